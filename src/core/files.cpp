@@ -1,0 +1,84 @@
+#include "core/files.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "core/error.hpp"
+
+namespace rayscope {
+namespace fs = std::filesystem;
+namespace {
+
+std::error_code last_error() {
+    return {errno, std::generic_category()};
+}
+
+std::error_code write_in_place(const fs::path& path, std::string_view bytes) {
+    std::ofstream file(path, std::ios::binary);
+    file.write(bytes.data(), std::ssize(bytes));
+    file.close();
+    return file ? std::error_code() : last_error();
+}
+
+/// A device or a pipe, such as /dev/null, which a rename would replace.
+bool is_special(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_other(path, ignored);
+}
+
+fs::path temporary_beside(const fs::path& path) {
+    static std::atomic<unsigned> count;
+    return path.parent_path() / fmt::format(".rayscope-{}-{}.part", getpid(), count++);
+}
+
+/// Writes `bytes` beside `path`, and then puts them in its place or discards them.
+void write_beside(const fs::path& path, std::string_view bytes, bool keep) {
+    std::error_code error;
+    const fs::path target = fs::weakly_canonical(path, error);
+    if (!error && fs::is_directory(target)) error = std::make_error_code(std::errc::is_a_directory);
+    const fs::path temporary = temporary_beside(target);
+    if (!error) error = write_in_place(temporary, bytes);
+    if (!error && keep) fs::rename(temporary, target, error);
+    std::error_code ignored;
+    fs::remove(temporary, ignored);
+    if (error) throw Error("{}: cannot write: {}", path.string(), error.message());
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+    std::error_code error;
+    const auto size = fs::file_size(path, error);
+    if (error) throw Error("{}: cannot read: {}", path.string(), error.message());
+    std::string bytes(size, '\0');
+    std::ifstream file(path, std::ios::binary);
+    if (!file.read(bytes.data(), std::ssize(bytes))) {
+        throw Error("{}: cannot read: {}", path.string(), last_error().message());
+    }
+    return bytes;
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+    if (!is_special(path)) {
+        write_beside(path, bytes, true);
+    } else if (const auto error = write_in_place(path, bytes)) {
+        throw Error("{}: cannot write: {}", path.string(), error.message());
+    }
+}
+
+void check_writable(const fs::path& path) {
+    if (!is_special(path)) write_beside(path, "", false);
+}
+
+std::string extension_of(const fs::path& path) {
+    std::string extension = path.extension().string();
+    std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+    return extension;
+}
+
+}  // namespace rayscope

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+/// Messages for the user, one a line on standard error.
+namespace rayscope::log {
+
+void note(std::string_view message);
+void warning(std::string_view message);
+void error(std::string_view message);
+
+}  // namespace rayscope::log

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <glm/ext/vector_uint4_sized.hpp>
+
+#include <vector>
+
+#include "core/math.hpp"
+
+namespace rayscope {
+
+inline constexpr int max_image_side = 32768;
+
+/// RGBA pixels in rows from the top.
+template <class Pixel>
+struct Image {
+    int width = 0;
+    int height = 0;
+    std::vector<Pixel> pixels;
+
+    Image() = default;
+    Image(int columns, int rows, Pixel fill = Pixel(0))
+        : width(columns), height(rows), pixels(static_cast<size_t>(columns) * rows, fill) {}
+
+    Pixel& at(int x, int y) { return pixels[static_cast<size_t>(y) * width + x]; }
+    const Pixel& at(int x, int y) const { return pixels[static_cast<size_t>(y) * width + x]; }
+};
+
+/// As stored in PNG and JPEG, with straight alpha. Its user knows whether it holds sRGB colour or plain numbers.
+using ByteImage = Image<glm::u8vec4>;
+
+/// Linear values, with premultiplied alpha.
+using FloatImage = Image<vec4>;
+
+inline float srgb_to_linear(float value) {
+    return value <= 0.04045f ? value / 12.92f : std::pow((value + 0.055f) / 1.055f, 2.4f);
+}
+
+inline float linear_to_srgb(float value) {
+    return value <= 0.0031308f ? value * 12.92f : 1.055f * std::pow(value, 1 / 2.4f) - 0.055f;
+}
+
+}  // namespace rayscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <variant>
+
+#include "core/math.hpp"
+#include "image/image.hpp"
+
+namespace rayscope {
+
+enum class LightType { point, spot, directional };
+
+/// A light without a surface, as in KHR_lights_punctual.
+struct Light {
+    LightType type = LightType::point;
+    vec3 intensity{1};  ///< candela; for a directional light, lux
+    vec3 position{0};
+    vec3 direction{0, -1, 0};    ///< the way the light travels; unit length
+    float inner_angle = 0;       ///< radians from the axis at which a spot starts to fade
+    float outer_angle = pi / 4;  ///< radians from the axis at which a spot is dark
+    float range = infinity;      ///< distance at which a point or spot has faded to nothing
+    float angular_radius = 0;    ///< radians; a directional light above 0 is a disc in the sky
+};
+
+/// A clear sky with its sun.
+struct Sky {
+    float sun_elevation = 62;  ///< degrees above the horizon
+    float sun_azimuth = 55;    ///< degrees from +Z towards +X
+    float haze = 1;            ///< aerosols, relative to a clear day
+};
+
+/// Light from infinitely far away.
+struct Environment {
+    /// One radiance from everywhere, a sky, or an equirectangular map with +Y at its top and -Z in its middle.
+    std::variant<vec3, Sky, FloatImage> source = vec3(0);
+    float intensity = 1;
+    float rotation = 0;  ///< degrees about +Y, anticlockwise from above
+};
+
+}  // namespace rayscope

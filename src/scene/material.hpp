@@ -1,0 +1,95 @@
+#pragma once
+
+#include <glm/mat3x2.hpp>
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "core/math.hpp"
+
+namespace rayscope {
+
+enum class Wrap { repeat, clamp, mirror };
+
+/// One use of an image. UV (0, 0) is the image's top left corner, as in glTF.
+struct Texture {
+    uint32_t image = 0;  ///< index into Scene::images
+    int uv_set = 0;      ///< 0 or 1
+    int channel = 0;     ///< what a slot of one number reads: 0 is red, 3 is alpha
+    Wrap wrap_u = Wrap::repeat;
+    Wrap wrap_v = Wrap::repeat;
+    bool nearest = false;         ///< magnified texels stay square
+    glm::mat3x2 transform{1.0f};  ///< applied to (u, v, 1)
+
+    bool operator==(const Texture&) const = default;
+};
+
+/// What a texture multiplies. Colour slots hold sRGB, and the others plain numbers.
+enum class TextureSlot {
+    base_color,
+    opacity,
+    emission,
+    roughness,
+    metallic,
+    normal,  ///< tangent space, green up
+    specular,
+    specular_color,
+    transmission,
+    clearcoat,
+    clearcoat_roughness,
+    clearcoat_normal,
+    sheen_color,
+    sheen_roughness,
+    anisotropy,  ///< direction in red and green, strength in blue
+};
+inline constexpr size_t texture_slot_count = static_cast<size_t>(TextureSlot::anisotropy) + 1;
+
+enum class AlphaMode { opaque, mask, blend };
+
+/// glTF's metallic-roughness model and its extensions. Colours are linear.
+struct Material {
+    std::string name;
+    vec3 base_color{0.8f};
+    float metallic = 0;
+    float roughness = 0.5f;
+    float normal_scale = 1;
+    vec3 emission{0};           ///< radiance, with the emissive strength multiplied in
+    bool double_sided = false;  ///< emits from the back too
+    bool unlit = false;         ///< shows its base colour, and neither reflects light nor casts any
+
+    AlphaMode alpha_mode = AlphaMode::opaque;
+    float opacity = 1;
+    float alpha_cutoff = 0.5f;
+
+    float ior = 1.5f;  ///< 0 leaves the reflectance at normal incidence to specular_color alone
+    float specular = 1;
+    vec3 specular_color{1};
+
+    float transmission = 0;
+    bool solid = false;  ///< the mesh bounds a volume that refracts and absorbs; otherwise it is a thin sheet
+    vec3 attenuation_color{1};
+    float attenuation_distance = infinity;  ///< in world units
+
+    float clearcoat = 0;
+    float clearcoat_roughness = 0;
+    float clearcoat_normal_scale = 1;
+
+    vec3 sheen_color{0};
+    float sheen_roughness = 0;
+
+    float anisotropy = 0;
+    float anisotropy_rotation = 0;  ///< radians, from the tangent towards the bitangent
+
+    std::array<std::optional<Texture>, texture_slot_count> textures;
+
+    std::optional<Texture>& texture(TextureSlot slot) { return textures[static_cast<size_t>(slot)]; }
+    const std::optional<Texture>& texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
+
+    bool emits() const { return !unlit && max_component(emission) > 0; }
+    bool needs_tangents() const {
+        return anisotropy > 0 || texture(TextureSlot::normal) || texture(TextureSlot::clearcoat_normal);
+    }
+};
+
+}  // namespace rayscope

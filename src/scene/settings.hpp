@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "core/math.hpp"
+#include "core/names.hpp"
+
+namespace rayscope {
+
+inline constexpr int max_bounces = 256;
+inline constexpr int max_samples = 1 << 24;
+
+enum class Integrator { path, preview };
+enum class ToneMap { neutral, agx, aces, none };
+
+/// What the film records.
+enum class Layer { picture, albedo, normal, depth, cost };
+
+/// How paths find light. All converge to one picture; the single techniques are there to check that.
+enum class Sampling { mis, lights, bsdf };
+
+Names names_of(Integrator);
+Names names_of(ToneMap);
+Names names_of(Layer);
+Names names_of(Sampling);
+
+/// What a sample's value depends on, besides the scene and the camera.
+struct TraceSettings {
+    Integrator integrator = Integrator::path;
+    int bounces = 8;  ///< scattering events on a path: 0 shows emitters, 1 is direct light
+    uint32_t seed = 0;
+    Layer layer = Layer::picture;
+    Sampling sampling = Sampling::mis;
+    bool transparent_background = false;
+
+    bool operator==(const TraceSettings&) const = default;
+};
+
+/// How radiance becomes 8-bit colour.
+struct DisplaySettings {
+    bool auto_exposure = false;
+    float exposure = 0;  ///< stops, on top of the automatic exposure if that is on
+    ToneMap tone_map = ToneMap::neutral;
+
+    bool operator==(const DisplaySettings&) const = default;
+};
+
+struct Settings {
+    std::optional<ivec2> size;
+    std::optional<int> samples;  ///< a pixel, for a finished picture
+    TraceSettings trace;
+    DisplaySettings display;
+};
+
+}  // namespace rayscope
