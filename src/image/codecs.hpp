@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "image/image.hpp"
+#include "image/write.hpp"
+
+/// The formats behind read.hpp and write.hpp. Their errors give the cause, and the caller adds the file.
+namespace rayscope::codecs {
+
+/// Throws unless both sides are from 1 to max_image_side.
+void check_size(int64_t width, int64_t height);
+
+/// PNG, JPEG, TGA, BMP, GIF or PSD.
+ByteImage decode_with_stb(std::string_view bytes);
+ByteImage decode_webp(std::string_view bytes);
+FloatImage decode_radiance(std::string_view bytes);
+FloatImage decode_exr(std::string_view bytes);
+FloatImage decode_pfm(std::string_view bytes);
+
+std::string encode_png(const ByteImage& image);
+std::string encode_jpeg(const ByteImage& image);
+std::string encode_exr(std::span<const ImageLayer> layers);
+std::string encode_pfm(const FloatImage& image);
+
+}  // namespace rayscope::codecs

@@ -1,0 +1,63 @@
+#include "image/read.hpp"
+
+#include <array>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "image/codecs.hpp"
+
+namespace rayscope {
+namespace {
+
+using FloatDecoder = FloatImage (*)(std::string_view);
+
+FloatDecoder float_decoder_for(std::string_view bytes) {
+    if (bytes.starts_with("#?")) return codecs::decode_radiance;
+    if (bytes.starts_with("\x76\x2f\x31\x01")) return codecs::decode_exr;
+    if (bytes.starts_with("PF") || bytes.starts_with("Pf")) return codecs::decode_pfm;
+    return nullptr;
+}
+
+FloatImage to_linear(const ByteImage& image) {
+    std::array<float, 256> linear{};
+    for (size_t value = 0; value < linear.size(); ++value) linear[value] = srgb_to_linear(value / 255.0f);
+    FloatImage result(image.width, image.height);
+    std::ranges::transform(image.pixels, result.pixels.begin(), [&](glm::u8vec4 pixel) {
+        return vec4(linear[pixel.r], linear[pixel.g], linear[pixel.b], 1) * (pixel.a / 255.0f);
+    });
+    return result;
+}
+
+template <class Decoder>
+auto decode_named(Decoder decoder, std::string_view bytes, std::string_view name) {
+    try {
+        return decoder(bytes);
+    } catch (const Error& error) {
+        throw Error("{}: {}", name, error.what());
+    }
+}
+
+}  // namespace
+
+void codecs::check_size(int64_t width, int64_t height) {
+    if (std::min(width, height) < 1 || std::max(width, height) > max_image_side) {
+        throw Error("the image is {}x{}, and each side must be from 1 to {}", width, height, max_image_side);
+    }
+}
+
+ByteImage decode_image(std::string_view bytes, std::string_view name) {
+    if (float_decoder_for(bytes)) throw Error("{}: an HDR, EXR or PFM image can only be an environment", name);
+    return decode_named(bytes.starts_with("RIFF") ? codecs::decode_webp : codecs::decode_with_stb, bytes, name);
+}
+
+ByteImage read_byte_image(const std::filesystem::path& path) {
+    return decode_image(read_file(path), path.string());
+}
+
+FloatImage read_float_image(const std::filesystem::path& path) {
+    const std::string bytes = read_file(path);
+    if (const FloatDecoder decoder = float_decoder_for(bytes)) return decode_named(decoder, bytes, path.string());
+    return to_linear(decode_image(bytes, path.string()));
+}
+
+}  // namespace rayscope

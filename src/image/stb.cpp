@@ -1,0 +1,100 @@
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include <cstring>
+#include <memory>
+
+#include "core/error.hpp"
+#include "image/codecs.hpp"
+
+namespace rayscope::codecs {
+namespace {
+
+/// stb reads zeros past the end of a file and often calls that success, so its reads are watched.
+struct WatchedInput {
+    std::string_view rest;
+    bool ran_out = false;
+
+    static int read(void* user, char* data, int size) {
+        auto& input = *static_cast<WatchedInput*>(user);
+        if (input.rest.empty() && size > 0) input.ran_out = true;
+        const size_t count = input.rest.copy(data, size);
+        input.rest.remove_prefix(count);
+        return static_cast<int>(count);
+    }
+    static void skip(void* user, int count) {
+        auto& rest = static_cast<WatchedInput*>(user)->rest;
+        rest.remove_prefix(std::min<size_t>(count, rest.size()));
+    }
+    static int at_end(void* user) { return static_cast<WatchedInput*>(user)->rest.empty(); }
+};
+
+/// `most_pixels_a_byte` is the best that the format can compress.
+template <class Pixel, class Load>
+Image<Pixel> decode(std::string_view bytes, Load load, size_t most_pixels_a_byte) {
+    if (bytes.size() > std::numeric_limits<int>::max()) throw Error("the image file is larger than 2 GiB");
+    int width = 0, height = 0, channels = 0;
+    const auto* start = reinterpret_cast<const stbi_uc*>(bytes.data());
+    if (!stbi_info_from_memory(start, static_cast<int>(bytes.size()), &width, &height, &channels)) {
+        throw Error("not an image of a known format, or one with a damaged header");
+    }
+    check_size(width, std::abs(int64_t{height}));  // a BMP that starts at the top has a negative height
+    if (static_cast<size_t>(width) * std::abs(height) > bytes.size() * most_pixels_a_byte) {
+        throw Error("the image is cut short: {} bytes cannot hold {}x{} pixels", bytes.size(), width, height);
+    }
+
+    const stbi_io_callbacks callbacks{WatchedInput::read, WatchedInput::skip, WatchedInput::at_end};
+    WatchedInput input{bytes};
+    const std::unique_ptr<void, void (*)(void*)> pixels(load(&callbacks, &input, &width, &height, &channels, 4),
+                                                        stbi_image_free);
+    constexpr size_t bytes_read_to_tell_formats = 128;
+    if (input.ran_out && bytes.size() > bytes_read_to_tell_formats) throw Error("the image is cut short");
+    if (!pixels) throw Error("the image is damaged ({})", stbi_failure_reason() ? stbi_failure_reason() : "no data");
+
+    Image<Pixel> image;
+    image.width = width;
+    image.height = height;
+    const auto* first = static_cast<const Pixel*>(pixels.get());
+    image.pixels.assign(first, first + static_cast<size_t>(width) * height);
+    return image;
+}
+
+void append(void* bytes, void* data, int size) {
+    static_cast<std::string*>(bytes)->append(static_cast<const char*>(data), size);
+}
+
+}  // namespace
+
+ByteImage decode_with_stb(std::string_view bytes) {
+    constexpr size_t deflated_bits_a_byte = 8 * 1032;
+    return decode<glm::u8vec4>(bytes, stbi_load_from_callbacks, deflated_bits_a_byte);
+}
+
+FloatImage decode_radiance(std::string_view bytes) {
+    constexpr size_t run_length_pixels_a_byte = 16;
+    return decode<vec4>(bytes, stbi_loadf_from_callbacks, run_length_pixels_a_byte);
+}
+
+std::string encode_png(const ByteImage& image) {
+    // stb counts the bytes in an int.
+    if (image.pixels.size() > std::numeric_limits<int>::max() / 5) throw Error("too many pixels for PNG; use EXR");
+    const bool opaque = std::ranges::all_of(image.pixels, [](glm::u8vec4 pixel) { return pixel.a == 255; });
+    std::vector<glm::vec<3, uint8_t>> rgb;
+    if (opaque) rgb = {image.pixels.begin(), image.pixels.end()};
+    const void* pixels = opaque ? static_cast<const void*>(rgb.data()) : image.pixels.data();
+    std::string bytes;
+    if (!stbi_write_png_to_func(append, &bytes, image.width, image.height, opaque ? 3 : 4, pixels, 0)) {
+        throw Error("out of memory");
+    }
+    return bytes;
+}
+
+std::string encode_jpeg(const ByteImage& image) {
+    if (image.pixels.size() > std::numeric_limits<int>::max() / 4) throw Error("too many pixels for JPEG; use EXR");
+    constexpr int quality = 95;
+    std::string bytes;
+    stbi_write_jpg_to_func(append, &bytes, image.width, image.height, 4, image.pixels.data(), quality);
+    return bytes;
+}
+
+}  // namespace rayscope::codecs
