@@ -1,0 +1,7 @@
+find_package(meshoptimizer REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
+pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
+
+rayscope_module(import PUBLIC scene PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::draco
+                                            PkgConfig::tinygltf)

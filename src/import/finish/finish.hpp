@@ -1,0 +1,28 @@
+#pragma once
+
+#include "scene/scene.hpp"
+
+/// The step that every format shares, after which a scene is valid as load.hpp promises.
+namespace rayscope::import {
+
+inline bool is_usable(vec3 point) {
+    return is_finite(point) && max_component(glm::abs(point)) <= max_coordinate;
+}
+
+/// Runs the steps below. Finishing a finished scene changes nothing.
+void finish(Scene& scene);
+
+/// Refuses indices out of range, drops triangles with unusable corners, and mends the other attributes.
+void finish_geometries(Scene& scene);
+
+/// Clamps each number to its range.
+void finish_materials(Scene& scene);
+
+/// Leaves only transforms that are affine, invertible and within max_coordinate.
+void finish_instances(Scene& scene);
+
+/// Tangents along U of `uv_set`, by the conventions of MikkTSpace (Mikkelsen 2008, "Simulation of Wrinkled Surfaces
+/// Revisited"). A vertex whose triangles need different tangents is split.
+void generate_tangents(Geometry& geometry, int uv_set);
+
+}  // namespace rayscope::import

@@ -1,0 +1,137 @@
+#include "import/gltf/container.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "import/binary.hpp"
+#include "import/limits.hpp"
+#include "import/source.hpp"
+
+namespace rayscope::import::gltf {
+namespace {
+
+using nlohmann::json;
+
+/// Returns the JSON chunk.
+std::string_view split_glb(std::string_view bytes, std::string_view& binary_chunk) {
+    constexpr size_t header_size = 12, chunk_header_size = 8;
+    if (bytes.size() < header_size + chunk_header_size) throw Error("the file is cut short, inside its header");
+    if (const auto version = read_as<uint32_t>(&bytes[4]); version != 2) {
+        throw Error("glTF version {} is not supported, only version 2", version);
+    }
+    const auto length = read_as<uint32_t>(&bytes[8]);
+    if (length > bytes.size()) throw Error("the file is cut short: it has {} of {} bytes", bytes.size(), length);
+
+    std::string_view text;
+    for (bytes = bytes.substr(0, length).substr(std::min<size_t>(header_size, length));
+         bytes.size() >= chunk_header_size;) {
+        const auto size = read_as<uint32_t>(bytes.data());
+        const std::string_view type = bytes.substr(4, 4), chunk = bytes.substr(chunk_header_size, size);
+        if (chunk.size() < size) throw Error("a chunk of {} bytes runs past the end of the file", size);
+        if (type == "JSON" && text.empty()) text = chunk;
+        if (type.starts_with("BIN") && binary_chunk.empty()) binary_chunk = chunk;
+        bytes.remove_prefix(chunk_header_size + size);
+    }
+    return text;
+}
+
+json parse(std::string_view text) {
+    try {
+        return json::parse(text);
+    } catch (const json::exception& error) {
+        const std::string_view message = error.what();
+        constexpr size_t longest_shown = 240;
+        throw Error("not valid JSON: {}", message.substr(message.find("] ") + 2, longest_shown));
+    }
+}
+
+bool is_quoted_value(const json& value) {
+    if (!value.is_string()) return false;
+    const auto& text = value.get_ref<const std::string&>();
+    return text == "true" || text == "false" ||
+           (!text.empty() && text.find_first_not_of("0123456789+-.,eE ") == std::string::npos);
+}
+
+/// Nothing that is rendered depends on these, and they may hold anything.
+bool is_unread(std::string_view key) {
+    static constexpr std::string_view keys[] = {"asset", "extras", "min", "max", "KHR_xmp", "KHR_xmp_json_ld"};
+    return find_name(keys, key).has_value();
+}
+
+/// tinygltf takes a value of the wrong type for an absent one. So 2.0 becomes 2, as glTF allows, and numbers in
+/// quotes and nulls among numbers are refused.
+void normalise(json& parent, const std::string& path, int depth) {
+    if (depth > max_nesting) throw Error("values are nested deeper than the limit of {}", max_nesting);
+    for (const auto& item : parent.items()) {
+        json& value = item.value();
+        const std::string& key = item.key();
+        const auto place = [&] { return parent.is_array() ? path + "[" + key + "]" : path + "." + key; };
+        if (is_unread(key)) {
+            value = nullptr;
+        } else if (value.is_structured()) {
+            normalise(value, place(), depth + 1);
+        } else if (value.is_number_float()) {
+            const auto number = value.get<double>();
+            const bool is_index = number >= 0 && number <= std::numeric_limits<int>::max() && number == std::trunc(number);
+            if (is_index) value = static_cast<unsigned>(number);
+        } else if (value.is_null() ? parent.is_array() : is_quoted_value(value) && key != "name" && key != "uri") {
+            throw Error("{} is {}, which is not of the type that glTF asks for", place().substr(1), value.dump());
+        }
+    }
+}
+
+json take(json& root, const char* key) {
+    json value = root.contains(key) ? std::move(root[key]) : json::array();
+    root.erase(key);
+    return value;
+}
+
+std::vector<Resource> take_resources(json& root, const char* key) {
+    std::vector<Resource> resources;
+    for (const json& entry : take(root, key)) {
+        try {
+            resources.push_back({entry.value("uri", ""), entry.value("name", ""), entry.value("bufferView", -1)});
+        } catch (const json::exception&) {
+            throw Error("{}[{}] has a value of the wrong type", key, resources.size());
+        }
+    }
+    return resources;
+}
+
+void set_where_absent(json& root, const char* list, const char* key, int64_t value) {
+    if (!root.contains(list)) return;
+    for (json& entry : root[list]) {
+        if (entry.is_object()) entry.emplace(key, value);
+    }
+}
+
+void check_version(const json& root) {
+    const json::json_pointer pointer("/asset/version");
+    if (!root.is_object() || !root.contains(pointer) || !root[pointer].is_string()) {
+        throw Error("not a glTF file: it has no asset.version");
+    }
+    const auto version = root[pointer].get<std::string>();
+    if (!version.starts_with('2')) throw Error("glTF version {} is not supported, only version 2", version);
+}
+
+}  // namespace
+
+Container open_container(std::string_view bytes) {
+    Container container;
+    json root = parse(bytes.starts_with("glTF") ? split_glb(bytes, container.binary_chunk) : bytes);
+    check_version(root);
+    container.animated = !take(root, "animations").empty();
+    normalise(root, "", 0);
+    container.buffers = take_resources(root, "buffers");
+    container.images = take_resources(root, "images");
+
+    json views = take(root, "bufferViews");
+    if (!views.is_array()) throw Error("bufferViews is not an array");
+    set_where_absent(root, "accessors", "bufferView", static_cast<int64_t>(views.size()));
+    set_where_absent(root, "skins", "inverseBindMatrices", -1);
+    views.push_back({{"buffer", 0}, {"byteLength", 1}});
+    root["bufferViews"] = std::move(views);
+    container.json = root.dump();
+    return container;
+}
+
+}  // namespace rayscope::import::gltf

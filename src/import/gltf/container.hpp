@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rayscope::import::gltf {
+
+/// An entry of `buffers` or `images`.
+struct Resource {
+    std::string uri;
+    std::string name;
+    int view = -1;
+};
+
+/// A .gltf or .glb file, taken apart. tinygltf would copy every buffer and image, misread some URIs, and refuse
+/// buffers and indices that only exist once they are decompressed, so it is given the rest alone.
+struct Container {
+    std::string json;  ///< where an accessor has no buffer view, it has one past the file's last
+    std::string_view binary_chunk;
+    std::vector<Resource> buffers;
+    std::vector<Resource> images;
+    bool animated = false;
+};
+
+Container open_container(std::string_view bytes);
+
+}  // namespace rayscope::import::gltf

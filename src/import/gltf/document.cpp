@@ -1,0 +1,132 @@
+#include "import/gltf/document.hpp"
+
+#include <charconv>
+
+#include "core/files.hpp"
+#include "core/parallel.hpp"
+#include "image/read.hpp"
+#include "import/gltf/compression.hpp"
+
+namespace rayscope::import::gltf {
+namespace {
+
+constexpr std::string_view supported_extensions[] = {
+    "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression",
+    "EXT_texture_webp",           "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",        "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",        "KHR_materials_specular",
+    "KHR_materials_transmission", "KHR_materials_unlit",
+    "KHR_materials_volume",       "KHR_mesh_quantization",
+    "KHR_texture_transform",
+};
+
+tinygltf::Model parse_model(const std::string& json) {
+    tinygltf::Model model;
+    std::string errors, warnings;
+    const bool parsed = tinygltf::TinyGLTF().LoadASCIIFromString(&model, &errors, &warnings, json.data(), json.size(),
+                                                                 "", tinygltf::NO_REQUIRE);
+    // Some errors only make tinygltf skip the object that has them.
+    if (!parsed || !errors.empty()) throw Error("not valid glTF: {}", errors.substr(0, errors.find('\n')));
+    model.bufferViews.pop_back();
+    for (tinygltf::Accessor& accessor : model.accessors) {
+        if (accessor.bufferView == std::ssize(model.bufferViews)) accessor.bufferView = -1;
+    }
+    return model;
+}
+
+std::string percent_decoded(std::string_view uri) {
+    std::string text;
+    for (size_t i = 0; i < uri.size(); ++i) {
+        unsigned char code = uri[i];
+        if (const char* digits = uri.data() + i + 1; code == '%' && i + 2 < uri.size()) {
+            const bool is_escape = std::isxdigit(static_cast<unsigned char>(digits[0])) &&
+                                   std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
+            code = is_escape ? code : '%';
+            i += is_escape ? 2 : 0;
+        }
+        text += static_cast<char>(code);
+    }
+    return text;
+}
+
+std::string decode_data_uri(const std::string& uri) {
+    // tinygltf decodes only the media types on its list, which lacks WebP.
+    const size_t data = uri.find(";base64,");
+    std::vector<unsigned char> bytes;
+    std::string type;
+    if (data == std::string::npos ||
+        !tinygltf::DecodeDataURI(&bytes, type, "data:application/octet-stream" + uri.substr(data), 0, false)) {
+        throw Error("a data URI does not hold base64");
+    }
+    return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace
+
+std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size, std::string_view what) {
+    if (offset > bytes.size() || size > bytes.size() - offset) {
+        throw Error("{} needs {} bytes at offset {}, and its data has only {}", what, size, offset, bytes.size());
+    }
+    return bytes.substr(offset, size);
+}
+
+Document::Document(const Source& source) : path(source.path) {
+    Container container = open_container(source.bytes);
+    model = parse_model(container.json);
+    images = std::move(container.images);
+    animated = container.animated;
+    for (const std::string& name : model.extensionsRequired) {
+        if (!find_name(supported_extensions, name)) throw Error("the required extension {} is not supported", name);
+    }
+    for (const std::string& name : model.extensionsUsed) {
+        if (!find_name(supported_extensions, name)) ignored_extensions.push_back(name);
+    }
+    load_views(container);
+}
+
+ByteImage Document::decode_image(int index) const {
+    const Resource& image = images[index];
+    std::string name = fmt::format("images[{}]", index);
+    if (!image.name.empty()) name += fmt::format(" \"{}\"", image.name);
+    if (image.uri.empty()) return rayscope::decode_image(element(views, image.view, "bufferViews"), name);
+    return rayscope::decode_image(read_uri(image.uri), image.uri.starts_with("data:") ? name : image.uri);
+}
+
+std::string Document::read_uri(const std::string& uri) const {
+    if (uri.starts_with("data:")) return decode_data_uri(uri);
+    // Some exporters write a file's name as it is, even with a percent sign in it.
+    std::error_code ignored;
+    const auto decoded = find_referenced(path, percent_decoded(uri)), literal = path.parent_path() / uri;
+    return read_file(!exists(decoded, ignored) && exists(literal, ignored) ? literal : decoded);
+}
+
+void Document::load_views(const Container& container) {
+    const size_t count = model.bufferViews.size();
+    std::vector<Properties> packing;
+    for (const auto& view : model.bufferViews) packing.push_back(extension(view, "EXT_meshopt_compression"));
+
+    // A compressed view's own buffer is a fallback, which need not exist.
+    buffers_.resize(container.buffers.size());
+    const auto buffer = [&](int index) -> std::string_view {
+        const std::string& uri = element(container.buffers, index, "buffers").uri;
+        if (uri.empty()) return index == 0 ? container.binary_chunk : "";
+        if (buffers_[index].empty()) buffers_[index] = read_uri(uri);
+        return buffers_[index];
+    };
+    for (size_t i = 0; i < count; ++i) {
+        const tinygltf::BufferView& view = model.bufferViews[i];
+        const std::string name = fmt::format("bufferViews[{}]", i);
+        views.push_back(packing[i] ? slice(buffer(packing[i].integer("buffer")), packing[i].integer("byteOffset", 0),
+                                           packing[i].integer("byteLength"), name)
+                                   : slice(buffer(view.buffer), view.byteOffset, view.byteLength, name));
+    }
+
+    decompressed_.resize(count);
+    parallel_for(count, [&](size_t i) {
+        if (packing[i]) views[i] = decompressed_[i] = decompress_meshopt(views[i], packing[i]);
+    });
+}
+
+}  // namespace rayscope::import::gltf

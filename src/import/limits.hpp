@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "core/error.hpp"
+
+namespace rayscope::import {
+
+/// As stored: an instance adds none.
+inline constexpr uint64_t max_triangles = 1 << 28;
+inline constexpr uint64_t max_vertices = 1 << 28;
+inline constexpr uint64_t max_instances = 1 << 24;
+inline constexpr uint64_t max_lights = 1 << 20;
+
+/// Of JSON values.
+inline constexpr int max_nesting = 256;
+
+/// Call it before making room for `count` of `things`.
+inline void check_limit(uint64_t count, uint64_t limit, std::string_view things) {
+    if (count > limit) throw Error("{} {} are more than the limit of {}", count, things, limit);
+}
+
+}  // namespace rayscope::import

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "import/load.hpp"
+#include "import/source.hpp"
+
+namespace rayscope::import {
+
+/// In the order of LightType, as glTF and scene files write them.
+inline constexpr std::string_view light_type_names[] = {"point", "spot", "directional"};
+
+/// A finished scene of just what the model file holds. The extension picks the reader.
+Scene load_model(const std::filesystem::path& path, const LoadOptions& options);
+
+Scene read_gltf(const Source& source, const LoadOptions& options);
+
+}  // namespace rayscope::import

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "core/error.hpp"
+#include "scene/scene.hpp"
+
+namespace rayscope::import {
+
+/// A file to be read. Its reader gives causes alone, in errors and warnings, and read_named adds the file.
+struct Source {
+    std::filesystem::path path;
+    std::string bytes;
+};
+
+/// A fault at one line of the file being read.
+class LineError : public Error {
+public:
+    template <class... Args>
+    LineError(size_t line, fmt::format_string<Args...> format, Args&&... args)
+        : Error(format, std::forward<Args>(args)...), line_(line) {}
+
+    size_t line() const { return line_; }
+
+private:
+    size_t line_;
+};
+
+/// Calls `read`, and puts "FILE: " or "FILE:LINE: " before its error.
+void naming_errors(const std::filesystem::path& path, const std::function<void()>& read);
+
+/// Calls `read` and finishes its scene, naming `path` in the error or in each warning.
+Scene read_named(const std::filesystem::path& path, const std::function<Scene()>& read);
+
+void add_warning(Scene& scene, std::string message);
+
+/// Adds a warning, unless the scene has the same one.
+template <class... Args>
+void warn(Scene& scene, fmt::format_string<Args...> format, Args&&... args) {
+    add_warning(scene, fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Where the file is that the model at `model` calls `reference`. Models travel between machines, so it may have
+/// backslashes, the wrong case, or the folder that its author had. If it is nowhere, the place where it should be.
+std::filesystem::path find_referenced(const std::filesystem::path& model, std::string reference);
+
+}  // namespace rayscope::import
