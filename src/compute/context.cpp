@@ -1,0 +1,59 @@
+#include "compute/context.hpp"
+
+#include <algorithm>
+
+#include "compute/opencl.hpp"
+#include "core/error.hpp"
+
+namespace rayscope {
+namespace {
+
+constexpr size_t smallest_buffer = 128;
+
+}  // namespace
+
+Context::Context(Device device, std::span<const cl_context_properties> properties) : device_(std::move(device)) {
+    std::vector<cl_context_properties> all{CL_CONTEXT_PLATFORM,
+                                           reinterpret_cast<cl_context_properties>(device_.platform_id)};
+    std::ranges::copy(properties, std::back_inserter(all));
+    all.push_back(0);
+    cl_int status = CL_SUCCESS;
+    context_ = std::make_shared<cl::Context>(cl::Device(device_.id), all.data(), nullptr, nullptr, &status);
+    check(status, "open " + device_.name);
+    mapping_queue_ = std::make_shared<cl::CommandQueue>(*context_, cl::Device(device_.id), 0, &status);
+    check(status, "create a queue");
+}
+
+Memory Context::create_buffer(std::string_view purpose, size_t bytes) const {
+    return create_filled(purpose, bytes, nullptr);
+}
+
+Memory Context::create_filled(std::string_view purpose, size_t bytes, const void* contents) const {
+    if (bytes > device_.max_allocation) {
+        throw Error("{} would take {} MiB, but {} allows {} MiB in one buffer", purpose, bytes >> 20, device_.name,
+                    device_.max_allocation >> 20);
+    }
+    const cl_mem_flags flags = contents ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
+    cl_int status = CL_SUCCESS;
+    auto buffer = std::make_shared<cl::Buffer>(*context_, flags, bytes > 0 ? bytes : smallest_buffer,
+                                               const_cast<void*>(contents), &status);
+    check(status, fmt::format("allocate {} MiB for {}", bytes >> 20, purpose));
+    return {buffer, bytes};
+}
+
+PinnedMemory Context::create_pinned(std::string_view purpose, size_t bytes) const {
+    const std::string action = fmt::format("allocate host memory for {}", purpose);
+    cl_int status = CL_SUCCESS;
+    const cl::Buffer buffer(*context_, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status);
+    check(status, action);
+    void* mapped = mapping_queue_->enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr,
+                                                    nullptr, &status);
+    check(status, action);
+    const auto unmap = [buffer, queue = mapping_queue_](std::byte* data) {
+        queue->enqueueUnmapMemObject(buffer, data);
+        queue->finish();
+    };
+    return {{static_cast<std::byte*>(mapped), unmap}, bytes};
+}
+
+}  // namespace rayscope

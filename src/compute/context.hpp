@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "compute/device.hpp"
+#include "compute/memory.hpp"
+
+namespace cl {
+class Context;
+class CommandQueue;
+}  // namespace cl
+
+namespace rayscope {
+
+/// One OpenCL context on one device. Copies refer to the same context, and any thread may use it.
+class Context {
+public:
+    /// `properties` are further keys and values, such as those that name an OpenGL context to share with.
+    explicit Context(Device device, std::span<const cl_context_properties> properties = {});
+
+    const Device& device() const { return device_; }
+    const cl::Context& handle() const { return *context_; }
+
+    /// `purpose` is for messages. No buffer is empty, since OpenCL forbids that.
+    Memory create_buffer(std::string_view purpose, size_t bytes) const;
+
+    template <class T>
+    Memory create_buffer_from(std::string_view purpose, const std::vector<T>& items) const {
+        return create_filled(purpose, items.size() * sizeof(T), items.empty() ? nullptr : items.data());
+    }
+
+    PinnedMemory create_pinned(std::string_view purpose, size_t bytes) const;
+
+private:
+    Memory create_filled(std::string_view purpose, size_t bytes, const void* contents) const;
+
+    Device device_;
+    std::shared_ptr<const cl::Context> context_;
+    std::shared_ptr<const cl::CommandQueue> mapping_queue_;
+};
+
+}  // namespace rayscope

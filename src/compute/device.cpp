@@ -1,0 +1,101 @@
+#include "compute/device.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iterator>
+#include <sstream>
+#include <tuple>
+
+#include "compute/opencl.hpp"
+#include "core/error.hpp"
+
+namespace rayscope {
+namespace {
+
+Device describe(const cl::Platform& platform, const cl::Device& source) {
+    const auto type = source.getInfo<CL_DEVICE_TYPE>();
+    std::istringstream extensions(source.getInfo<CL_DEVICE_EXTENSIONS>());
+    Device device{.id = source(),
+                  .platform_id = platform(),
+                  .name = source.getInfo<CL_DEVICE_NAME>(),
+                  .vendor = source.getInfo<CL_DEVICE_VENDOR>(),
+                  .platform = platform.getInfo<CL_PLATFORM_NAME>(),
+                  .version = source.getInfo<CL_DEVICE_VERSION>(),
+                  .driver = source.getInfo<CL_DRIVER_VERSION>(),
+                  .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
+                  .is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
+                  .shares_host_memory = source.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0,
+                  .has_images = source.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != 0,
+                  .compute_units = source.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+                  .clock_mhz = source.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
+                  .max_group_size = source.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                  .global_memory = source.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                  .max_allocation = source.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                  .local_memory = source.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+                  .extensions = {std::istream_iterator<std::string>(extensions), {}}};
+    Uuid uuid{};
+    if (device.has_extension("cl_khr_device_uuid") &&
+        clGetDeviceInfo(device.id, CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {
+        device.uuid = uuid;
+    }
+    return device;
+}
+
+bool contains_ignoring_case(std::string_view text, std::string_view part) {
+    const auto lower = [](unsigned char c) { return std::tolower(c); };
+    return !std::ranges::search(text, part, {}, lower, lower).empty();
+}
+
+auto rank(const Device& device) {
+    return std::tuple(device.is_gpu, !device.shares_host_memory, device.compute_units * device.clock_mhz);
+}
+
+}  // namespace
+
+bool Device::has_extension(std::string_view extension) const {
+    return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+std::vector<Device> list_devices() {
+    std::vector<cl::Platform> platforms;
+    cl::Platform::get(&platforms);
+    std::vector<Device> devices;
+    for (const cl::Platform& platform : platforms) {
+        std::vector<cl::Device> found;
+        platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
+        for (const cl::Device& device : found) {
+            devices.push_back(describe(platform, device));
+            devices.back().index = static_cast<int>(devices.size()) - 1;
+        }
+    }
+    return devices;
+}
+
+Device select_device(std::span<const Device> devices, std::string_view choice) {
+    if (devices.empty()) {
+        throw Error("no OpenCL device found: install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU");
+    }
+    if (choice.empty()) return *std::ranges::max_element(devices, {}, rank);
+
+    int index = 0;
+    const bool is_index = std::from_chars(choice.begin(), choice.end(), index).ptr == choice.end();
+    std::vector<std::string> listed;
+    for (const Device& device : devices) {
+        if (is_index && device.index == index) return device;
+        listed.push_back(fmt::format("{} ({})", device.index, device.name));
+    }
+    // Small numbers are indices alone, while "4090" is part of a name.
+    if (!is_index || choice.size() > 2) {
+        for (const Device& device : devices) {
+            const std::string kind = device.is_gpu ? "GPU" : device.is_cpu ? "CPU" : "";
+            if (contains_ignoring_case(fmt::format("{} {} {}", device.name, device.platform, kind), choice)) {
+                return device;
+            }
+        }
+    }
+    throw UsageError("no OpenCL device matches \"{}\"; there is {}", choice, fmt::join(listed, ", "));
+}
+
+}  // namespace rayscope

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rayscope {
+
+using Uuid = std::array<uint8_t, 16>;
+
+struct Device {
+    cl_device_id id = nullptr;
+    cl_platform_id platform_id = nullptr;
+    int index = 0;  ///< in list_devices
+    std::string name;
+    std::string vendor;
+    std::string platform;
+    std::string version;
+    std::string driver;
+    bool is_gpu = false;
+    bool is_cpu = false;
+    bool shares_host_memory = false;
+    bool has_images = false;
+    uint32_t compute_units = 0;
+    uint32_t clock_mhz = 0;
+    size_t max_group_size = 0;
+    uint64_t global_memory = 0;
+    uint64_t max_allocation = 0;
+    uint64_t local_memory = 0;
+    std::vector<std::string> extensions;
+    std::optional<Uuid> uuid;  ///< what Vulkan and OpenGL also know the device by
+
+    bool has_extension(std::string_view extension) const;
+
+    /// Whether kernels may use inline PTX.
+    bool has_ptx() const { return is_gpu && has_extension("cl_nv_compiler_options"); }
+};
+
+/// Of all platforms. One that fails or has no devices is skipped.
+std::vector<Device> list_devices();
+
+/// `choice` is an index or part of a name, in any case. Empty picks the best GPU, else the CPU.
+Device select_device(std::span<const Device> devices, std::string_view choice);
+
+}  // namespace rayscope

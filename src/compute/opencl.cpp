@@ -1,0 +1,39 @@
+#include "compute/opencl.hpp"
+
+#include "core/error.hpp"
+
+namespace rayscope {
+namespace {
+
+std::string_view meaning(cl_int status) {
+    switch (status) {
+        case CL_DEVICE_NOT_AVAILABLE:
+            return "the device is not available";
+        case CL_COMPILER_NOT_AVAILABLE:
+            return "the driver has no compiler";
+        case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+            return "the device is out of memory";
+        case CL_OUT_OF_RESOURCES:
+            return "the device is out of resources, or was lost";
+        case CL_OUT_OF_HOST_MEMORY:
+            return "the host is out of memory";
+        case CL_INVALID_BUFFER_SIZE:
+            return "the buffer is too large for the device";
+        case CL_INVALID_WORK_GROUP_SIZE:
+            return "the work-group is too large for the device";
+        case CL_INVALID_OPERATION:
+            return "the driver does not allow it";
+        case CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR:
+            return "the OpenGL context cannot be shared with this device";
+        default:
+            return "the driver refused";
+    }
+}
+
+}  // namespace
+
+void check(cl_int status, std::string_view action) {
+    if (status != CL_SUCCESS) throw Error("cannot {}: {} (OpenCL error {})", action, meaning(status), status);
+}
+
+}  // namespace rayscope

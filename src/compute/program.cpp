@@ -1,0 +1,108 @@
+#include "compute/program.hpp"
+
+#include <set>
+#include <sstream>
+
+#include "compute/opencl.hpp"
+#include "core/error.hpp"
+
+namespace rayscope {
+namespace {
+
+void append_file(const TextFiles& files, const std::string& name, std::set<std::string>& seen, std::string& text) {
+    if (!seen.insert(name).second) return;
+    const auto file = files.find(name);
+    if (file == files.end()) throw Error("the kernel file {} is missing", name);
+
+    constexpr std::string_view include = "#include \"";
+    std::istringstream lines(file->second);
+    text += fmt::format("#line 1 \"{}\"\n", name);
+    int number = 1;
+    for (std::string line; std::getline(lines, line); ++number) {
+        if (line.starts_with(include)) {
+            append_file(files, line.substr(include.size(), line.find('"', include.size()) - include.size()), seen,
+                        text);
+            text += fmt::format("#line {} \"{}\"\n", number + 1, name);
+        } else {
+            text += line.starts_with("#pragma once") ? "\n" : line + "\n";
+        }
+    }
+}
+
+std::optional<cl::Program> load(const Context& context, const std::string& binary, const std::string& options) {
+    const std::vector devices{cl::Device(context.device().id)};
+    cl_int status = CL_SUCCESS;
+    cl::Program program(context.handle(), devices, {{binary.begin(), binary.end()}}, nullptr, &status);
+    if (status != CL_SUCCESS || program.build(devices, options.c_str()) != CL_SUCCESS) return std::nullopt;
+    return program;
+}
+
+cl::Program compile(const Context& context, const ProgramSource& source) {
+    const cl::Device device(context.device().id);
+    const std::string action = fmt::format("build the kernels of {}", source.name);
+    cl_int status = CL_SUCCESS;
+    cl::Program program(context.handle(), source.text, false, &status);
+    check(status, action);
+    status = program.build(device, source.options.c_str());
+    if (status == CL_BUILD_PROGRAM_FAILURE) {
+        throw Error("cannot {} for {}:\n{}", action, context.device().name,
+                    program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
+    }
+    check(status, action);
+    return program;
+}
+
+}  // namespace
+
+std::string expand_includes(const TextFiles& files, const std::string& entry) {
+    std::set<std::string> seen;
+    std::string text;
+    append_file(files, entry, seen, text);
+    return text;
+}
+
+std::string ProgramSource::cache_key(const Device& device) const {
+    return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", device.platform, device.name, device.version, device.driver, options,
+                       text);
+}
+
+Program::Program(const Context& context, const ProgramSource& source, const DiskCache& cache) {
+    const std::string key = source.cache_key(context.device());
+    std::optional<cl::Program> program;
+    if (const auto binary = cache.find(key)) program = load(context, *binary, source.options);
+    came_from_cache_ = program.has_value();
+    if (!program) {
+        program = compile(context, source);
+        const auto binaries = program->getInfo<CL_PROGRAM_BINARIES>();
+        if (binaries.size() == 1 && !binaries[0].empty()) {
+            cache.store(key, {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
+        }
+    }
+    program_ = std::make_shared<cl::Program>(std::move(*program));
+}
+
+Kernel::Kernel(const Program& program, std::string name) : name_(std::move(name)) {
+    cl_int status = CL_SUCCESS;
+    kernel_ = std::make_shared<cl::Kernel>(program.handle(), name_.c_str(), &status);
+    check(status, "create the kernel " + name_);
+}
+
+void Kernel::set(unsigned& index, const Memory& memory) {
+    set_bytes(index++, {reinterpret_cast<const char*>(&(*memory.object)()), sizeof(void*)}, memory.object);
+}
+
+void Kernel::set(unsigned& index, const std::vector<Memory>& memories) {
+    for (const Memory& memory : memories) set(index, memory);
+}
+
+void Kernel::set_bytes(unsigned index, std::string_view bytes, const std::shared_ptr<const cl::Memory>& memory) {
+    if (index >= arguments_.size()) arguments_.resize(index + 1);
+    Argument& argument = arguments_[index];
+    if (argument.bytes == bytes && argument.memory.lock() == memory) return;
+    if (const cl_int status = kernel_->setArg(index, bytes.size(), bytes.data()); status != CL_SUCCESS) {
+        check(status, fmt::format("set argument {} of the kernel {}", index, name_));
+    }
+    argument = {std::string(bytes), memory};
+}
+
+}  // namespace rayscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+namespace rayscope {
+
+struct RenderOptions {
+    /// A folder laid out like kernels/, whose files replace the embedded ones.
+    std::optional<std::filesystem::path> kernel_folder;
+
+    /// Compiles every feature, used or not: slower kernels, but one build serves all scenes.
+    bool all_features = false;
+
+    /// Instances are copied into one BVH, which traces faster, until the copies add this many triangles.
+    uint64_t copied_triangles = 500'000;
+
+    /// Textures are scaled down to fit this. By default, half of the device's memory.
+    std::optional<uint64_t> texture_bytes;
+};
+
+}  // namespace rayscope

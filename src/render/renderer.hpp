@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "compute/context.hpp"
+#include "compute/queue.hpp"
+#include "render/frame.hpp"
+#include "render/options.hpp"
+#include "render/strategy.hpp"
+#include "render/view.hpp"
+#include "scene/scene.hpp"
+
+namespace rayscope {
+
+/// Accumulates samples of one scene on one device, several frames at a time. It may be built on one thread and then
+/// used on another.
+class Renderer {
+public:
+    /// Builds the BVH and the kernels that `strategy` and `trace` need, and uploads the scene, which it does not keep.
+    Renderer(const Context& context, const Scene& scene, const Strategy& strategy, const TraceSettings& trace,
+             const RenderOptions& options = {});
+    ~Renderer();
+
+    /// Both take effect with the next frame, and leave those in flight alone. Kernels that they need for the first
+    /// time are built here. A change of strategy keeps the film.
+    void set_view(const View& view);
+    void set_strategy(const Strategy& strategy);
+
+    /// Empties the film.
+    void restart();
+
+    /// Enqueues a frame and returns its number. At most max_frames_in_flight may be uncollected.
+    uint64_t submit(const FrameRequest& request);
+    static constexpr size_t max_frames_in_flight = 4;
+    size_t frames_in_flight() const;
+
+    /// The oldest frame in flight, if it has finished. Never blocks.
+    std::optional<FrameReport> poll();
+
+    /// Waits for the oldest frame in flight.
+    FrameReport wait();
+
+    /// A pixel, with the frames in flight counted.
+    uint32_t accumulated_samples() const;
+
+    /// The film once the frames in flight have finished: linear, or as the screen shows it.
+    FloatImage read_radiance();
+    ByteImage read_picture(const DisplaySettings& display);
+
+    /// What had to give way for the scene to fit the device.
+    const std::vector<std::string>& warnings() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace rayscope

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "scene/camera.hpp"
+#include "scene/settings.hpp"
+
+namespace rayscope {
+
+/// A rectangle of pixels, from the top left.
+struct Region {
+    ivec2 origin{0};
+    ivec2 size{0};
+
+    bool operator==(const Region&) const = default;
+};
+
+/// What the film accumulates. Any change starts it afresh.
+struct View {
+    Camera camera;
+    ivec2 size{0};  ///< of the full image
+    std::optional<Region> region;
+    TraceSettings trace;
+    uint32_t first_sample = 0;
+
+    Region rendered_region() const { return region.value_or(Region{{0, 0}, size}); }
+    bool operator==(const View&) const = default;
+};
+
+}  // namespace rayscope

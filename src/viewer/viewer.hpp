@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "render/options.hpp"
+#include "render/strategy.hpp"
+#include "scene/scene.hpp"
+
+namespace rayscope {
+
+struct ViewerOptions {
+    /// Without one, the default scene.
+    std::optional<std::filesystem::path> scene;
+
+    /// Loads the first scene and each dropped file, on any thread. The result has at least one camera, and has the
+    /// command line's choices applied. Its warnings have been logged. `settings.size` is the window's size and
+    /// `settings.samples` the count at which the device rests.
+    std::function<Scene(const std::optional<std::filesystem::path>&)> load;
+
+    std::string device;           ///< for select_device
+    std::vector<Choice> choices;  ///< from --set
+    std::vector<Choice> side_b;   ///< what the overlay's side B changes at first
+    RenderOptions render;
+    bool vsync = true;
+};
+
+/// Whether the environment names an X11 or Wayland display.
+bool has_display();
+
+/// Returns when the window is closed.
+void run_viewer(const ViewerOptions& options);
+
+}  // namespace rayscope
