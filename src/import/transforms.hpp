@@ -6,6 +6,13 @@
 
 namespace rayscope::import {
 
+/// Cosine and sine, exact at multiples of 90 degrees, so that walls meet and seams close.
+inline vec2 circle_point(double degrees) {
+    const double radians = glm::radians(std::remainder(degrees, 360));
+    const glm::dvec2 point(std::cos(radians), std::sin(radians));
+    return std::fmod(degrees, 90) == 0 ? glm::round(point) : point;
+}
+
 /// Scales, then rotates, then translates.
 inline mat4 compose(vec3 translation, const mat3& rotation, vec3 scale) {
     return {vec4(rotation[0] * scale.x, 0), vec4(rotation[1] * scale.y, 0), vec4(rotation[2] * scale.z, 0),

@@ -55,20 +55,13 @@ void add_missing_tangents(Scene& scene) {
     parallel_for(tasks.size(), [&](size_t i) { generate_tangents(scene.geometries[tasks[i].first], tasks[i].second); });
 }
 
-void drop_empty_parts(Scene& scene) {
-    for (Mesh& mesh : scene.meshes) {
-        std::erase_if(mesh.parts, [&](const Part& part) { return scene.geometries[part.geometry].triangles.empty(); });
-    }
-    std::erase_if(scene.instances, [&](const Instance& instance) { return scene.meshes[instance.mesh].parts.empty(); });
-}
-
 }  // namespace
 
 void finish(Scene& scene) {
     finish_materials(scene);
     finish_geometries(scene);
-    drop_empty_parts(scene);
     finish_instances(scene);
+    drop_unused(scene);
     add_missing_tangents(scene);
     finish_lights(scene);
     finish_cameras(scene);

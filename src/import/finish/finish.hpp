@@ -21,6 +21,9 @@ void finish_materials(Scene& scene);
 /// Leaves only transforms that are affine, invertible and within max_coordinate.
 void finish_instances(Scene& scene);
 
+/// Leaves only the meshes, geometries, materials and images that some triangle of some instance uses.
+void drop_unused(Scene& scene);
+
 /// Tangents along U of `uv_set`, by the conventions of MikkTSpace (Mikkelsen 2008, "Simulation of Wrinkled Surfaces
 /// Revisited"). A vertex whose triangles need different tangents is split.
 void generate_tangents(Geometry& geometry, int uv_set);

@@ -1,0 +1,104 @@
+#include "import/image_table.hpp"
+#include "import/material_fields.hpp"
+#include "import/toml/sections.hpp"
+#include "import/transforms.hpp"
+
+namespace rayscope::import {
+namespace {
+
+/// In the order of TextureSlot. But for the normal maps, each is also the name of the field that it multiplies.
+constexpr std::array<std::string_view, texture_slot_count> slot_names = {
+    "base_color", "opacity",   "emission",       "roughness",       "metallic",
+    "normal",     "specular",  "specular_color", "transmission",    "clearcoat",
+    "clearcoat_roughness", "clearcoat_normal", "sheen_color", "sheen_roughness", "anisotropy"};
+
+bool reads_one_channel(TextureSlot slot) {
+    const std::string_view name = slot_names[static_cast<size_t>(slot)];
+    return slot != TextureSlot::anisotropy &&
+           std::ranges::find(material_numbers, name, &MaterialField<float>::name) != std::end(material_numbers);
+}
+
+void read_lookup(Table& table, TextureSlot slot, Texture& texture) {
+    static constexpr std::string_view channels[] = {"r", "g", "b", "a"}, wraps[] = {"repeat", "clamp", "mirror"};
+    if (const auto set = table.find("uv_set")) texture.uv_set = set->integer({0, 1});
+    if (reads_one_channel(slot)) table.read_name("channel", texture.channel, channels);
+    if (const auto wrap = table.find("wrap")) {
+        const std::vector<Value> both = wrap->is_list() ? wrap->list(2, 2) : std::vector(2, *wrap);
+        texture.wrap_u = static_cast<Wrap>(both[0].choice(wraps));
+        texture.wrap_v = static_cast<Wrap>(both[1].choice(wraps));
+    }
+    table.read("nearest", texture.nearest);
+    const auto offset = table.find("offset"), scale = table.find("scale");
+    texture.transform = uv_transform(offset ? offset->vector<vec2>() : vec2(0), glm::radians(table.number("rotation", 0)),
+                                     scale ? scale->vector_or_number<vec2>() : vec2(1));
+}
+
+void read_textures(Table& table, const std::filesystem::path& file, ImageTable& images, Material& material) {
+    for (size_t index = 0; index < texture_slot_count; ++index) {
+        const auto value = table.find(slot_names[index]);
+        if (!value) continue;
+        const auto slot = static_cast<TextureSlot>(index);
+        Texture& texture = material.texture(slot).emplace(Texture{.channel = slot == TextureSlot::opacity ? 3 : 0});
+        const auto use_file = [&](const Value& name) { texture.image = images.add_file(find_referenced(file, name.text())); };
+        if (value->is_text()) {
+            use_file(*value);
+            continue;
+        }
+        value->read_table([&](Table& options) {
+            use_file(options.require("file"));
+            read_lookup(options, slot, texture);
+        });
+    }
+}
+
+void read_fields(Table& table, Material& material) {
+    const auto is_textured = [&](std::string_view name) {
+        const auto slot = find_name(slot_names, name);
+        return slot && material.textures[*slot];
+    };
+    for (const auto& [name, member, min, max] : material_numbers) {
+        material.*member = table.number(name, is_textured(name) ? 1 : material.*member, {min, max});
+    }
+    for (const auto& [name, member, min, max] : material_colors) {
+        if (is_textured(name)) material.*member = vec3(1);
+        if (const auto color = table.find(name)) material.*member = color->color({min, max});
+    }
+    if (material.ior > 0 && material.ior < 1) table.require("ior").fail("must be 0, or at least 1");
+    if (const auto strength = table.find("emission_strength")) {
+        if (!table.find("emission") && !is_textured("emission")) material.emission = vec3(1);
+        material.emission *= strength->number(not_negative);
+    }
+    material.anisotropy_rotation = glm::radians(table.number("anisotropy_rotation", 0));
+    table.read("double_sided", material.double_sided);
+    table.read("unlit", material.unlit);
+    table.read("solid", material.solid);
+
+    static constexpr std::string_view alpha_modes[] = {"opaque", "mask", "blend"};
+    if (material.opacity < 1 || is_textured("opacity")) material.alpha_mode = AlphaMode::blend;
+    table.read_name("alpha_mode", material.alpha_mode, alpha_modes);
+}
+
+}  // namespace
+
+MaterialNames read_materials(const Value& section, const std::filesystem::path& file, Scene& scene) {
+    MaterialNames names;
+    ImageTable images;
+    const auto read_material = [&](Table& table) {
+        Material& material = scene.materials.back();
+        if (const auto textures = table.find("textures")) {
+            textures->read_table([&](Table& slots) { read_textures(slots, file, images, material); });
+        }
+        read_fields(table, material);
+    };
+    section.read_table([&](Table& table) {
+        for (const auto& [name, value] : table.entries()) {
+            names[name] = scene.materials.size();
+            scene.materials.push_back({.name = name});
+            value.read_table(read_material);
+        }
+    });
+    images.decode_into(scene, scene.materials);
+    return names;
+}
+
+}  // namespace rayscope::import

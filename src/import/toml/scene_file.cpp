@@ -1,0 +1,134 @@
+#include "import/toml/scene_file.hpp"
+
+#include "import/environment.hpp"
+#include "import/material_fields.hpp"
+#include "import/model.hpp"
+#include "import/toml/sections.hpp"
+
+namespace rayscope::import {
+namespace {
+
+constexpr Range radiance{0, max_radiance};
+
+void check_version(Table& root) {
+    const auto value = root.find("version");
+    if (!value) root.fail(fmt::format("must start with \"version = {}\"", scene_file_version));
+    if (const int64_t version = value->integer({1, max_coordinate}); version > scene_file_version) {
+        value->fail(fmt::format("{} needs a newer rayscope: this one reads up to version {}", version, scene_file_version));
+    }
+}
+
+void read_settings(Table& table, Settings& settings) {
+    if (const auto size = table.find("size")) settings.size = size->vector<ivec2>({1, max_image_side});
+    if (const auto samples = table.find("samples")) settings.samples = samples->integer({1, max_samples});
+    if (const auto bounces = table.find("bounces")) settings.trace.bounces = bounces->integer({0, max_bounces});
+    if (const auto seed = table.find("seed")) settings.trace.seed = seed->integer({0, UINT32_MAX});
+    table.read_name("integrator", settings.trace.integrator);
+    table.read_name("layer", settings.trace.layer);
+    table.read_name("sampling", settings.trace.sampling);
+    table.read("transparent_background", settings.trace.transparent_background);
+    table.read("auto_exposure", settings.display.auto_exposure);
+    table.read("exposure", settings.display.exposure, {-64, 64});
+    table.read_name("tone_map", settings.display.tone_map);
+}
+
+void read_direction(Table& table, std::string_view key, vec3& direction) {
+    table.read(key, direction);
+    if (direction == vec3(0)) table.require(key).fail("must not be zero");
+}
+
+Camera read_camera(Table& table) {
+    Camera camera;
+    table.read("name", camera.name);
+    camera.position = table.require("position").vector<vec3>();
+    table.read("target", camera.target);
+    if (camera.target == camera.position) table.require("position").fail("must differ from the target");
+    read_direction(table, "up", camera.up);
+    table.read("fov", camera.fov, {0.001, 179});
+    table.read("orthographic_height", camera.orthographic_height, not_negative);
+    table.read("aperture", camera.aperture, not_negative);
+    table.read("focus_distance", camera.focus_distance, not_negative);
+    table.read("aspect", camera.aspect, {0, max_image_side});
+    return camera;
+}
+
+Environment read_environment(Table& table, const std::filesystem::path& file, Scene& scene) {
+    static constexpr std::string_view types[] = {"color", "sky", "image"};
+    Environment environment;
+    const std::string_view type = types[table.require("type").choice(types)];
+    if (type == "color") {
+        environment.source = table.require("color").color(radiance);
+    } else if (type == "sky") {
+        Sky& sky = environment.source.emplace<Sky>();
+        table.read("sun_elevation", sky.sun_elevation, {-90, 90});
+        table.read("sun_azimuth", sky.sun_azimuth);
+        table.read("haze", sky.haze, {0, 100});
+    } else {
+        const Value image = table.require("file");
+        image.blame([&] { environment.source = read_environment_map(find_referenced(file, image.text()), scene.warnings); });
+    }
+    table.read("intensity", environment.intensity, not_negative);
+    table.read("rotation", environment.rotation);
+    return environment;
+}
+
+Light read_light(Table& table) {
+    const auto angle = [&](std::string_view key, float absent, double most) {
+        const auto value = table.find(key);
+        return value ? glm::radians(value->number({0, most})) : absent;
+    };
+    Light light{.type = static_cast<LightType>(table.require("type").choice(light_type_names))};
+    if (const auto color = table.find("color")) light.intensity = color->color(radiance);
+    light.intensity *= table.number("intensity", 1, not_negative);
+    if (light.type != LightType::point) read_direction(table, "direction", light.direction);
+    if (light.type == LightType::directional) {
+        light.angular_radius = angle("angular_radius", light.angular_radius, 90);
+    } else {
+        light.position = table.require("position").vector<vec3>();
+        table.read("range", light.range, {positive.min, infinity});
+    }
+    if (light.type == LightType::spot) {
+        light.outer_angle = angle("outer_angle", light.outer_angle, 90);
+        light.inner_angle = angle("inner_angle", light.inner_angle, 90);
+        if (light.inner_angle > light.outer_angle) table.require("inner_angle").fail("must not exceed outer_angle");
+    }
+    return light;
+}
+
+toml::table parse(std::string_view text) {
+    try {
+        return toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        throw LineError(error.source().begin.line, "not valid TOML: {}", error.description());
+    }
+}
+
+}  // namespace
+
+Scene read_scene_file(const Source& source) {
+    const toml::table document = parse(source.bytes);
+    Scene scene;
+    Value(document, "").read_table([&](Table& root) {
+        check_version(root);
+        if (const auto section = root.find("render")) {
+            section->read_table([&](Table& table) { read_settings(table, scene.settings); });
+        }
+        if (const auto section = root.find("camera")) {
+            section->read_tables([&](Table& table) { scene.cameras.push_back(read_camera(table)); });
+        }
+        if (const auto section = root.find("environment")) {
+            section->read_table([&](Table& table) { scene.environment = read_environment(table, source.path, scene); });
+        }
+        if (const auto section = root.find("light")) {
+            section->read_tables([&](Table& table) { scene.lights.push_back(read_light(table)); });
+        }
+        const auto materials = root.find("material"), objects = root.find("object");
+        // Before the objects, which would only find that a misspelt section's materials are missing.
+        root.refuse_unread_keys();
+        const MaterialNames names = materials ? read_materials(*materials, source.path, scene) : MaterialNames();
+        if (objects) read_objects(*objects, source.path, names, scene);
+    });
+    return scene;
+}
+
+}  // namespace rayscope::import
