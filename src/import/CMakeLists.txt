@@ -1,9 +1,10 @@
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
+pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
-rayscope_module(import PUBLIC scene PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::draco
-                                            PkgConfig::tinygltf PkgConfig::toml)
+rayscope_module(import PUBLIC scene PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::assimp
+                                            PkgConfig::draco PkgConfig::tinygltf PkgConfig::toml)
 rayscope_embed(import embedded_scenes ${PROJECT_SOURCE_DIR}/scenes default.toml)

@@ -49,7 +49,8 @@ FloatImage import::read_environment_map(const std::filesystem::path& path, std::
         mended += glm::all(glm::lessThanEqual(glm::abs(original - vec3(pixel)), vec3(unseen))) ? 0 : 1;
     }
     if (mended > 0) {
-        warnings.push_back(fmt::format("{}: pixels that are NaN, infinite or negative were mended: {}", path.string(), mended));
+        warnings.push_back(
+            fmt::format("{}: pixels that are NaN, infinite or negative were mended: {}", path.string(), mended));
     }
     return image;
 }

@@ -12,6 +12,7 @@ inline constexpr uint64_t max_triangles = 1 << 28;
 inline constexpr uint64_t max_vertices = 1 << 28;
 inline constexpr uint64_t max_instances = 1 << 24;
 inline constexpr uint64_t max_lights = 1 << 20;
+inline constexpr uint64_t max_concave_corners = 1 << 14;
 
 /// Of JSON values.
 inline constexpr int max_nesting = 256;

@@ -5,6 +5,22 @@
 namespace rayscope::import {
 namespace {
 
+using Reader = Scene (*)(const Source&, const LoadOptions&);
+
+constexpr std::pair<std::string_view, Reader> readers[] = {
+    {".gltf", read_gltf}, {".glb", read_gltf},        {".obj", read_obj},         {".ply", read_ply},
+    {".stl", read_stl},   {".fbx", read_with_assimp}, {".dae", read_with_assimp}, {".3mf", read_with_assimp},
+};
+
+Reader reader_for(const std::filesystem::path& path) {
+    std::vector<std::string_view> known;
+    for (const auto& [extension, reader] : readers) {
+        if (extension == extension_of(path)) return reader;
+        known.push_back(extension);
+    }
+    throw Error("{}: unknown kind of file: a model ends in {}, and a scene in .toml", path.string(), list_names(known));
+}
+
 /// A model's camera has a direction but no target, and the viewer orbits about the target.
 void place_targets(Scene& scene) {
     if (scene.cameras.empty()) return;
@@ -21,8 +37,13 @@ void place_targets(Scene& scene) {
 }  // namespace
 
 Scene load_model(const std::filesystem::path& path, const LoadOptions& options) {
+    const Reader reader = reader_for(path);
     const Source source{path, read_file(path)};
-    Scene scene = read_named(path, [&] { return read_gltf(source, options); });
+    if (source.bytes.empty()) throw Error("{}: the file is empty", path.string());
+    if (source.bytes.starts_with("version https://git-lfs")) {
+        throw Error("{}: this is a Git LFS pointer, not the model; run \"git lfs pull\"", path.string());
+    }
+    Scene scene = read_named(path, [&] { return reader(source, options); });
     place_targets(scene);
     return scene;
 }

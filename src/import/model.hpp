@@ -12,5 +12,11 @@ inline constexpr std::string_view light_type_names[] = {"point", "spot", "direct
 Scene load_model(const std::filesystem::path& path, const LoadOptions& options);
 
 Scene read_gltf(const Source& source, const LoadOptions& options);
+Scene read_obj(const Source& source, const LoadOptions& options);
+Scene read_ply(const Source& source, const LoadOptions& options);
+Scene read_stl(const Source& source, const LoadOptions& options);
+
+/// FBX, COLLADA or 3MF.
+Scene read_with_assimp(const Source& source, const LoadOptions& options);
 
 }  // namespace rayscope::import

@@ -30,6 +30,11 @@ inline glm::dmat3 cofactors(const glm::dmat3& linear) {
     return {glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]), glm::cross(linear[0], linear[1])};
 }
 
+/// Of two unit vectors.
+inline float angle_between(vec3 a, vec3 b) {
+    return std::acos(std::clamp(glm::dot(a, b), -1.0f, 1.0f));
+}
+
 /// Of unit length, or zero where `v` has no direction.
 inline vec3 unit_or_zero(glm::dvec3 v) {
     const double length = glm::length(v);

@@ -46,7 +46,8 @@ private:
         for (Part& part : mesh.parts) {
             Geometry geometry = scene_.geometries[part.geometry];
             for (vec3& position : geometry.positions) position = linear * position;
-            for (uvec3& corners : geometry.triangles) corners = mirrors ? uvec3(corners.x, corners.z, corners.y) : corners;
+            for (uvec3& corners : geometry.triangles)
+                corners = mirrors ? uvec3(corners.x, corners.z, corners.y) : corners;
             geometry.normals.clear();
             geometry.tangents.clear();
             part.geometry = scene_.geometries.size();

@@ -31,7 +31,7 @@ float corner_angle(const Geometry& geometry, uvec3 corners, int corner, vec3 nor
         return along_surface(geometry.positions[corners[(corner + step) % 3]] - geometry.positions[corners[corner]],
                              normal);
     };
-    return std::acos(std::clamp(glm::dot(edge(1), edge(2)), -1.0f, 1.0f));
+    return angle_between(edge(1), edge(2));
 }
 
 vec3 any_tangent(vec3 normal) {

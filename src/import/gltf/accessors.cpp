@@ -70,8 +70,9 @@ void apply_sparse(const Document& document, const tinygltf::Accessor& accessor, 
     const auto indices = read_strided<uint32_t>(element(document.views, sparse.indices.bufferView, "bufferViews"),
                                                 sparse.indices.byteOffset, 0, sparse.count,
                                                 {sparse.indices.componentType}, name + ".sparse.indices");
-    const auto values = read_strided<Element>(element(document.views, sparse.values.bufferView, "bufferViews"),
-                                              sparse.values.byteOffset, 0, sparse.count, format, name + ".sparse.values");
+    const auto values =
+        read_strided<Element>(element(document.views, sparse.values.bufferView, "bufferViews"),
+                              sparse.values.byteOffset, 0, sparse.count, format, name + ".sparse.values");
     for (size_t i = 0; i < indices.size(); ++i) {
         if (indices[i] >= elements.size()) throw Error("{}: sparse index {} is out of range", name, indices[i]);
         elements[indices[i]] = values[i];

@@ -71,7 +71,8 @@ void normalise(json& parent, const std::string& path, int depth) {
             normalise(value, place(), depth + 1);
         } else if (value.is_number_float()) {
             const auto number = value.get<double>();
-            const bool is_index = number >= 0 && number <= std::numeric_limits<int>::max() && number == std::trunc(number);
+            const bool is_index =
+                number >= 0 && number <= std::numeric_limits<int>::max() && number == std::trunc(number);
             if (is_index) value = static_cast<unsigned>(number);
         } else if (value.is_null() ? parent.is_array() : is_quoted_value(value) && key != "name" && key != "uri") {
             throw Error("{} is {}, which is not of the type that glTF asks for", place().substr(1), value.dump());

@@ -65,10 +65,12 @@ Scene read_gltf(const Source& source, const LoadOptions& options) {
             for (const mat4& copy : copies) scene.instances.push_back({mesh, placement * copy});
         }
         if (node.camera >= 0) {
-            scene.cameras.push_back(read_camera(element(model.cameras, node.camera, "cameras"), node, transforms[index]));
+            scene.cameras.push_back(
+                read_camera(element(model.cameras, node.camera, "cameras"), node, transforms[index]));
         }
         if (const Properties lamp = extension(node, "KHR_lights_punctual")) {
-            scene.lights.push_back(read_light(element(model.lights, lamp.integer("light"), "lights"), transforms[index]));
+            scene.lights.push_back(
+                read_light(element(model.lights, lamp.integer("light"), "lights"), transforms[index]));
         }
     }
     meshes.decode();

@@ -151,7 +151,8 @@ private:
         if (use.index < 0) return;
         const tinygltf::Texture& texture = element(document_.model.textures, use.index, "textures");
         const int image = extension(texture, "EXT_texture_webp").integer("source", texture.source);
-        if (image < 0) return warn(scene_, "textures[{}] is left out: it has no image in a supported format", use.index);
+        if (image < 0)
+            return warn(scene_, "textures[{}] is left out: it has no image in a supported format", use.index);
         const int uv_set = use.transform.integer("texCoord", use.uv_set);
         if (uv_set != 0 && uv_set != 1) {
             return warn(scene_, "textures[{}] is left out: it uses TEXCOORD_{}, and only the first two sets are read",
@@ -161,7 +162,8 @@ private:
         const tinygltf::Sampler sampler =
             texture.sampler < 0 ? tinygltf::Sampler() : element(document_.model.samplers, texture.sampler, "samplers");
         result_.texture(slot) = Texture{
-            .image = images_.add(std::to_string(image), [&document = document_, image] { return document.decode_image(image); }),
+            .image = images_.add(std::to_string(image),
+                                 [&document = document_, image] { return document.decode_image(image); }),
             .uv_set = uv_set,
             .channel = channel,
             .wrap_u = wrap_of(sampler.wrapS),

@@ -17,8 +17,9 @@ public:
         if (const Properties packing = extension(primitive, "KHR_draco_mesh_compression")) {
             draco_ = decompress_draco(document, primitive, packing);
         }
-        vertex_count_ = draco_ ? draco_->vertex_count
-                               : element(document.model.accessors, primitive.attributes.at("POSITION"), "accessors").count;
+        vertex_count_ = draco_
+                            ? draco_->vertex_count
+                            : element(document.model.accessors, primitive.attributes.at("POSITION"), "accessors").count;
     }
 
     /// Empty if the primitive has no such attribute.

@@ -7,10 +7,21 @@ namespace rayscope::import {
 namespace {
 
 /// In the order of TextureSlot. But for the normal maps, each is also the name of the field that it multiplies.
-constexpr std::array<std::string_view, texture_slot_count> slot_names = {
-    "base_color", "opacity",   "emission",       "roughness",       "metallic",
-    "normal",     "specular",  "specular_color", "transmission",    "clearcoat",
-    "clearcoat_roughness", "clearcoat_normal", "sheen_color", "sheen_roughness", "anisotropy"};
+constexpr std::array<std::string_view, texture_slot_count> slot_names = {"base_color",
+                                                                         "opacity",
+                                                                         "emission",
+                                                                         "roughness",
+                                                                         "metallic",
+                                                                         "normal",
+                                                                         "specular",
+                                                                         "specular_color",
+                                                                         "transmission",
+                                                                         "clearcoat",
+                                                                         "clearcoat_roughness",
+                                                                         "clearcoat_normal",
+                                                                         "sheen_color",
+                                                                         "sheen_roughness",
+                                                                         "anisotropy"};
 
 bool reads_one_channel(TextureSlot slot) {
     const std::string_view name = slot_names[static_cast<size_t>(slot)];
@@ -29,8 +40,9 @@ void read_lookup(Table& table, TextureSlot slot, Texture& texture) {
     }
     table.read("nearest", texture.nearest);
     const auto offset = table.find("offset"), scale = table.find("scale");
-    texture.transform = uv_transform(offset ? offset->vector<vec2>() : vec2(0), glm::radians(table.number("rotation", 0)),
-                                     scale ? scale->vector_or_number<vec2>() : vec2(1));
+    texture.transform =
+        uv_transform(offset ? offset->vector<vec2>() : vec2(0), glm::radians(table.number("rotation", 0)),
+                     scale ? scale->vector_or_number<vec2>() : vec2(1));
 }
 
 void read_textures(Table& table, const std::filesystem::path& file, ImageTable& images, Material& material) {
@@ -39,7 +51,9 @@ void read_textures(Table& table, const std::filesystem::path& file, ImageTable& 
         if (!value) continue;
         const auto slot = static_cast<TextureSlot>(index);
         Texture& texture = material.texture(slot).emplace(Texture{.channel = slot == TextureSlot::opacity ? 3 : 0});
-        const auto use_file = [&](const Value& name) { texture.image = images.add_file(find_referenced(file, name.text())); };
+        const auto use_file = [&](const Value& name) {
+            texture.image = images.add_file(find_referenced(file, name.text()));
+        };
         if (value->is_text()) {
             use_file(*value);
             continue;

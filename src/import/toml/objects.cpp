@@ -42,7 +42,8 @@ void place(const Prototype& prototype, const std::vector<mat4>& placements, Scen
     check_limit(scene.instances.size() + placements.size() * prototype.instances.size(), max_instances, "instances");
     check_limit(scene.lights.size() + placements.size() * prototype.lights.size(), max_lights, "lights");
     for (const mat4& placement : placements) {
-        for (const auto& [mesh, transform] : prototype.instances) scene.instances.push_back({mesh, placement * transform});
+        for (const auto& [mesh, transform] : prototype.instances)
+            scene.instances.push_back({mesh, placement * transform});
         for (Light light : prototype.lights) {
             light.position = transform_point(placement, light.position);
             light.direction = mat3(placement) * light.direction;
@@ -84,7 +85,8 @@ private:
             default_material_ = scene_.materials.size();
             scene_.materials.push_back({.name = "default"});
         }
-        mesh.parts = {{static_cast<uint32_t>(scene_.geometries.size()), material ? named(*material) : *default_material_}};
+        mesh.parts = {
+            {static_cast<uint32_t>(scene_.geometries.size()), material ? named(*material) : *default_material_}};
         scene_.geometries.push_back(read_shape(object));
         check_limit(shape_triangles_ += scene_.geometries.back().triangles.size(), max_triangles, "triangles");
         scene_.meshes.push_back(std::move(mesh));
@@ -170,7 +172,8 @@ private:
 
 }  // namespace
 
-void read_objects(const Value& section, const std::filesystem::path& file, const MaterialNames& materials, Scene& scene) {
+void read_objects(const Value& section, const std::filesystem::path& file, const MaterialNames& materials,
+                  Scene& scene) {
     ObjectReader reader(file, materials, scene);
     section.read_tables([&](Table& object) { reader.read(object); });
 }

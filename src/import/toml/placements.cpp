@@ -25,9 +25,11 @@ mat4 read_transform(Table& table) {
     if (const auto matrix = table.find("matrix")) {
         if (translate || rotate || scale) matrix->fail("cannot be combined with translate, rotate or scale");
         const std::vector<Value> rows = matrix->list(3, 3);
-        return glm::transpose(mat4(rows[0].vector<vec4>(), rows[1].vector<vec4>(), rows[2].vector<vec4>(), {0, 0, 0, 1}));
+        return glm::transpose(
+            mat4(rows[0].vector<vec4>(), rows[1].vector<vec4>(), rows[2].vector<vec4>(), {0, 0, 0, 1}));
     }
-    return compose(translate ? translate->vector<vec3>() : vec3(0), rotate ? rotation_of(rotate->vector<vec3>()) : mat3(1),
+    return compose(translate ? translate->vector<vec3>() : vec3(0),
+                   rotate ? rotation_of(rotate->vector<vec3>()) : mat3(1),
                    scale ? scale->vector_or_number<vec3>() : vec3(1));
 }
 

@@ -14,7 +14,8 @@ void check_version(Table& root) {
     const auto value = root.find("version");
     if (!value) root.fail(fmt::format("must start with \"version = {}\"", scene_file_version));
     if (const int64_t version = value->integer({1, max_coordinate}); version > scene_file_version) {
-        value->fail(fmt::format("{} needs a newer rayscope: this one reads up to version {}", version, scene_file_version));
+        value->fail(
+            fmt::format("{} needs a newer rayscope: this one reads up to version {}", version, scene_file_version));
     }
 }
 
@@ -65,7 +66,8 @@ Environment read_environment(Table& table, const std::filesystem::path& file, Sc
         table.read("haze", sky.haze, {0, 100});
     } else {
         const Value image = table.require("file");
-        image.blame([&] { environment.source = read_environment_map(find_referenced(file, image.text()), scene.warnings); });
+        image.blame(
+            [&] { environment.source = read_environment_map(find_referenced(file, image.text()), scene.warnings); });
     }
     table.read("intensity", environment.intensity, not_negative);
     table.read("rotation", environment.rotation);

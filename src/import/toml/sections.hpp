@@ -14,7 +14,8 @@ using MaterialNames = std::map<std::string, uint32_t>;
 MaterialNames read_materials(const Value& section, const std::filesystem::path& file, Scene& scene);
 
 /// The list `object`. The cameras and lights of models follow those that the scene has.
-void read_objects(const Value& section, const std::filesystem::path& file, const MaterialNames& materials, Scene& scene);
+void read_objects(const Value& section, const std::filesystem::path& file, const MaterialNames& materials,
+                  Scene& scene);
 
 /// The keys of a built-in shape.
 Geometry read_shape(Table& object);

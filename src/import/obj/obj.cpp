@@ -1,0 +1,166 @@
+#include <charconv>
+#include <set>
+
+#include "import/limits.hpp"
+#include "import/model.hpp"
+#include "import/obj/faces.hpp"
+#include "import/obj/mtl.hpp"
+#include "import/phong.hpp"
+#include "import/single_mesh.hpp"
+#include "import/text.hpp"
+
+namespace rayscope::import {
+namespace {
+
+class ObjReader {
+public:
+    explicit ObjReader(const Source& source) : source_(source) {}
+
+    Scene read() {
+        for (Lines lines(source_.bytes); auto words = lines.next();) read_statement(*words);
+        check_limit(obj_.corners.size() - 2 * obj_.faces.size(), max_triangles, "triangles");
+        convert_colors();
+        const bool colored = !obj_.colors.empty();
+        std::vector<Geometry> geometries = build_geometries(std::move(obj_), used_names_.size());
+        for (size_t i = 0; i < geometries.size(); ++i) {
+            add_to_single_mesh(scene_, std::move(geometries[i]), material_named(used_names_[i], colored));
+        }
+        require_faces(scene_);
+        images_.decode_into(scene_, scene_.materials);
+        return std::move(scene_);
+    }
+
+private:
+    void read_statement(Words& words) {
+        const std::string key = words.keyword();
+        if (key == "v") {
+            read_vertex(words);
+        } else if (key == "vt") {
+            obj_.uvs.push_back(flip_v({words.real(), words.empty() ? 0 : words.real()}));
+        } else if (key == "vn") {
+            obj_.normals.push_back(words.triple());
+        } else if (key == "f") {
+            read_face(words);
+        } else if (key == "s") {
+            const std::string group = words.keyword();
+            const bool flat = group.empty() || group == "off" || group == "0";
+            smoothing_group_ =
+                flat ? 0 : smoothing_groups_.try_emplace(group, smoothing_groups_.size() + 1).first->second;
+        } else if (key == "usemtl") {
+            material_name_ = words.name();
+        } else if (key == "mtllib") {
+            read_libraries(words);
+        } else if (key == "l" || key == "p") {
+            warn(scene_, "points and lines are left out");
+        } else if (key != "o" && key != "g") {
+            // A vertex that is not recognised would shift the numbers of all that follow it.
+            if (printable(key) != key) words.fail("\"{}\" has a character that is not ASCII", printable(key));
+            warn(scene_, "\"{}\" statements are left out", key);
+        }
+    }
+
+    void read_vertex(Words& words) {
+        obj_.positions.push_back(words.triple());
+        if (words.empty()) return;
+        const float weight_or_red = words.real();
+        if (words.empty()) return;
+        obj_.colors.resize(obj_.positions.size(), vec4(infinity));
+        obj_.colors.back() = {weight_or_red, words.real(), words.real(), 1};
+    }
+
+    /// They run to 1, or in some files to 255. A vertex without one is white.
+    void convert_colors() {
+        if (obj_.colors.empty()) return;
+        obj_.colors.resize(obj_.positions.size(), vec4(infinity));
+        const bool bytes =
+            std::ranges::any_of(obj_.colors, [](vec3 c) { return is_finite(c) && max_component(c) > 2; });
+        for (vec4& color : obj_.colors) color = vertex_color(glm::min(vec3(color) / (bytes ? 255.0f : 1.0f), 1.0f));
+    }
+
+    void read_face(Words& words) {
+        const size_t first = obj_.corners.size();
+        for (std::string_view word = words.next(); !word.empty(); word = words.next()) {
+            std::string_view rest = word;
+            const auto next_index = [&](size_t count, std::string_view list) {
+                const std::string_view digits = rest.substr(0, rest.find('/'));
+                rest.remove_prefix(std::min(digits.size() + 1, rest.size()));
+                return digits.empty() ? ObjFaces::none : parse_index(words, digits, count, list);
+            };
+            obj_.corners.push_back({next_index(obj_.positions.size(), "vertex"), next_index(obj_.uvs.size(), "UV"),
+                                    next_index(obj_.normals.size(), "normal")});
+            if (obj_.corners.back().position == ObjFaces::none || !rest.empty()) {
+                words.fail("\"{}\" is not a corner of a face", printable(word));
+            }
+        }
+        const size_t count = obj_.corners.size() - first;
+        if (count < 3) words.fail("a face needs at least 3 corners, and this has {}", count);
+
+        const auto [material, is_new] = used_indices_.try_emplace(material_name_, used_names_.size());
+        if (is_new) used_names_.push_back(material_name_);
+        obj_.faces.push_back(
+            {static_cast<uint32_t>(first), static_cast<uint32_t>(count), material->second, smoothing_group_});
+    }
+
+    static uint32_t parse_index(const Words& words, std::string_view digits, size_t count, std::string_view list) {
+        int64_t number = 0;
+        const char* end = digits.data() + digits.size();
+        if (const auto result = std::from_chars(digits.data(), end, number);
+            result.ec != std::errc() || result.ptr != end) {
+            words.fail("\"{}\" is not a {} index", printable(digits), list);
+        }
+        // Some exporters number UVs and normals that they never wrote.
+        if (count == 0 && list != "vertex") return ObjFaces::none;
+        const int64_t index = number < 0 ? static_cast<int64_t>(count) + number : number - 1;
+        if (index < 0 || index >= static_cast<int64_t>(count)) {
+            words.fail("{} index {} is out of range: there are {} so far, numbered from 1", list, number, count);
+        }
+        return static_cast<uint32_t>(index);
+    }
+
+    /// The line holds one name with spaces in it, or several names.
+    void read_libraries(Words& words) {
+        const std::string whole(Words(words).name());
+        std::vector<std::filesystem::path> paths;
+        while (!words.empty()) paths.push_back(find_referenced(source_.path, std::string(words.next())));
+        const auto is_there = [](const std::filesystem::path& path) {
+            std::error_code ignored;
+            return is_regular_file(path, ignored);
+        };
+        if (const auto path = find_referenced(source_.path, whole);
+            !whole.empty() && (is_there(path) || std::ranges::none_of(paths, is_there))) {
+            paths = {path};
+        }
+        for (const auto& path : paths) {
+            if (libraries_.insert(path).second && !read_mtl(path, library_, images_, scene_)) lacks_library_ = true;
+        }
+    }
+
+    Material material_named(const std::string& name, bool colored) {
+        if (const auto found = library_.find(name); found != library_.end()) return found->second;
+        Material material = plain_material(colored);
+        if (name.empty() || name == "(null)") return material;
+        if (!lacks_library_) warn(scene_, "no library has the material \"{}\", so it is plain", name);
+        material.name = name;
+        return material;
+    }
+
+    const Source& source_;
+    Scene scene_;
+    ObjFaces obj_;
+    ImageTable images_;
+    MaterialLibrary library_;
+    std::set<std::filesystem::path> libraries_;
+    bool lacks_library_ = false;
+    std::string material_name_;
+    std::vector<std::string> used_names_;
+    std::map<std::string, uint32_t> used_indices_, smoothing_groups_;
+    uint32_t smoothing_group_ = 0;
+};
+
+}  // namespace
+
+Scene read_obj(const Source& source, const LoadOptions&) {
+    return ObjReader(source).read();
+}
+
+}  // namespace rayscope::import

@@ -1,0 +1,113 @@
+#include "import/phong.hpp"
+
+#include "import/transforms.hpp"
+
+namespace rayscope::import {
+namespace {
+
+/// An opacity map is either a grey image or a picture with alpha.
+void move_opacity_to_alpha(ByteImage& image) {
+    if (std::ranges::any_of(image.pixels, [](glm::u8vec4 pixel) { return pixel.a < 255; })) return;
+    for (glm::u8vec4& pixel : image.pixels) pixel.a = pixel.r;
+}
+
+/// Exporters write normal maps as bump maps too, and those are told by their mean, which is near (0.5, 0.5, 1).
+bool is_normal_map(const ByteImage& image) {
+    glm::dvec3 mean(0);
+    for (const glm::u8vec4& pixel : image.pixels) mean += glm::dvec3(pixel);
+    mean /= 255.0 * image.pixels.size();
+    return mean.b - std::max(mean.r, mean.g) > 0.15;
+}
+
+void bump_to_normals(ByteImage& image) {
+    if (is_normal_map(image)) return;
+    constexpr float white_height = 0.005f;  // in widths of the image
+    const ByteImage heights = image;
+    const auto height = [&](int x, int y) {
+        const uint8_t value = heights.at((x + image.width) % image.width, (y + image.height) % image.height).r;
+        return value / 255.0f * white_height * image.width;
+    };
+    for (int y = 0; y < image.height; ++y) {
+        for (int x = 0; x < image.width; ++x) {
+            const vec3 normal(height(x - 1, y) - height(x + 1, y), height(x, y + 1) - height(x, y - 1), 2);
+            image.at(x, y) = glm::u8vec4(glm::round(127.5f + 127.5f * glm::normalize(normal)), 255);
+        }
+    }
+}
+
+void convert_reflection(const PhongMaterial& phong, Material& material) {
+    const bool physical = phong.roughness || phong.metallic;
+    const float highlight = max_component(phong.specular.value_or(vec3(physical ? 1 : 0)));
+    // As Blender writes and reads them: Ks 0.5 is an ordinary surface, and Ns 1000 is smooth.
+    material.specular = phong.illumination < 2 && !physical ? 0 : std::min(2 * highlight, 1.0f);
+    if (phong.shininess) material.roughness = 1 - std::sqrt(std::clamp(*phong.shininess / 1000, 0.0f, 1.0f));
+    if (phong.ior > 1.0f) material.ior = *phong.ior;
+
+    const bool reflects = phong.illumination == 3 || phong.illumination == 5 || phong.illumination == 8;
+    if (reflects && !physical && highlight >= 0.5f) {
+        material.metallic = 1;
+        if (max_component(material.base_color) < 0.05f) material.base_color = *phong.specular;
+        if (!phong.shininess) material.roughness = 0;
+    }
+}
+
+void convert_refraction(const PhongMaterial& phong, Material& material) {
+    const vec3 filter = phong.filter.value_or(vec3(0));
+    if (phong.roughness && phong.filter) {
+        material.transmission = max_component(filter);
+    } else if (phong.illumination == 6 || phong.illumination == 7) {
+        material.transmission = 1;
+        material.specular = 1;
+        material.roughness = 0;
+        material.opacity = 1;
+        material.ior = phong.ior.value_or(material.ior);
+        // Files disagree on whether the filter is what passes or what is lost, so only its hue is taken.
+        material.base_color = max_component(filter) > 0 ? filter / max_component(filter) : vec3(1);
+    }
+    material.solid = material.transmission > 0;
+}
+
+void convert_textures(const PhongMaterial& phong, ImageTable& images, Material& material) {
+    using enum TextureSlot;
+    // Exporters leave any number beside a map, often 0, and mean the map alone.
+    if (material.texture(base_color)) material.base_color = vec3(1);
+    if (material.texture(roughness)) material.roughness = 1;
+    if (material.texture(metallic)) material.metallic = 1;
+    if (material.texture(specular_color)) material.specular = 1;
+    if (material.texture(sheen_color)) material.sheen_color = vec3(1);
+    if (material.texture(emission) && !material.emits()) material.emission = vec3(1);
+    if (auto& map = material.texture(opacity)) {
+        if (material.opacity == 0) material.opacity = 1;
+        if (map->channel == 0) {
+            map->image = images.add_converted(map->image, "opacity", move_opacity_to_alpha);
+            map->channel = 3;
+        }
+    }
+    if (auto& map = material.texture(normal); phong.bump && !map) {
+        map = phong.bump;
+        map->image = images.add_converted(map->image, "normals", bump_to_normals);
+    }
+}
+
+}  // namespace
+
+Material convert_phong(const PhongMaterial& phong, ImageTable& images) {
+    Material material = phong.direct;
+    convert_reflection(phong, material);
+    convert_refraction(phong, material);
+    material.roughness = phong.roughness.value_or(material.roughness);
+    material.metallic = phong.metallic.value_or(material.metallic);
+    convert_textures(phong, images, material);
+    if (material.opacity < 1 || material.texture(TextureSlot::opacity)) material.alpha_mode = AlphaMode::blend;
+    return material;
+}
+
+glm::mat3x2 upward_uv_transform(vec2 offset, vec2 scale) {
+    return uv_transform({offset.x, 1 - scale.y - offset.y}, 0, scale);
+}
+
+Material plain_material(bool has_vertex_colors) {
+    return {.name = "default", .base_color = has_vertex_colors ? vec3(1) : Material().base_color};
+}
+
+}  // namespace rayscope::import

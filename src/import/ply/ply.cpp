@@ -1,0 +1,183 @@
+#include "import/limits.hpp"
+#include "import/model.hpp"
+#include "import/phong.hpp"
+#include "import/ply/records.hpp"
+#include "import/polygon.hpp"
+#include "import/single_mesh.hpp"
+#include "import/vertices.hpp"
+
+namespace rayscope::import {
+namespace {
+
+using ply::Element, ply::Record;
+
+/// Where an element keeps the components of a vector.
+template <int Size>
+class Columns {
+public:
+    Columns(const Element& element, const std::array<std::initializer_list<std::string_view>, Size>& names) {
+        for (int i = 0; i < Size; ++i) {
+            const auto column = element.find(names[i]);
+            complete_ = complete_ && column && !element.properties[*column].length_type;
+            columns_[i] = column.value_or(0);
+        }
+        if (complete_) type_ = element.properties[columns_[0]].type;
+    }
+
+    explicit operator bool() const { return complete_; }
+
+    glm::vec<Size, float> read(const Record& record) const {
+        glm::vec<Size, float> value;
+        for (int i = 0; i < Size; ++i) value[i] = static_cast<float>(record[columns_[i]][0]);
+        return value;
+    }
+
+    vec4 read_color(const Record& record) const {
+        const float white = type_ >= ply::Type::float32 ? 1 : type_ == ply::Type::uint16 ? 65535 : 255;
+        return vertex_color(read(record) / white);
+    }
+
+private:
+    std::array<size_t, Size> columns_{};
+    ply::Type type_ = ply::Type::float32;
+    bool complete_ = true;
+};
+
+Columns<3> color_columns(const Element& element) {
+    return {element, {{{"red", "r", "diffuse_red"}, {"green", "g", "diffuse_green"}, {"blue", "b", "diffuse_blue"}}}};
+}
+
+Geometry read_vertices(ply::File& file, const Element& element) {
+    const Columns<3> position(element, {{{"x"}, {"y"}, {"z"}}}), normal(element, {{{"nx"}, {"ny"}, {"nz"}}});
+    const Columns<2> uv(element, {{{"s", "u", "texture_u", "texture_s"}, {"t", "v", "texture_v", "texture_t"}}});
+    const Columns<3> color = color_columns(element);
+    if (!position) throw Error("the vertices need the properties x, y and z");
+    check_limit(element.count, max_vertices, "vertices");
+    Geometry vertices;
+    vertices.positions.reserve(element.count);
+    for (size_t i = 0; i < element.count; ++i) {
+        const Record& record = file.next(element);
+        vertices.positions.push_back(position.read(record));
+        if (normal) vertices.normals.push_back(normal.read(record));
+        if (uv) vertices.uvs[0].push_back(flip_v(uv.read(record)));
+        if (color) vertices.colors.push_back(color.read_color(record));
+    }
+    return vertices;
+}
+
+/// Gives one geometry for each texture.
+class FaceReader {
+public:
+    FaceReader(const Element& element, Geometry vertices, size_t texture_count)
+        : indices_(element.find({"vertex_indices", "vertex_index"})),
+          uvs_(element.find({"texcoord"})),
+          texture_(element, {{{"texnumber"}}}),
+          color_(color_columns(element)),
+          colored_(color_ && vertices.colors.empty()),
+          vertices_(std::move(vertices)),
+          geometries_(std::max<size_t>(texture_count, 1)) {
+        if (!indices_) throw Error("the faces need the property vertex_indices");
+    }
+
+    void add(const Record& record, size_t face) {
+        corners_.clear();
+        outline_.clear();
+        for (const double index : record[*indices_]) {
+            if (!(index >= 0 && index < vertices_.positions.size())) {
+                throw Error("face {}: vertex index {} is out of range: there are {}", face, index,
+                            vertices_.positions.size());
+            }
+            corners_.push_back(static_cast<uint32_t>(index));
+            outline_.push_back(vertices_.positions[corners_.back()]);
+        }
+        const float texture = texture_ ? texture_.read(record).x : 0;
+        Geometry& geometry =
+            geometries_[texture >= 0 && texture < geometries_.size() ? static_cast<size_t>(texture) : 0];
+        if (splits_vertices()) copy_corners(record, geometry);
+        triangulate(outline_, triangles_);
+        for (const uvec3& t : triangles_) geometry.triangles.emplace_back(corners_[t.x], corners_[t.y], corners_[t.z]);
+    }
+
+    std::vector<Geometry> take() {
+        if (splits_vertices()) {
+            std::ranges::for_each(geometries_, weld);
+        } else {
+            vertices_.triangles = std::move(geometries_[0].triangles);
+            geometries_[0] = std::move(vertices_);
+        }
+        return std::move(geometries_);
+    }
+
+private:
+    bool splits_vertices() const { return uvs_ || texture_ || colored_; }
+
+    /// Gives the face vertices of its own, and renumbers its corners.
+    void copy_corners(const Record& record, Geometry& geometry) {
+        for (size_t i = 0; i < corners_.size(); ++i) {
+            const uint32_t vertex = std::exchange(corners_[i], geometry.positions.size());
+            const auto copy = [&](const auto& from, auto& to) {
+                if (!from.empty()) to.push_back(from[vertex]);
+            };
+            copy(vertices_.positions, geometry.positions);
+            copy(vertices_.normals, geometry.normals);
+            copy(vertices_.colors, geometry.colors);
+            if (colored_) geometry.colors.push_back(color_.read_color(record));
+            if (uvs_) {
+                const std::vector<double>& uv = record[*uvs_];
+                geometry.uvs[0].push_back(2 * i + 1 < uv.size() ? flip_v({uv[2 * i], uv[2 * i + 1]}) : vec2(0));
+            } else {
+                copy(vertices_.uvs[0], geometry.uvs[0]);
+            }
+        }
+    }
+
+    std::optional<size_t> indices_, uvs_;
+    Columns<1> texture_;
+    Columns<3> color_;
+    bool colored_;
+    Geometry vertices_;
+    std::vector<Geometry> geometries_;
+    std::vector<uint32_t> corners_;
+    std::vector<vec3> outline_;
+    std::vector<uvec3> triangles_;
+};
+
+}  // namespace
+
+Scene read_ply(const Source& source, const LoadOptions&) {
+    ply::File file(source.bytes);
+    Scene scene;
+    Geometry vertices;
+    std::vector<Geometry> geometries;
+    for (const Element& element : file.elements) {
+        if (element.count == 0) continue;
+        if (element.name == "vertex") {
+            vertices = read_vertices(file, element);
+        } else if (element.name == "face") {
+            if (vertices.positions.empty()) throw Error("the faces must come after their vertices");
+            check_limit(element.count, max_triangles, "faces");
+            FaceReader faces(element, std::exchange(vertices, {}), file.texture_files.size());
+            for (size_t i = 0; i < element.count; ++i) faces.add(file.next(element), i);
+            geometries = faces.take();
+        } else {
+            warn(scene, "the element \"{}\" is left out", element.name);
+            for (size_t i = 0; i < element.count; ++i) file.next(element);
+        }
+    }
+
+    ImageTable images;
+    for (size_t i = 0; i < geometries.size(); ++i) {
+        const bool textured = i < file.texture_files.size() && !geometries[i].uvs[0].empty();
+        Material material = plain_material(textured || !geometries[i].colors.empty());
+        if (textured) {
+            material.texture(TextureSlot::base_color) = {
+                images.add_file(find_referenced(source.path, file.texture_files[i]))};
+        }
+        add_to_single_mesh(scene, std::move(geometries[i]), std::move(material));
+    }
+    require_faces(scene);
+    images.decode_into(scene, scene.materials);
+    return scene;
+}
+
+}  // namespace rayscope::import

@@ -1,0 +1,94 @@
+#include "import/binary.hpp"
+#include "import/limits.hpp"
+#include "import/model.hpp"
+#include "import/phong.hpp"
+#include "import/single_mesh.hpp"
+#include "import/text.hpp"
+#include "import/vertices.hpp"
+
+namespace rayscope::import {
+namespace {
+
+constexpr size_t header_size = 84, facet_size = 50;
+
+uint64_t promised_facets(std::string_view bytes) {
+    return read_as<uint32_t>(&bytes[header_size - 4]);
+}
+
+/// A binary header may start with "solid" too, but what follows it is never text.
+bool is_text(std::string_view bytes) {
+    if (bytes.size() >= header_size && bytes.size() == header_size + facet_size * promised_facets(bytes)) return false;
+    return bytes.substr(0, header_size + facet_size).find('\0') == std::string_view::npos;
+}
+
+Geometry read_text(std::string_view text) {
+    static constexpr std::string_view framing[] = {"facet", "outer", "endloop"};
+    Geometry geometry;
+    size_t facets = 0;
+    bool in_solid = false;
+    for (Lines lines(text); auto words = lines.next();) {
+        const std::string key = words->keyword();
+        if (key == "vertex") {
+            geometry.positions.push_back(words->triple());
+        } else if (key == "endfacet") {
+            if (geometry.positions.size() != 3 * ++facets) words->fail("a facet must have 3 vertices");
+        } else if (key == "solid" || key == "endsolid") {
+            in_solid = key == "solid";
+        } else if (!find_name(framing, key)) {
+            words->fail("\"{}\" is not a word of STL", printable(key));
+        }
+    }
+    if (in_solid || geometry.positions.size() != 3 * facets) throw Error("the file is cut short: it has no endsolid");
+    return geometry;
+}
+
+/// Materialise's files name a colour in their header, and a facet whose top bit is clear has its own, red lowest.
+/// In other files a facet whose top bit is set has one, blue lowest.
+std::optional<vec3> facet_color(uint16_t bits, std::optional<vec3> header_color) {
+    const vec3 low_to_high = vec3(bits & 31, bits >> 5 & 31, bits >> 10 & 31) / 31.0f;
+    const bool top_bit = bits >> 15 != 0;
+    if (header_color) return top_bit || bits == 0 ? header_color : low_to_high;
+    if (!top_bit) return std::nullopt;
+    return vec3(low_to_high.z, low_to_high.y, low_to_high.x);
+}
+
+Geometry read_binary(std::string_view bytes) {
+    if (bytes.size() < header_size) throw Error("the file is cut short, inside its header");
+    const uint64_t count = promised_facets(bytes), held = (bytes.size() - header_size) / facet_size;
+    if (count > held)
+        throw Error("the file is cut short, or not STL: it promises {} triangles and holds {}", count, held);
+    check_limit(count, max_triangles, "triangles");
+
+    std::optional<vec3> header_color;
+    if (const size_t at = bytes.substr(0, header_size - 8).find("COLOR="); at != std::string_view::npos) {
+        header_color = vec3(read_as<glm::u8vec4>(&bytes[at + 6])) / 255.0f;
+    }
+    const vec4 plain(plain_material(false).base_color, 1);
+    Geometry geometry;
+    geometry.positions.reserve(3 * count);
+    for (size_t i = 0; i < count; ++i) {
+        const char* facet = &bytes[header_size + i * facet_size];
+        for (int corner = 1; corner <= 3; ++corner) geometry.positions.push_back(read_as<vec3>(facet + 12 * corner));
+        if (const auto color = facet_color(read_as<uint16_t>(facet + 48), header_color)) {
+            geometry.colors.resize(3 * i, plain);
+            geometry.colors.resize(3 * i + 3, vertex_color(*color));
+        }
+    }
+    if (!geometry.colors.empty()) geometry.colors.resize(3 * count, plain);
+    return geometry;
+}
+
+}  // namespace
+
+Scene read_stl(const Source& source, const LoadOptions&) {
+    Geometry geometry = is_text(source.bytes) ? read_text(source.bytes) : read_binary(source.bytes);
+    geometry.triangles = separate_triangles(geometry.positions.size() / 3);
+    weld(geometry);
+    Scene scene;
+    Material material = plain_material(!geometry.colors.empty());
+    add_to_single_mesh(scene, std::move(geometry), std::move(material));
+    require_faces(scene);
+    return scene;
+}
+
+}  // namespace rayscope::import
