@@ -50,7 +50,12 @@ public:
     /// Each is a Memory, a vector of them, or a plain record. One that has not changed costs no OpenCL call.
     template <class... Args>
     Kernel& with(const Args&... args) {
-        unsigned index = 0;
+        return with_from(0, args...);
+    }
+
+    /// Leaves the arguments before `index` as they are.
+    template <class... Args>
+    Kernel& with_from(unsigned index, const Args&... args) {
         (set(index, args), ...);
         return *this;
     }

@@ -28,6 +28,10 @@ inline float max_component(vec3 v) {
     return std::max({v.x, v.y, v.z});
 }
 
+inline float mean_component(vec3 v) {
+    return (v.x + v.y + v.z) / 3;
+}
+
 inline bool is_finite(vec3 v) {
     return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
 }

@@ -10,6 +10,9 @@ struct RenderOptions {
     /// A folder laid out like kernels/, whose files replace the embedded ones.
     std::optional<std::filesystem::path> kernel_folder;
 
+    /// Builds all `camera` variants at the start, so that switching between them never stalls.
+    bool switchable_camera = true;
+
     /// Compiles every feature, used or not: slower kernels, but one build serves all scenes.
     bool all_features = false;
 

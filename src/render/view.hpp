@@ -27,4 +27,7 @@ struct View {
     bool operator==(const View&) const = default;
 };
 
+/// Throws a UsageError for a size out of range, or a region outside it.
+void check_view(const View& view);
+
 }  // namespace rayscope

@@ -1,0 +1,103 @@
+#include "shading/tone_maps.h"
+#include "stages/pixels.h"
+
+/// Adds a wave's samples to their pixels' sums, in order. `dropped` counts those that were not finite. The first
+/// work-item also books the wave's rays, and leaves the counters at 0 for the next.
+__kernel void accumulate(const View view, const Wave wave, const uint starts_film, __global const float4* samples,
+                         __global float4* sums, __global uint* dropped, __global Counters* counters,
+                         __global Totals* totals) {
+    const uint index = get_global_id(0);
+    for (uint bounce = 0; index == 0 && bounce <= view.bounces; ++bounce) {
+        const Counters none = {0};
+        totals->rays += counters[bounce].paths + counters[bounce].shadows;
+        counters[bounce] = none;
+    }
+    const uint2 pixel = region_pixel(&view, wave, index);
+    if (index >= wave.pixels || !is_in_region(&view, pixel)) return;
+
+    const uint place = pixel.y * view.region_width + pixel.x;
+    float4 sum = starts_film ? (float4)(0) : sums[place];
+    uint bad = 0;
+    for (uint i = 0; i < wave.samples; ++i) {
+        const float4 sample = samples[i * wave.pixels + index];
+        if (all(isfinite(sample))) {
+            sum += sample;
+        } else {
+            ++bad;
+        }
+    }
+    sums[place] = sum;
+    if (starts_film || bad) dropped[place] = bad + (starts_film ? 0 : dropped[place]);
+    if (bad) atomic_add(&totals->dropped_samples, bad);
+}
+
+INLINE float4 film_value(const Display* display, __global const float4* sums, __global const uint* dropped,
+                         uint place) {
+    return display->samples == 0 ? (float4)(0) : sums[place] / (float)max(display->samples - dropped[place], 1u);
+}
+
+/// Each cell's mean luminance and alpha, from 8 x 8 of its pixels.
+__kernel void meter_cells(const Display display, __global const float4* sums, __global const uint* dropped,
+                          __global float2* cells) {
+    const uint cell = get_global_id(0);
+    float4 total = 0;
+#pragma unroll 8
+    for (uint i = 0; i < 64; ++i) {
+        const uint x = (cell % METER_SIDE * 8 + i % 8) * display.width / (METER_SIDE * 8);
+        const uint y = (cell / METER_SIDE * 8 + i / 8) * display.height / (METER_SIDE * 8);
+        total += film_value(&display, sums, dropped, y * display.width + x);
+    }
+    cells[cell] = (float2)(luminance(total.xyz), total.w) / 64;
+}
+
+/// One group of METER_SIDE work-items finds the picture's typical luminance. Black cells have no say, and the power
+/// mean lets neither a window nor deep shade rule it.
+__kernel void meter_picture(__global const float2* cells, __global float* typical) {
+    __local float2 columns[METER_SIDE];
+    const uint column = get_local_id(0);
+    float2 total = 0;
+    for (uint row = 0; row < METER_SIDE; ++row) {
+        const float2 cell = cells[row * METER_SIDE + column];
+        if (cell.x > 0 && cell.y > 0) total += (float2)(native_powr(cell.x / cell.y, 0.4f), 1) * cell.y;
+    }
+    columns[column] = total;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (column > 0) return;
+    for (uint other = 1; other < METER_SIDE; ++other) total += columns[other];
+    *typical = total.y > 0 ? native_powr(total.x / total.y, 2.5f) : 1;
+}
+
+/// What automatic exposure makes of the typical luminance.
+#define MIDDLE_GREY 0.2f
+
+/// The steps of traversal that the layer `cost` shows as white.
+#define HOTTEST_COST 96
+
+/// sRGB-encoded, with straight alpha.
+INLINE float4 shown_color(const Display* display, float4 value, __global const float* typical) {
+    const float3 color = value.w > 0 ? value.xyz / value.w : (float3)(0);
+    if (display->layer == LAYER_ALBEDO) return (float4)(encode_srgb(color), value.w);
+    if (display->layer == LAYER_NORMAL) return (float4)(0.5f * color + 0.5f, value.w);
+    if (display->layer == LAYER_DEPTH) return (float4)(color / (color + *typical), value.w);
+    if (display->layer == LAYER_COST) return (float4)(heat_color(value.x / HOTTEST_COST), 1);
+    const float exposure = display->exposure * (display->auto_exposure ? MIDDLE_GREY / *typical : 1);
+    return (float4)(tone_map(exposure * color, display->tone_map), value.w);
+}
+
+__kernel void show_in_buffer(const Display display, __global const float4* sums, __global const uint* dropped,
+                             __global const float* typical, __global uchar4* pixels) {
+    const uint place = get_global_id(0);
+    if (place >= display.width * display.height) return;
+    pixels[place] =
+        convert_uchar4_sat(shown_color(&display, film_value(&display, sums, dropped, place), typical) * 255 + 0.5f);
+}
+
+#ifdef __IMAGE_SUPPORT__
+__kernel void show_in_image(const Display display, __global const float4* sums, __global const uint* dropped,
+                            __global const float* typical, __write_only image2d_t image) {
+    const uint place = get_global_id(0);
+    if (place >= display.width * display.height) return;
+    write_imagef(image, (int2)(place % display.width, place / display.width),
+                 shown_color(&display, film_value(&display, sums, dropped, place), typical));
+}
+#endif

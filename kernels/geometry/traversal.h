@@ -1,0 +1,147 @@
+#pragma once
+
+// A ray's walk through the BVH, a step at a time, so that a scheduler can swap rays between steps.
+
+#include "geometry/attributes.h"
+#include "geometry/box_test.h"
+#include "geometry/pair_test.h"
+#include "geometry/ray.h"
+#include "math/random.h"
+
+// Markers on the stack, beside the kinds of child.
+#define WALK_DONE 0xFFFFFFFFu
+#define LEAVE_INSTANCE 0xFFFFFFFEu
+
+/// Kept apart from Walk, which then fits in registers.
+typedef uint Stack[(HAS_INSTANCES ? 2 : 1) * TREE_STACK_SIZE + 2];
+
+/// Constant at each call.
+typedef struct {
+    bool any_hit;
+    bool compressed;
+} Query;
+
+typedef struct {
+    Ray ray;  ///< in world space; t_max shrinks to the nearest hit
+    BoxRay box_ray;
+    PairRay pair_ray;
+    Hit hit;
+    uint next;
+    uint depth;
+    uint instance;
+    uint steps;
+} Walk;
+
+INLINE void aim_walk(Walk* walk, float3 origin, float3 direction) {
+    walk->box_ray = make_box_ray(origin, direction);
+    walk->pair_ray = make_pair_ray(origin, direction);
+}
+
+INLINE void start_walk(Walk* walk, uint* stack, Ray ray) {
+    const Hit miss = {0, 0, NONE, 0};
+    walk->ray = ray;
+    aim_walk(walk, ray.origin, ray.direction);
+    walk->hit = miss;
+    walk->next = 0;
+    walk->instance = 0;
+    walk->steps = 0;
+    stack[0] = WALK_DONE;
+    walk->depth = 1;
+}
+
+INLINE void visit_node(const Scene* scene, Walk* walk, uint* stack, Query query) {
+    const float t_min = walk->ray.t_min, t_max = walk->ray.t_max;
+    int4 keys;
+    uint4 children;
+    if (query.compressed) {
+        keys = test_compressed_node(scene->compressed_nodes + walk->next, &walk->box_ray, t_min, t_max);
+        children = scene->compressed_nodes[walk->next].children;
+    } else {
+        keys = test_full_node(scene->full_nodes + walk->next, &walk->box_ray, t_min, t_max);
+        children = scene->full_nodes[walk->next].children;
+    }
+#define ORDER(a, b)                             \
+    {                                           \
+        const bool swap = keys.b < keys.a;      \
+        const int key = keys.a;                 \
+        const uint child = children.a;          \
+        keys.a = swap ? keys.b : key;           \
+        keys.b = swap ? key : keys.b;           \
+        children.a = swap ? children.b : child; \
+        children.b = swap ? child : children.b; \
+    }
+    if (!query.any_hit) {
+        ORDER(x, y) ORDER(z, w) ORDER(x, z) ORDER(y, w) ORDER(y, z)
+    }
+#undef ORDER
+    if (keys.w != MISSED) stack[walk->depth++] = children.w;
+    if (keys.z != MISSED) stack[walk->depth++] = children.z;
+    if (keys.y != MISSED) stack[walk->depth++] = children.y;
+    walk->next = keys.x != MISSED ? children.x : stack[--walk->depth];
+    ++walk->steps;
+}
+
+INLINE bool stops_ray(const Scene* scene, const Walk* walk, uint slot, float2 weights) {
+    const Triangle triangle = scene->triangles[slot];
+    const Attributes attributes = attributes_at(scene, triangle, weights);
+    // By hash, so that meeting a triangle twice gives one answer.
+    const float chance = to_fraction(hash2(walk->ray.seed + walk->instance, slot));
+    return chance < coverage(scene, scene->materials + material_index(triangle), &attributes);
+}
+
+INLINE void visit_pair(const Scene* scene, Walk* walk, uint* stack, Query query) {
+    const uint index = walk->next & CHILD_INDEX;
+    const bool masked = HAS_ALPHA && walk->next >= CHILD_MASKED_PAIR;
+    const PairWeights weights = weigh_pair(scene->pairs + index, &walk->pair_ray);
+    walk->next = stack[--walk->depth];
+    ++walk->steps;
+
+    // Both are inside only on the common edge, or where the pair folds over.
+    uint inside = is_inside(weights.first) | is_inside(weights.second) << 1;
+#pragma unroll 1
+    for (; inside; inside &= inside - 1) {
+        const bool second = inside == 2;
+        const float3 tuv = locate_hit(&weights, second, &walk->pair_ray);
+        const uint slot = 2 * index + second;
+        if (tuv.x > walk->ray.t_min && tuv.x < walk->ray.t_max && (!masked || stops_ray(scene, walk, slot, tuv.yz))) {
+            const Hit hit = {tuv.y, tuv.z, slot, walk->instance};
+            walk->hit = hit;
+            walk->ray.t_max = tuv.x;
+            if (query.any_hit) walk->next = WALK_DONE;
+        }
+    }
+}
+
+/// Enters or leaves an instance.
+INLINE void change_space(const Scene* scene, Walk* walk, uint* stack) {
+    if (walk->next == LEAVE_INSTANCE) {
+        walk->instance = 0;
+        walk->next = stack[--walk->depth];
+    }
+    float3 origin = walk->ray.origin, direction = walk->ray.direction;
+    if (walk->next >= CHILD_INSTANCE && walk->next != WALK_DONE) {
+        walk->instance = walk->next & CHILD_INDEX;
+        __global const Instance* instance = scene->instances + walk->instance;
+        origin = transform_point(instance->to_object, origin);
+        direction = transform_vector(instance->to_object, direction);
+        stack[walk->depth++] = LEAVE_INSTANCE;
+        walk->next = instance->root;
+    }
+    aim_walk(walk, origin, direction);
+}
+
+/// At most one node and one pair, which keeps a warp's lanes together. Does nothing once the walk is done.
+INLINE void step_walk(const Scene* scene, Walk* walk, uint* stack, Query query) {
+    if (walk->next < CHILD_PAIR) visit_node(scene, walk, stack, query);
+    if ((int)walk->next < (int)CHILD_INSTANCE) visit_pair(scene, walk, stack, query);
+    if (HAS_INSTANCES && walk->next >= CHILD_INSTANCE && walk->next != WALK_DONE) change_space(scene, walk, stack);
+}
+
+/// The finished walk of one ray.
+INLINE Walk trace_ray(const Scene* scene, Ray ray, Query query) {
+    Walk walk;
+    Stack stack;
+    start_walk(&walk, stack, ray);
+    while (walk.next != WALK_DONE) step_walk(scene, &walk, stack, query);
+    return walk;
+}

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "shared/surface.h"
+
+// Callers pass constants that choose between forms of a function, and inlining folds them away.
+#define INLINE static inline __attribute__((always_inline))
+
+#define PI M_PI_F
+
+/// The largest relative error of one rounding.
+#define ROUNDING 0x1p-24f
+
+#define BELOW_ONE 0x1.fffffep-1f
+
+INLINE float square(float x) {
+    return x * x;
+}
+
+INLINE float saturate(float x) {
+    return clamp(x, 0.0f, 1.0f);
+}
+
+INLINE float safe_sqrt(float x) {
+    return sqrt(fmax(x, 0.0f));
+}
+
+INLINE float max3(float3 v) {
+    return fmax(v.x, fmax(v.y, v.z));
+}
+
+INLINE float luminance(float3 color) {
+    return dot(color, (float3)(0.2126f, 0.7152f, 0.0722f));
+}
+
+/// Cheaper than normalize, which guards against lengths whose square overflows.
+INLINE float3 unit(float3 v) {
+    return v * rsqrt(dot(v, v));
+}
+
+INLINE float3 unit_or(float3 v, float3 otherwise) {
+    const float squared = dot(v, v);
+    return squared > 1e-30f ? v * rsqrt(squared) : otherwise;
+}
+
+/// Both directions point away from the surface.
+INLINE float3 reflect(float3 w, float3 normal) {
+    return 2 * dot(w, normal) * normal - w;
+}
+
+INLINE float component(float4 v, uint index) {
+    return index == 0 ? v.x : index == 1 ? v.y : index == 2 ? v.z : v.w;
+}
+
+/// a * b - c * d, within 1.5 ulp and so with the right sign (Kahan's method).
+INLINE float difference_of_products(float a, float b, float c, float d) {
+    const float product = c * d;
+    return fma(a, b, -product) + fma(-c, d, product);
+}
+
+INLINE float3 transform_vector(__global const float4* rows, float3 v) {
+    return (float3)(dot(rows[0].xyz, v), dot(rows[1].xyz, v), dot(rows[2].xyz, v));
+}
+
+INLINE float3 transform_point(__global const float4* rows, float3 p) {
+    return transform_vector(rows, p) + (float3)(rows[0].w, rows[1].w, rows[2].w);
+}
+
+/// Takes the rows of the inverse transform.
+INLINE float3 transform_normal(__global const float4* inverse, float3 n) {
+    return n.x * inverse[0].xyz + n.y * inverse[1].xyz + n.z * inverse[2].xyz;
+}
+
+/// Orthonormal axes, with z along a surface's normal.
+typedef struct {
+    float3 x, y, z;
+} Frame;
+
+/// Duff et al. 2017, "Building an orthonormal basis, revisited".
+INLINE Frame frame_around(float3 z) {
+    const float side = copysign(1.0f, z.z);
+    const float a = -1 / (side + z.z);
+    const float b = z.x * z.y * a;
+    const Frame frame = {(float3)(1 + side * z.x * z.x * a, side * b, -side * z.x),
+                         (float3)(b, side + z.y * z.y * a, -z.y), z};
+    return frame;
+}
+
+INLINE float3 to_local(Frame frame, float3 v) {
+    return (float3)(dot(v, frame.x), dot(v, frame.y), dot(v, frame.z));
+}
+
+INLINE float3 to_world(Frame frame, float3 v) {
+    return v.x * frame.x + v.y * frame.y + v.z * frame.z;
+}
+
+/// Two signed 16-bit coordinates on the unfolded octahedron (Cigolle et al. 2014). The result is not of unit length.
+INLINE float3 unpack_direction(uint packed) {
+    const float2 p = (float2)((short)packed, (short)(packed >> 16)) * (1 / 32767.0f);
+    const float z = 1 - fabs(p.x) - fabs(p.y);
+    return (float3)(p - copysign((float2)(fmax(-z, 0.0f)), p), z);
+}
+
+INLINE uint pack_direction(float3 v) {
+    float2 p = v.xy / (fabs(v.x) + fabs(v.y) + fabs(v.z));
+    if (v.z < 0) p = copysign(1 - fabs(p.yx), p);
+    const int2 rounded = convert_int2_rte(p * 32767);
+    return (rounded.x & 0xFFFF) | (uint)rounded.y << 16;
+}

@@ -1,0 +1,111 @@
+#pragma once
+
+#include "shading/appearance.h"
+#include "shading/environment.h"
+#include "shading/light_tree.h"
+
+typedef struct {
+    float3 weight;     ///< radiance over pdf; 0 if there is no sample
+    float pdf;         ///< over solid angle, with the choice of light; 0 for a light that no ray can hit
+    float3 direction;  ///< towards the light
+    float3 target;     ///< where the shadow ray ends, unless the light is distant
+    bool is_distant;
+} LightSample;
+
+/// Over solid angle, of a point that is uniform on the triangle.
+INLINE float triangle_density(const Surface* surface, float3 direction, float squared_distance) {
+    return squared_distance / fmax(surface->area * fabs(dot(surface->normal, direction)), 1e-30f);
+}
+
+INLINE void sample_triangle(const Scene* scene, uint slot, float3 from, float2 u, float probability,
+                            LightSample* sample) {
+    const float2 weights = uniform_triangle(u);
+    const Hit hit = {weights.x, weights.y, slot, 0};
+    Surface surface = surface_at(scene, hit);
+    const float3 offset = surface.position - from;
+    const float squared = dot(offset, offset);
+    if (squared < 1e-30f) return;
+
+    __global const Material* material = scene->materials + material_index(surface.triangle);
+    const Attributes attributes = attributes_at(scene, surface.triangle, weights);
+    sample->direction = offset * rsqrt(squared);
+    sample->pdf = probability * triangle_density(&surface, sample->direction, squared);
+    sample->weight = emission_at(scene, &surface, material, &attributes, -sample->direction) *
+                     (coverage(scene, material, &attributes) / sample->pdf);
+    // The shadow ray's own rounding grows with its length.
+    surface.error += 16 * ROUNDING * sqrt(squared);
+    sample->target = lifted(&surface, dot(surface.normal, offset) < 0 ? surface.normal : -surface.normal);
+}
+
+/// The falloffs are those of KHR_lights_punctual.
+INLINE void sample_point_light(PointLight light, float3 from, float probability, LightSample* sample) {
+    sample->target = light.position_inverse_range.xyz;
+    const float3 offset = sample->target - from;
+    const float squared = fmax(dot(offset, offset), 1e-30f);
+    sample->direction = offset * rsqrt(squared);
+    const float spot = saturate(light.direction_offset.w -
+                                dot(light.direction_offset.xyz, sample->direction) * light.intensity_scale.w);
+    const float reach = saturate(1 - square(squared * square(light.position_inverse_range.w)));
+    sample->weight = light.intensity_scale.xyz * (square(spot) * reach / (squared * probability));
+}
+
+INLINE float3 disc_radiance(DistantLight light) {
+    const float cap = light.direction_cap.w;
+    return light.irradiance_probability.xyz / (PI * cap * (2 - cap));
+}
+
+INLINE float disc_pdf(DistantLight light) {
+    return light.irradiance_probability.w / (2 * PI * light.direction_cap.w);
+}
+
+INLINE bool is_in_disc(DistantLight light, float3 direction) {
+    const float3 chord = direction - light.direction_cap.xyz;
+    return dot(chord, chord) < 2 * light.direction_cap.w;
+}
+
+INLINE void sample_distant_light(DistantLight light, float2 u, LightSample* sample) {
+    sample->direction = to_world(frame_around(light.direction_cap.xyz), uniform_cap(u, light.direction_cap.w));
+    if (light.direction_cap.w > 0) {
+        sample->pdf = disc_pdf(light);
+        sample->weight = disc_radiance(light) / sample->pdf;
+    } else {
+        sample->weight = light.irradiance_probability.xyz / light.irradiance_probability.w;
+    }
+}
+
+/// One point of one light. An environment of one colour is left to BSDF sampling, which suits it better.
+INLINE LightSample sample_light(const Scene* scene, Receiver receiver, float u_light, float2 u) {
+    const Lighting* lighting = &scene->lighting;
+    LightSample sample = {(float3)(0), 0, (float3)(0), (float3)(0), true};
+    if ((HAS_EMITTERS || HAS_POINT_LIGHTS) && u_light < lighting->tree_probability) {
+        float probability = lighting->tree_probability;
+        const uint light = pick_light(scene, receiver, reuse(u_light, 0, probability), &probability);
+        sample.is_distant = false;
+        if (HAS_EMITTERS && light < lighting->emitting_slots) {
+            sample_triangle(scene, light, receiver.position, u, probability, &sample);
+        } else if (HAS_POINT_LIGHTS && light != NONE) {
+            sample_point_light(scene->point_lights[light - lighting->emitting_slots], receiver.position, probability,
+                               &sample);
+        }
+    } else if (has_map(scene) && u_light < lighting->tree_probability + lighting->map_probability) {
+        const float2 place = sample_map(scene, u, &sample.direction, &sample.pdf);
+        sample.pdf *= lighting->map_probability;
+        sample.weight = map_radiance(scene, place) / sample.pdf;
+    } else if (HAS_DISTANT_LIGHTS && lighting->distant_count > 0) {
+        u_light -= lighting->tree_probability + lighting->map_probability;
+        uint index = 0;
+        while (index + 1 < lighting->distant_count &&
+               u_light >= scene->distant_lights[index].irradiance_probability.w) {
+            u_light -= scene->distant_lights[index++].irradiance_probability.w;
+        }
+        sample_distant_light(scene->distant_lights[index], u, &sample);
+    }
+    return sample;
+}
+
+/// The density with which sample_light finds a point of an emitting triangle.
+INLINE float emitter_pdf(const Scene* scene, Receiver receiver, uint slot, const Surface* surface, float3 direction) {
+    const float3 offset = surface->position - receiver.position;
+    return scene->lighting.tree_probability * pick_probability(scene, receiver, slot) *
+           triangle_density(surface, direction, dot(offset, offset));
+}

@@ -1,0 +1,86 @@
+#include "accel/binary_tree.hpp"
+
+#include "accel/pairing.hpp"
+#include "core/parallel.hpp"
+
+namespace rayscope {
+namespace {
+
+/// Spatial splits are tried where an object split's halves overlap by this share of the root's area.
+constexpr float least_overlap = 1e-6f;
+constexpr size_t references_worth_a_task = 512;
+
+/// How many references spatial splits may add. Large scenes get a smaller share, to bound their memory.
+size_t spare_references(size_t count) {
+    return std::max(count / 8, std::min<size_t>(count + 64, 1'000'000));
+}
+
+Box bounds_of(const References& references) {
+    Box bounds;
+    for (const Reference& reference : references) bounds.grow(reference.box);
+    return bounds;
+}
+
+struct Builder {
+    std::span<const gpu::TrianglePair> pairs;
+    int heuristic_depth;
+    float root_area;
+    BinaryTree nodes;
+
+    /// Covers the rounding in cutting a pair and in the triangle test, and gives flat boxes a thickness.
+    Box padded(const Reference& leaf) const {
+        const Box whole = pairs.empty() ? leaf.box : box_of(pairs[leaf.child & CHILD_INDEX]);
+        const vec3 margin = 0x1p-21f * max_component(whole.size()) + 1e-30f +
+                            0x1p-22f * glm::max(glm::abs(leaf.box.min), glm::abs(leaf.box.max));
+        return {leaf.box.min - margin, leaf.box.max + margin};
+    }
+
+    Halves divide(References references, size_t spare, int depth) const {
+        if (depth >= heuristic_depth) return split_at_median(std::move(references));
+        const Split by_object = best_object_split(references);
+        const Box overlap = intersection(by_object.left, by_object.right);
+        if (spare > 0 && !overlap.empty() && overlap.half_area() > least_overlap * root_area) {
+            const Split by_space = best_spatial_split(references, bounds_of(references), pairs);
+            if (by_space.cost < by_object.cost) {
+                Halves halves = apply_spatial_split(references, by_space, pairs);
+                const size_t left = halves.first.size(), right = halves.second.size();
+                if (left > 0 && right > 0 && left + right <= references.size() + spare) return halves;
+            }
+        }
+        if (by_object.cost == infinity) return split_at_median(std::move(references));
+        return apply_object_split(references, by_object);
+    }
+
+    /// The subtree owns the 2 * capacity - 1 nodes from `index`, so that threads need not agree on places.
+    void build(uint32_t index, References references, size_t capacity, int depth) {
+        if (references.size() == 1) {
+            nodes[index] = {padded(references[0]), NONE, references[0].child};
+            return;
+        }
+        const size_t spare = capacity - references.size();
+        Halves halves = divide(std::move(references), spare, depth);
+        const size_t count = halves.first.size() + halves.second.size();
+        const size_t left_capacity = capacity * halves.first.size() / count;
+        const uint32_t left = index + 1, right = index + static_cast<uint32_t>(2 * left_capacity);
+        const auto build_left = [&] { build(left, std::move(halves.first), left_capacity, depth + 1); };
+        const auto build_right = [&] { build(right, std::move(halves.second), capacity - left_capacity, depth + 1); };
+        if (count >= references_worth_a_task) {
+            parallel_invoke(build_left, build_right);
+        } else {
+            build_left();
+            build_right();
+        }
+        nodes[index] = {merged(nodes[left].box, nodes[right].box), left, right};
+    }
+};
+
+}  // namespace
+
+BinaryTree build_binary_tree(References references, std::span<const gpu::TrianglePair> pairs, int heuristic_depth) {
+    const size_t capacity = references.size() + (pairs.empty() ? 0 : spare_references(references.size()));
+    Builder builder{pairs, heuristic_depth, bounds_of(references).half_area(), BinaryTree(2 * capacity - 1)};
+    builder.build(0, std::move(references), capacity, 0);
+    return std::move(builder.nodes);
+}
+
+}  // namespace rayscope

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/math.hpp"
+#include "shared/bvh.h"
+
+namespace rayscope {
+
+struct Placement {
+    uint32_t group = 0;
+    mat4 transform{1};
+    uint32_t first_triangle = 0;
+};
+
+struct BvhInput {
+    /// The last must have no area: it is what unused children refer to.
+    std::span<const gpu::TrianglePair> pairs;
+
+    /// Each gets a tree over its leaves, CHILD_PAIR or CHILD_MASKED_PAIR with an index. Group 0 is in world space.
+    std::vector<std::vector<uint32_t>> groups;
+
+    /// Of the other groups. Placement i becomes instance i + 1.
+    std::vector<Placement> placements;
+};
+
+/// One tree in two layouts, with the same indices.
+struct Bvh {
+    std::vector<gpu::FullNode> full_nodes;
+    std::vector<gpu::CompressedNode> compressed_nodes;
+    std::vector<gpu::Instance> instances;
+};
+
+Bvh build_bvh(const BvhInput& input);
+
+}  // namespace rayscope

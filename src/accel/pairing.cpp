@@ -1,0 +1,115 @@
+#include "accel/pairing.hpp"
+
+#include <bit>
+
+#include "core/parallel.hpp"
+
+namespace rayscope {
+namespace {
+
+/// Neighbours are sought within runs of this many triangles, which pair up in parallel.
+constexpr size_t run_length = 1 << 16;
+
+struct Edge {
+    vec3 from, to;
+
+    bool operator==(const Edge&) const = default;
+    size_t hash() const {
+        uint64_t value = 0;
+        for (const float x : {from.x, from.y, from.z, to.x, to.y, to.z}) {
+            value = (value ^ value >> 29 ^ std::bit_cast<uint32_t>(x)) * 0x9E3779B97F4A7C15u;
+        }
+        return value >> 32;
+    }
+};
+
+struct Candidate {
+    float cost;  ///< the common box's area over the sum of the two
+    Pairing corners;
+
+    bool operator<(const Candidate& other) const {
+        return cost != other.cost ? cost < other.cost : corners < other.corners;
+    }
+};
+
+std::vector<Candidate> find_candidates(std::span<const vec3> positions, std::span<const uvec3> triangles) {
+    const auto edge_facing = [&](uint32_t corner) {
+        const uvec3 vertices = vertices_from(triangles, corner);
+        return Edge{positions[vertices.y], positions[vertices.z]};
+    };
+    const auto box_at = [&](uint32_t corner) {
+        Box box;
+        for (int i = 0; i < 3; ++i) box.grow(positions[triangles[corner / 3][i]]);
+        return box;
+    };
+    std::vector<uint32_t> table(std::bit_ceil(6 * triangles.size()), NONE);
+    const auto entry_for = [&](const Edge& edge) -> uint32_t& {
+        size_t place = edge.hash() & (table.size() - 1);
+        while (table[place] != NONE && edge_facing(table[place]) != edge) place = (place + 1) & (table.size() - 1);
+        return table[place];
+    };
+
+    std::vector<Candidate> candidates;
+    for (uint32_t corner = 0; corner < 3 * triangles.size(); ++corner) {
+        const Edge edge = edge_facing(corner);
+        if (const uint32_t other = entry_for({edge.to, edge.from}); other != NONE && other / 3 != corner / 3) {
+            const Box a = box_at(other), b = box_at(corner);
+            const float cost = merged(a, b).half_area() / (a.half_area() + b.half_area());
+            if (cost <= 1) candidates.push_back({cost, {other, corner}});
+        }
+        entry_for(edge) = corner;
+    }
+    return candidates;
+}
+
+std::vector<Pairing> pair_run(std::span<const vec3> positions, std::span<const uvec3> triangles) {
+    std::vector<Candidate> candidates = find_candidates(positions, triangles);
+    std::sort(candidates.begin(), candidates.end());
+    std::vector<Pairing> pairing_of(triangles.size(), {NONE, NONE});
+    for (const Candidate& candidate : candidates) {
+        Pairing& first = pairing_of[candidate.corners[0] / 3];
+        Pairing& second = pairing_of[candidate.corners[1] / 3];
+        if (first[0] == NONE && second[0] == NONE) first = second = candidate.corners;
+    }
+    std::vector<Pairing> pairings;
+    for (uint32_t triangle = 0; triangle < triangles.size(); ++triangle) {
+        const Pairing pairing = pairing_of[triangle];
+        if (pairing[0] == NONE) pairings.push_back({3 * triangle, NONE});
+        if (pairing[0] / 3 == triangle) pairings.push_back(pairing);
+    }
+    return pairings;
+}
+
+}  // namespace
+
+std::vector<Pairing> pair_triangles(std::span<const vec3> positions, std::span<const uvec3> triangles) {
+    std::vector<std::vector<Pairing>> runs(divide_up(triangles.size(), run_length));
+    parallel_chunks(triangles.size(), run_length, [&](size_t begin, size_t end) {
+        runs[begin / run_length] = pair_run(positions, triangles.subspan(begin, end - begin));
+    });
+    std::vector<Pairing> pairings;
+    for (size_t run = 0; run < runs.size(); ++run) {
+        const auto offset = static_cast<uint32_t>(3 * run * run_length);
+        for (const auto [first, second] : runs[run]) {
+            pairings.push_back({first + offset, second == NONE ? NONE : second + offset});
+        }
+    }
+    return pairings;
+}
+
+uvec3 vertices_from(std::span<const uvec3> triangles, uint32_t corner) {
+    const uvec3 t = triangles[corner / 3];
+    return corner % 3 == 0 ? t : corner % 3 == 1 ? uvec3(t.y, t.z, t.x) : uvec3(t.z, t.x, t.y);
+}
+
+gpu::TrianglePair make_pair(std::span<const vec3> positions, std::span<const uvec3> triangles, Pairing pairing) {
+    const uvec3 first = vertices_from(triangles, pairing[0]);
+    const glm::uvec4 vertices(first, pairing[1] == NONE ? first.z : vertices_from(triangles, pairing[1]).x);
+    gpu::TrianglePair pair{};
+    for (int corner = 0; corner < 4; ++corner) {
+        for (int axis = 0; axis < 3; ++axis) pair.axis[axis][corner] = positions[vertices[corner]][axis];
+    }
+    return pair;
+}
+
+}  // namespace rayscope

@@ -1,0 +1,46 @@
+#include "render/features.hpp"
+
+namespace rayscope {
+namespace {
+
+bool has_detail_texture(const Material& material) {
+    const auto first = material.textures.begin() + static_cast<int>(TextureSlot::roughness);
+    return std::any_of(first, material.textures.end(), [](const auto& texture) { return texture.has_value(); });
+}
+
+bool reads_second_uv(const Material& material) {
+    return std::ranges::any_of(material.textures, [](const auto& texture) { return texture && texture->uv_set == 1; });
+}
+
+}  // namespace
+
+Defines features_of(const Scene& scene, bool has_instances) {
+    using M = const Material&;
+    const auto any = [&](auto condition) { return std::ranges::any_of(scene.materials, condition); };
+    const auto is_distant = [](const Light& light) { return light.type == LightType::directional; };
+    const bool has_colors = std::ranges::any_of(scene.geometries, [](const Geometry& g) { return !g.colors.empty(); });
+    const auto& environment = scene.environment.source;
+    return {
+        {"HAS_INSTANCES", has_instances},
+        {"HAS_ALPHA", any([](M m) { return m.alpha_mode != AlphaMode::opaque; })},
+        {"HAS_TEXTURES", !scene.images.empty()},
+        {"HAS_DETAIL_TEXTURES", any(has_detail_texture)},
+        {"HAS_EMISSION_TEXTURES", any([](M m) { return m.emits() && m.texture(TextureSlot::emission); })},
+        {"HAS_VERTEX_EXTRAS", has_colors || any(reads_second_uv)},
+        {"HAS_TANGENTS", any([](M m) { return m.needs_tangents(); })},
+        {"HAS_SPECULAR", any([](M m) { return m.metallic + m.specular + m.transmission + m.clearcoat > 0; })},
+        {"HAS_THIN", any([](M m) { return m.transmission > 0 && !m.solid; })},
+        {"HAS_GLASS", any([](M m) { return m.transmission > 0 && m.solid; })},
+        {"HAS_COAT", any([](M m) { return m.clearcoat > 0; })},
+        {"HAS_SHEEN", any([](M m) { return max_component(m.sheen_color) > 0; })},
+        {"HAS_ANISOTROPY", any([](M m) { return m.anisotropy > 0; })},
+        {"HAS_UNLIT", any([](M m) { return m.unlit; })},
+        {"HAS_EMITTERS", any([](M m) { return m.emits(); })},
+        {"HAS_POINT_LIGHTS", !std::ranges::all_of(scene.lights, is_distant)},
+        {"HAS_DISTANT_LIGHTS",
+         std::ranges::any_of(scene.lights, is_distant) || std::holds_alternative<Sky>(environment)},
+        {"HAS_ENVIRONMENT_MAP", !std::holds_alternative<vec3>(environment)},
+    };
+}
+
+}  // namespace rayscope

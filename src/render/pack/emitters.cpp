@@ -1,0 +1,73 @@
+#include "render/pack/emitters.hpp"
+
+#include "accel/pairing.hpp"
+#include "core/parallel.hpp"
+
+namespace rayscope {
+namespace {
+
+int texel_along(float coordinate, Wrap wrap, int size) {
+    if (wrap == Wrap::mirror) coordinate = 2 * std::abs(0.5f * coordinate - std::round(0.5f * coordinate));
+    if (wrap == Wrap::repeat) coordinate = glm::fract(coordinate);
+    return coordinate > 0 ? std::min(static_cast<int>(std::min(coordinate, 1.0f) * size), size - 1) : 0;
+}
+
+/// An estimate is enough: a glow that it misses is still found by BSDF sampling, at full weight.
+vec3 mean_color(const ByteImage& image, const Texture& texture, const PackedGeometry& geometry,
+                gpu::Triangle triangle) {
+    glm::mat3x2 uvs;
+    for (int corner = 0; corner < 3; ++corner) {
+        const uint32_t vertex = triangle.vertex[corner];
+        const bool second_set = texture.uv_set == 1 && !geometry.vertex_extras.empty();
+        uvs[corner] =
+            texture.transform * vec3(second_set ? geometry.vertex_extras[vertex].uv : geometry.vertices[vertex].uv, 1);
+    }
+    const float texels = std::abs(glm::determinant(glm::mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]))) * image.pixels.size();
+    const int count = texels > 8 ? static_cast<int>(std::min(texels, 1024.0f)) : 8;
+    vec3 sum(0);
+    for (int i = 0; i < count; ++i) {
+        const float root = std::sqrt((static_cast<float>(i) + 0.5f) / count);
+        const float across = glm::fract(static_cast<float>(i) * std::numbers::phi_v<float>);
+        const vec2 uv = uvs * vec3(1 - root, root * across, root * (1 - across));
+        const vec3 code =
+            image.at(texel_along(uv.x, texture.wrap_u, image.width), texel_along(uv.y, texture.wrap_v, image.height));
+        sum += code * code;
+    }
+    return sum / (255.0f * 255.0f * count);
+}
+
+TreeLight light_in_slot(const Scene& scene, const PackedGeometry& geometry, uint32_t slot) {
+    const gpu::Triangle triangle = geometry.triangles[slot];
+    const Material& material = scene.materials[triangle.material & ~TRIANGLE_MIRRORED];
+    TreeLight light{.index = slot};
+    glm::dmat3 corners;
+    for (int corner = 0; corner < 3; ++corner) {
+        corners[corner] = corner_of(geometry.pairs[slot / 2], slot % 2 ? 3 - corner : corner);
+        light.box.grow(corners[corner]);
+    }
+    const glm::dvec3 across = glm::cross(corners[1] - corners[0], corners[2] - corners[0]);
+    const double doubled_area = glm::length(across);
+    if (doubled_area == 0) return light;
+
+    vec3 radiance = material.emission;
+    if (const auto& texture = material.texture(TextureSlot::emission)) {
+        radiance *= mean_color(scene.images[texture->image], *texture, geometry, triangle);
+    }
+    light.intensity = static_cast<float>(0.5 * doubled_area * mean_component(radiance));
+    if (!material.double_sided)
+        light.axis = across / (triangle.material & TRIANGLE_MIRRORED ? -doubled_area : doubled_area);
+    return light;
+}
+
+}  // namespace
+
+std::vector<TreeLight> emitting_triangles(const Scene& scene, const PackedGeometry& geometry) {
+    std::vector<TreeLight> lights(geometry.emitting_slots);
+    parallel_chunks(lights.size(), 1024, [&](size_t begin, size_t end) {
+        for (size_t slot = begin; slot < end; ++slot) lights[slot] = light_in_slot(scene, geometry, slot);
+    });
+    std::erase_if(lights, [](const TreeLight& light) { return !(light.intensity > 0); });
+    return lights;
+}
+
+}  // namespace rayscope

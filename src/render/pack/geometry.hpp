@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "render/pack/arrangement.hpp"
+#include "shared/surface.h"
+
+namespace rayscope {
+
+struct PackedGeometry {
+    std::vector<gpu::TrianglePair> pairs;
+    std::vector<gpu::Triangle> triangles;  ///< by slot
+    std::vector<uint32_t> sources;         ///< by slot: 4 * the triangle's number + the corner that it starts at
+    std::vector<gpu::Vertex> vertices;
+    std::vector<gpu::VertexExtra> vertex_extras;  ///< empty unless asked for
+    std::vector<std::vector<uint32_t>> groups;    ///< for BvhInput
+    uint32_t emitting_slots = 0;
+};
+
+PackedGeometry pack_geometry(const Scene& scene, const Arrangement& arrangement, bool with_extras);
+
+}  // namespace rayscope

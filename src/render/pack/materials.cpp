@@ -1,0 +1,111 @@
+#include "render/pack/materials.hpp"
+
+#include <set>
+
+namespace rayscope {
+namespace {
+
+static_assert(gpu::SLOT_COUNT == texture_slot_count);
+
+bool holds_color(TextureSlot slot) {
+    return slot == TextureSlot::base_color || slot == TextureSlot::emission || slot == TextureSlot::specular_color ||
+           slot == TextureSlot::sheen_color;
+}
+
+/// Alpha is alike in both kinds of chain, and mostly comes with a colour.
+MipChain chain_for(const Texture& texture, TextureSlot slot) {
+    return {texture.image, holds_color(slot) || (slot == TextureSlot::opacity && texture.channel == 3)};
+}
+
+std::vector<MipChain> chains_of(const Scene& scene) {
+    std::set<MipChain> chains;
+    for (const Material& material : scene.materials) {
+        for (size_t slot = 0; slot < texture_slot_count; ++slot) {
+            if (const auto& texture = material.textures[slot]) chains.insert(chain_for(*texture, TextureSlot(slot)));
+        }
+    }
+    return {chains.begin(), chains.end()};
+}
+
+constexpr uint32_t flag_if(bool condition, uint32_t flag) {
+    return condition ? flag : 0;
+}
+
+gpu::Texture pack_texture(const Texture& texture, TextureSlot slot, const PackedTexels& texels) {
+    const auto [level_list, size] = texels.places.at(chain_for(texture, slot));
+    const glm::mat2x3 rows = glm::transpose(texture.transform);
+    const float texels_in_unit_square = std::abs(glm::determinant(glm::mat2(texture.transform))) * size.x * size.y;
+    return {.to_u = {rows[0], 0.5f * std::log2(std::max(texels_in_unit_square, 1e-20f))},
+            .to_v = {rows[1], 0},
+            .image = level_list,
+            .size = static_cast<uint32_t>(size.x) | static_cast<uint32_t>(size.y) << 16,
+            .flags = flag_if(holds_color(slot), TEXTURE_SRGB) | flag_if(texture.nearest, TEXTURE_NEAREST) |
+                     flag_if(texture.uv_set == 1, TEXTURE_SECOND_UV) |
+                     flag_if(texture.wrap_u == Wrap::clamp, TEXTURE_CLAMP_U) |
+                     flag_if(texture.wrap_u == Wrap::mirror, TEXTURE_MIRROR_U) |
+                     flag_if(texture.wrap_v == Wrap::clamp, TEXTURE_CLAMP_V) |
+                     flag_if(texture.wrap_v == Wrap::mirror, TEXTURE_MIRROR_V),
+            .slot_channel = static_cast<uint32_t>(slot) | static_cast<uint32_t>(texture.channel) << 8};
+}
+
+bool same_lookup(const gpu::Texture& a, const gpu::Texture& b) {
+    return a.image == b.image && a.to_u == b.to_u && a.to_v == b.to_v &&
+           (a.flags | TEXTURE_SAME_AS_LAST) == (b.flags | TEXTURE_SAME_AS_LAST);
+}
+
+void add_textures(const Material& material, gpu::Material& record, PackedMaterials& packed) {
+    std::vector<gpu::Texture>& textures = packed.textures;
+    const auto add = [&](TextureSlot slot) -> uint32_t {
+        if (!material.texture(slot)) return NONE;
+        textures.push_back(pack_texture(*material.texture(slot), slot, packed.texels));
+        return textures.size() - 1;
+    };
+    record.emission_texture = add(TextureSlot::emission);
+    record.opacity_texture = add(TextureSlot::opacity);
+    record.first_texture = textures.size();
+    for (size_t index = 0; index < texture_slot_count; ++index) {
+        const auto slot = static_cast<TextureSlot>(index);
+        if (slot == TextureSlot::emission || slot == TextureSlot::opacity || add(slot) == NONE) continue;
+        if (record.texture_count++ > 0 && same_lookup(textures.back(), textures[textures.size() - 2])) {
+            textures.back().flags |= TEXTURE_SAME_AS_LAST;
+        }
+    }
+}
+
+gpu::Material pack_factors(const Material& material) {
+    const float turn = material.anisotropy_rotation;
+    return {.base_color_metallic = {material.base_color, material.metallic},
+            .flags = flag_if(material.double_sided, MATERIAL_DOUBLE_SIDED) | flag_if(material.unlit, MATERIAL_UNLIT) |
+                     flag_if(material.solid && material.transmission > 0, MATERIAL_SOLID) |
+                     flag_if(material.alpha_mode == AlphaMode::mask, MATERIAL_MASK) |
+                     flag_if(material.alpha_mode == AlphaMode::blend, MATERIAL_BLEND) |
+                     flag_if(material.emits(), MATERIAL_EMITS) |
+                     flag_if(material.needs_tangents(), MATERIAL_NEEDS_TANGENT),
+            .roughness = material.roughness,
+            .specular = {material.specular_color, material.specular},
+            .ior = material.ior,
+            .transmission = material.transmission,
+            .normal_scale = material.normal_scale,
+            .coat_normal_scale = material.clearcoat_normal_scale,
+            .emission = {material.emission, 0},
+            .opacity = material.opacity,
+            .alpha_cutoff = material.alpha_cutoff,
+            .absorption = {-glm::log(glm::max(material.attenuation_color, 1e-6f)) / material.attenuation_distance, 0},
+            .sheen = {material.sheen_color, material.sheen_roughness},
+            .coat = material.clearcoat,
+            .coat_roughness = material.clearcoat_roughness,
+            .anisotropy = material.anisotropy * vec2(std::cos(turn), std::sin(turn))};
+}
+
+}  // namespace
+
+PackedMaterials pack_materials(const Scene& scene, uint64_t texture_budget) {
+    PackedMaterials packed;
+    packed.texels = pack_texels(scene.images, chains_of(scene), texture_budget);
+    for (const Material& material : scene.materials) {
+        add_textures(material, packed.materials.emplace_back(pack_factors(material)), packed);
+    }
+    return packed;
+}
+
+}  // namespace rayscope

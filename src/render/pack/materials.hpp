@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "render/pack/texels.hpp"
+#include "scene/scene.hpp"
+#include "shared/surface.h"
+
+namespace rayscope {
+
+struct PackedMaterials {
+    std::vector<gpu::Material> materials;
+    std::vector<gpu::Texture> textures;
+    PackedTexels texels;
+};
+
+PackedMaterials pack_materials(const Scene& scene, uint64_t texture_budget);
+
+}  // namespace rayscope
