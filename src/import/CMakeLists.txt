@@ -5,6 +5,7 @@ pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
+# tinygltf must come before Draco, whose library exports another version of it with other struct layouts.
 rayscope_module(import PUBLIC scene PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::assimp
-                                            PkgConfig::draco PkgConfig::tinygltf PkgConfig::toml)
+                                            PkgConfig::tinygltf PkgConfig::draco PkgConfig::toml)
 rayscope_embed(import embedded_scenes ${PROJECT_SOURCE_DIR}/scenes default.toml)

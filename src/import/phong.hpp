@@ -33,8 +33,8 @@ glm::mat3x2 upward_uv_transform(vec2 offset, vec2 scale);
 /// Where the file gives none. Vertex colours show unchanged on it.
 Material plain_material(bool has_vertex_colors);
 
-/// Files of these formats hold vertex colours as sRGB.
-inline vec4 vertex_color(vec3 srgb) {
+/// An opaque linear colour. Files of these formats hold vertex colours as sRGB.
+inline vec4 from_srgb(vec3 srgb) {
     return {srgb_to_linear(srgb.r), srgb_to_linear(srgb.g), srgb_to_linear(srgb.b), 1};
 }
 

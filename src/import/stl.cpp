@@ -71,7 +71,7 @@ Geometry read_binary(std::string_view bytes) {
         for (int corner = 1; corner <= 3; ++corner) geometry.positions.push_back(read_as<vec3>(facet + 12 * corner));
         if (const auto color = facet_color(read_as<uint16_t>(facet + 48), header_color)) {
             geometry.colors.resize(3 * i, plain);
-            geometry.colors.resize(3 * i + 3, vertex_color(*color));
+            geometry.colors.resize(3 * i + 3, from_srgb(*color));
         }
     }
     if (!geometry.colors.empty()) geometry.colors.resize(3 * count, plain);

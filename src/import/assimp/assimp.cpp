@@ -28,7 +28,7 @@ Geometry read_geometry(const aiMesh& mesh, Scene& scene) {
             if (mesh.HasTextureCoords(set)) geometry.uvs[set].push_back(flip_v(to_vec3(mesh.mTextureCoords[set][i])));
         }
         if (const aiColor4D* colors = mesh.mColors[0]) {
-            geometry.colors.push_back(vertex_color({colors[i].r, colors[i].g, colors[i].b}));
+            geometry.colors.push_back(from_srgb({colors[i].r, colors[i].g, colors[i].b}));
         }
     }
     std::vector<vec3> outline;

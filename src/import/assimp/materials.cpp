@@ -2,6 +2,7 @@
 
 #include <assimp/scene.h>
 
+#include "core/files.hpp"
 #include "image/read.hpp"
 #include "import/phong.hpp"
 #include "import/source.hpp"
@@ -78,6 +79,7 @@ Material read_assimp_material(const aiScene& file, const aiMaterial& source, con
     direct.name = source.GetName().C_Str();
     direct.base_color = color(source, AI_MATKEY_COLOR_DIFFUSE).value_or(direct.base_color);
     direct.base_color = color(source, AI_MATKEY_BASE_COLOR).value_or(direct.base_color);
+    if (extension_of(path) == ".3mf") direct.base_color = from_srgb(direct.base_color);
     direct.emission = color(source, AI_MATKEY_COLOR_EMISSIVE).value_or(vec3(0));
     // Exporters disagree on which end is opaque, and nobody means an invisible surface.
     if (const auto opacity = number(source, AI_MATKEY_OPACITY); opacity > 0.0f) direct.opacity = *opacity;

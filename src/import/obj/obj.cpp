@@ -74,7 +74,7 @@ private:
         obj_.colors.resize(obj_.positions.size(), vec4(infinity));
         const bool bytes =
             std::ranges::any_of(obj_.colors, [](vec3 c) { return is_finite(c) && max_component(c) > 2; });
-        for (vec4& color : obj_.colors) color = vertex_color(glm::min(vec3(color) / (bytes ? 255.0f : 1.0f), 1.0f));
+        for (vec4& color : obj_.colors) color = from_srgb(glm::min(vec3(color) / (bytes ? 255.0f : 1.0f), 1.0f));
     }
 
     void read_face(Words& words) {

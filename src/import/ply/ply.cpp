@@ -34,7 +34,7 @@ public:
 
     vec4 read_color(const Record& record) const {
         const float white = type_ >= ply::Type::float32 ? 1 : type_ == ply::Type::uint16 ? 65535 : 255;
-        return vertex_color(read(record) / white);
+        return from_srgb(read(record) / white);
     }
 
 private:
