@@ -13,11 +13,15 @@ namespace {
 /// stb reads zeros past the end of a file and often calls that success, so its reads are watched.
 struct WatchedInput {
     std::string_view rest;
+    bool pads = false;  ///< with ones, since stb never returns from Radiance runs whose lengths are all zero
     bool ran_out = false;
 
     static int read(void* user, char* data, int size) {
         auto& input = *static_cast<WatchedInput*>(user);
-        if (input.rest.empty() && size > 0) input.ran_out = true;
+        if (input.rest.empty() && size > 0) {
+            input.ran_out = true;
+            if (input.pads) return static_cast<int>(std::fill_n(data, size, '\xff') - data);
+        }
         const size_t count = input.rest.copy(data, size);
         input.rest.remove_prefix(count);
         return static_cast<int>(count);
@@ -44,10 +48,11 @@ Image<Pixel> decode(std::string_view bytes, Load load, size_t most_pixels_a_byte
     }
 
     const stbi_io_callbacks callbacks{WatchedInput::read, WatchedInput::skip, WatchedInput::at_end};
-    WatchedInput input{bytes};
+    constexpr bool is_radiance = std::is_same_v<Pixel, vec4>;
+    WatchedInput input{bytes, is_radiance};
     const std::unique_ptr<void, void (*)(void*)> pixels(load(&callbacks, &input, &width, &height, &channels, 4),
                                                         stbi_image_free);
-    constexpr size_t bytes_read_to_tell_formats = 128;
+    constexpr size_t bytes_read_to_tell_formats = is_radiance ? 0 : 128;
     if (input.ran_out && bytes.size() > bytes_read_to_tell_formats) throw Error("the image is cut short");
     if (!pixels) throw Error("the image is damaged ({})", stbi_failure_reason() ? stbi_failure_reason() : "no data");
 

@@ -1,0 +1,101 @@
+#include <atomic>
+
+#include "core/files.hpp"
+#include "core/math.hpp"
+#include "core/names.hpp"
+#include "core/parallel.hpp"
+#include "support/files.hpp"
+
+namespace rayscope::test {
+namespace {
+namespace fs = std::filesystem;
+
+ptrdiff_t entry_count(const fs::path& folder) {
+    return std::distance(fs::directory_iterator(folder), fs::directory_iterator());
+}
+
+TEST(Files, WritingReplacesTheBytesAndLeavesNothingBeside) {
+    const TemporaryFolder folder;
+    const std::string bytes("a\0\r\n\xff", 5);
+    write_file(folder / "file", "something longer");
+    write_file(folder / "file", bytes);
+    EXPECT_EQ(read_file(folder / "file"), bytes);
+    EXPECT_EQ(entry_count(folder.path()), 1);
+}
+
+TEST(Files, WritingFollowsALink) {
+    const TemporaryFolder folder;
+    fs::create_symlink(folder.write("target", "old"), folder / "link");
+    write_file(folder / "link", "new");
+    EXPECT_TRUE(fs::is_symlink(folder / "link"));
+    EXPECT_EQ(read_file(folder / "target"), "new");
+}
+
+TEST(Files, CheckingAPathChangesNothing) {
+    const TemporaryFolder folder;
+    check_writable(folder.write("old", "kept"));
+    check_writable(folder / "new");
+    EXPECT_EQ(read_file(folder / "old"), "kept");
+    EXPECT_EQ(entry_count(folder.path()), 1);
+}
+
+TEST(Files, ErrorsNameTheFileAndTheCause) {
+    const TemporaryFolder folder;
+    EXPECT_THAT([&] { read_file(folder / "absent"); }, fails_with("absent: cannot read", "No such file"));
+    EXPECT_THAT([&] { read_file(folder.path()); }, fails_with(folder.path().string(), "Is a directory"));
+    EXPECT_THAT([&] { write_file(folder / "no/file", ""); }, fails_with("no/file: cannot write", "No such file"));
+    EXPECT_THAT([&] { check_writable(folder / "no/file"); }, fails_with("no/file: cannot write", "No such file"));
+    EXPECT_THAT([&] { check_writable(folder.path()); }, fails_with("cannot write", "Is a directory"));
+}
+
+TEST(Files, ExtensionsAreInLowerCase) {
+    EXPECT_EQ(extension_of("a.b/Part.v2.STL"), ".stl");
+    EXPECT_EQ(extension_of("a.b/part"), "");
+}
+
+TEST(Box, GrowsFromEmpty) {
+    Box box;
+    EXPECT_TRUE(box.empty());
+    EXPECT_EQ(box.half_area(), 0);
+    EXPECT_TRUE(transform_box(mat4(1), box).empty());
+    box.grow(vec3(1, 2, 3));
+    EXPECT_FALSE(box.empty());
+    box.grow(vec3(0));
+    EXPECT_EQ(box.half_area(), 11);
+    EXPECT_TRUE(intersection(box, {vec3(2), vec3(5)}).empty());
+}
+
+TEST(Box, FollowsAMirroringTransform) {
+    const mat4 swap_and_move({0, 1, 0, 0}, {1, 0, 0, 0}, {0, 0, -1, 0}, {10, 0, 0, 1});
+    const Box box = transform_box(swap_and_move, {vec3(0), {1, 2, 3}});
+    EXPECT_EQ(box.min, vec3(10, 0, -3));
+    EXPECT_EQ(box.max, vec3(12, 1, 0));
+}
+
+TEST(Names, AreFoundAndListed) {
+    static constexpr std::string_view names[] = {"a", "b", "c"};
+    EXPECT_EQ(find_name(names, "c"), 2);
+    EXPECT_EQ(find_name(names, "C"), std::nullopt);
+    EXPECT_EQ(list_names(names), "a, b or c");
+    EXPECT_EQ(list_names(Names(names).first(1)), "a");
+}
+
+TEST(Parallel, ChunksCoverEachIndexOnce) {
+    for (const size_t count : {0, 1, 64, 1000}) {
+        std::vector<std::atomic<int>> visits(count);
+        parallel_chunks(count, 64, [&](size_t begin, size_t end) {
+            for (size_t i = begin; i < end; ++i) ++visits.at(i);
+        });
+        EXPECT_EQ(std::ranges::count(visits, 1, [](const auto& visit) { return visit.load(); }), count);
+    }
+}
+
+TEST(Parallel, AnErrorReachesTheCaller) {
+    const auto task = [](size_t index) {
+        if (index == 37) throw Error("task {}", index);
+    };
+    EXPECT_THAT([&] { parallel_for(100, task); }, fails_with("task 37"));
+}
+
+}  // namespace
+}  // namespace rayscope::test

@@ -1,0 +1,60 @@
+#include "scene/scene.hpp"
+
+#include <gtest/gtest.h>
+
+namespace rayscope::test {
+namespace {
+
+TEST(Scene, CountsAndBoundsFollowInstancesAndIgnoreUnusedVertices) {
+    mat4 moved(1);
+    moved[3] = {0, 0, 5, 1};
+    const Scene scene{
+        .geometries = {{.triangles = {{0, 1, 2}}, .positions = {{0, 0, 0}, {1, 0, 0}, {0, 2, 0}, {9, 9, 9}}}},
+        .meshes = {{.parts = {{}, {}}}},
+        .instances = {{}, {0, moved}},
+    };
+    EXPECT_EQ(triangle_count(scene), 4);
+    EXPECT_EQ(bounds_of(scene).min, vec3(0));
+    EXPECT_EQ(bounds_of(scene).max, vec3(1, 2, 5));
+    EXPECT_TRUE(bounds_of(Scene()).empty());
+}
+
+TEST(Camera, AxesAreOrthonormalEvenAlongUp) {
+    for (const vec3 position : {vec3(1, 2, 3), vec3(0, 5, 0), vec3(0, -5, 0)}) {
+        const auto [right, up, forward] = axes_of({.position = position});
+        EXPECT_NEAR(glm::distance(forward, -glm::normalize(position)), 0, 1e-6);
+        EXPECT_NEAR(glm::length(right), 1, 1e-6);
+        EXPECT_NEAR(glm::distance(glm::cross(up, right), forward), 0, 1e-6);
+    }
+    EXPECT_EQ(axes_of(Camera()).right, vec3(1, 0, 0));
+}
+
+TEST(Camera, FramingFillsNineTenthsOfTheView) {
+    for (const Box& box : {Box{vec3(-1), vec3(1)}, Box{{100, 0, 0}, {150, 0, 1}}, Box{vec3(0), {1e-4, 9e-4, 1e-4}}}) {
+        for (const float aspect : {0.5f, 2.0f}) {
+            const Camera camera = framing_camera(box, aspect);
+            const CameraAxes axes = axes_of(camera);
+            float reach = 0;
+            for (int corner = 0; corner < 8; ++corner) {
+                const vec3 ray =
+                    glm::mix(box.min, box.max, glm::bvec3(corner & 1, corner & 2, corner & 4)) - camera.position;
+                const vec2 place = vec2(glm::dot(ray, axes.right) / aspect, glm::dot(ray, axes.up)) /
+                                   (glm::dot(ray, axes.forward) * std::tan(glm::radians(camera.fov) / 2));
+                reach = std::max({reach, std::abs(place.x), std::abs(place.y)});
+            }
+            EXPECT_NEAR(reach, 0.9, 1e-4);
+        }
+    }
+    EXPECT_EQ(framing_camera(Box(), 1), Camera());
+}
+
+TEST(Settings, NamesFollowTheirEnums) {
+    EXPECT_EQ(name_of(Integrator::preview), "preview");
+    EXPECT_EQ(name_of(ToneMap::none), "none");
+    EXPECT_EQ(from_name<Layer>("cost"), Layer::cost);
+    EXPECT_EQ(from_name<Sampling>("bsdf"), Sampling::bsdf);
+    EXPECT_EQ(from_name<ToneMap>("filmic"), std::nullopt);
+}
+
+}  // namespace
+}  // namespace rayscope::test
