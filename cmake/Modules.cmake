@@ -3,18 +3,23 @@ function(rayscope_warnings target)
                                              $<$<BOOL:${RAYSCOPE_WERROR}>:-Werror>)
 endfunction()
 
-# rayscope_module(NAME [PUBLIC libraries...] [PRIVATE libraries...])
-#
-# Makes the current folder the library NAME. Its headers are reached through a folder that holds a link to this
-# module alone, so "NAME/file.hpp" compiles only in targets that depend on NAME.
-function(rayscope_module name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+# The current folder's headers are reached through a folder that holds a link to it alone, so "NAME/file.hpp" compiles
+# only in targets that depend on TARGET.
+function(rayscope_headers target name)
     set(headers ${PROJECT_BINARY_DIR}/include/${name})
     file(MAKE_DIRECTORY ${headers})
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)
+    target_include_directories(${target} PUBLIC ${headers})
+endfunction()
+
+# rayscope_module(NAME [PUBLIC libraries...] [PRIVATE libraries...])
+#
+# Makes the current folder the library NAME.
+function(rayscope_module name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
     add_library(${name} STATIC ${sources})
-    target_include_directories(${name} PUBLIC ${headers})
+    rayscope_headers(${name} ${name})
     target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     rayscope_warnings(${name})
 endfunction()

@@ -1,6 +1,7 @@
 #include "render/device_scene.hpp"
 
 #include <future>
+#include <utility>
 
 #include "core/parallel.hpp"
 #include "render/albedo_tables.hpp"

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <future>
+#include <utility>
 
 #include "core/error.hpp"
 #include "render/film.hpp"

@@ -12,6 +12,11 @@ CameraAxes axes_of(const Camera& camera) {
     return {right, glm::cross(right, forward), forward};
 }
 
+ivec2 fitted_size(const Camera& camera, vec2 room) {
+    if (camera.aspect > 0) room = glm::min(room, vec2(room.y * camera.aspect, room.x / camera.aspect));
+    return glm::max(glm::round(room), 1.0f);
+}
+
 Camera framing_camera(const Box& bounds, float aspect, float fov) {
     Camera camera{.fov = fov};
     if (bounds.empty() || max_component(bounds.size()) == 0) return camera;

@@ -27,6 +27,9 @@ struct CameraAxes {
 
 CameraAxes axes_of(const Camera& camera);
 
+/// The largest size in the camera's shape that fits in `room`.
+ivec2 fitted_size(const Camera& camera, vec2 room);
+
 /// A camera that shows all of `bounds` from the front, a little from the right and above.
 Camera framing_camera(const Box& bounds, float aspect, float fov = Camera().fov);
 

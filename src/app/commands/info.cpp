@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include "app/command.hpp"
+#include "app/output.hpp"
+#include "app/scene_options.hpp"
+
+namespace rayscope {
+namespace {
+
+class InfoCommand : public Command {
+public:
+    void declare(Arguments& arguments) override {
+        scene_.declare_file(arguments, Arguments::Need::required);
+        output_.declare(arguments);
+    }
+
+    ExitStatus run() override {
+        const Scene scene = scene_.read(scene_.path);
+        const Box found = bounds_of(scene), bounds = found.empty() ? Box{vec3(0), vec3(0)} : found;
+        const std::pair<const char*, uint64_t> counts[] = {
+            {"triangles", triangle_count(scene)},  {"meshes", scene.meshes.size()},
+            {"instances", scene.instances.size()}, {"materials", scene.materials.size()},
+            {"images", scene.images.size()},       {"lights", scene.lights.size()}};
+
+        std::string text;
+        Json json;
+        for (const auto& [name, count] : counts) {
+            text += fmt::format("{:<11}{}\n", name, count);
+            json[name] = count;
+        }
+        const auto [low, high] = bounds;
+        text += fmt::format("{:<11}{:g}, {:g}, {:g} to {:g}, {:g}, {:g}\n", "bounds", low.x, low.y, low.z, high.x,
+                            high.y, high.z);
+        json["bounds"] = {{"min", {low.x, low.y, low.z}}, {"max", {high.x, high.y, high.z}}};
+        json["cameras"] = Json::array();
+        for (const Camera& camera : scene.cameras) {
+            text += fmt::format("camera {:<4}{}\n", json["cameras"].size(), camera.name);
+            json["cameras"].push_back(camera.name);
+        }
+        json["warnings"] = scene.warnings;
+        output_.write(text, json);
+        return ExitStatus::success;
+    }
+
+private:
+    SceneOptions scene_;
+    Output output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> info_command() {
+    return std::make_unique<InfoCommand>();
+}
+
+}  // namespace rayscope

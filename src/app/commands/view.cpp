@@ -1,0 +1,79 @@
+#include "app/command.hpp"
+#include "app/picture_job.hpp"
+#include "app/scene_options.hpp"
+#include "app/values.hpp"
+#include "core/files.hpp"
+#include "core/log.hpp"
+#include "viewer/viewer.hpp"
+
+namespace rayscope {
+namespace {
+
+std::filesystem::path unused_picture_name() {
+    std::filesystem::path name = "rayscope.png";
+    for (int number = 2; std::filesystem::exists(name); ++number) name = fmt::format("rayscope-{}.png", number);
+    return name;
+}
+
+class ViewCommand : public Command {
+public:
+    void declare(Arguments& arguments) override {
+        scene_.declare_file(arguments, Arguments::Need::optional);
+        arguments.option(
+            "--b", "AXIS=VALUE", "What the overlay's side B changes; repeatable",
+            [this](auto& text) { side_b_.push_back(parse_choice(text)); }, Arguments::Need::repeatable);
+        arguments.option("--aov", "LAYER", list_names(names_of(Layer{})),
+                         [this](auto& text) { layer_ = parse_name<Layer>(text); });
+        arguments.flag("--no-vsync", "Do not wait for the display", no_vsync_);
+        scene_.declare_looks(arguments, "Samples a pixel at which the device rests");
+        device_.declare(arguments, true);
+    }
+
+    ExitStatus run() override {
+        if (has_display()) {
+            run_viewer({.scene = scene_.path,
+                        .load = [this](const auto& file) { return load(file); },
+                        .device = device_.device,
+                        .choices = device_.choices,
+                        .side_b = side_b_,
+                        .render = device_.render,
+                        .vsync = !no_vsync_});
+        } else {
+            render_instead(load(scene_.path));
+        }
+        return ExitStatus::success;
+    }
+
+private:
+    Scene load(const std::optional<std::filesystem::path>& file) const {
+        Scene scene = scene_.load(file);
+        scene.settings.trace.layer = layer_.value_or(scene.settings.trace.layer);
+        return scene;
+    }
+
+    void render_instead(const Scene& scene) {
+        const Context context = device_.open();
+        const PictureJob job{unused_picture_name(),
+                             view_of(scene),
+                             scene_.samples().value_or(context.device().is_cpu ? 16 : 1024),
+                             {scene.settings.trace.layer}};
+        log::note("there is no display, so the scene is rendered to " + job.file.string());
+        check_writable(job.file);
+        device_.render.switchable_camera = false;
+        render_picture(context, device_, scene, job, Output());
+    }
+
+    SceneOptions scene_;
+    DeviceOptions device_;
+    std::vector<Choice> side_b_;
+    std::optional<Layer> layer_;
+    bool no_vsync_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> view_command() {
+    return std::make_unique<ViewCommand>();
+}
+
+}  // namespace rayscope

@@ -1,0 +1,88 @@
+#include <CLI/CLI.hpp>
+
+#include "app/command.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+
+namespace rayscope {
+
+void Arguments::option(const std::string& name, const std::string& value, const std::string& help, const Reader& read,
+                       Need need) {
+    const auto read_all = [name, read](const CLI::results_t& texts) {
+        try {
+            for (const std::string& text : texts) read(text);
+        } catch (const Error& error) {
+            throw UsageError("{}: {}", name.substr(name.rfind(',') + 1), error.what());
+        }
+        return true;
+    };
+    CLI::Option* option = app_.add_option(name, read_all, help)->type_name(value)->group(heading_);
+    option->required(need == Need::required);
+    option->multi_option_policy(need == Need::repeatable ? CLI::MultiOptionPolicy::TakeAll
+                                                         : CLI::MultiOptionPolicy::TakeLast);
+}
+
+void Arguments::flag(const std::string& name, const std::string& help, bool& is_given) {
+    app_.add_flag(name, is_given, help)->group(heading_);
+}
+
+namespace {
+
+struct Entry {
+    const char* name;
+    const char* help;
+    std::unique_ptr<Command> command;
+};
+
+ExitStatus run(std::vector<std::string> words) {
+    const Entry entries[] = {
+        {"view", "Open the viewer (the default)", view_command()},
+        {"render", "Write a picture to a file", render_command()},
+        {"bench", "Time frames without a window", bench_command()},
+        {"trace", "Find the hits of given rays", trace_command()},
+        {"info", "Describe a scene", info_command()},
+        {"devices", "List the OpenCL devices", devices_command()},
+    };
+    CLI::App app("A real-time OpenCL path tracer. `rayscope COMMAND --help` lists a command's options.", "rayscope");
+    app.set_version_flag("--version", "rayscope " RAYSCOPE_VERSION);
+    app.require_subcommand(1);
+    app.get_formatter()->column_width(34);
+    std::set<std::string> first_words{"-h", "--help", "--version"};
+    for (const Entry& entry : entries) {
+        Arguments arguments(*app.add_subcommand(entry.name, entry.help));
+        entry.command->declare(arguments);
+        first_words.insert(entry.name);
+    }
+
+    if (words.empty() || !first_words.contains(words[0])) words.insert(words.begin(), "view");
+    try {
+        app.parse(std::vector(words.rbegin(), words.rend()));
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return ExitStatus::success;
+    } catch (const CLI::ParseError& error) {
+        throw UsageError("{}; see `rayscope {}--help`", error.what(), words[0] == "view" ? "" : words[0] + " ");
+    }
+    return std::ranges::find(entries, words[0], &Entry::name)->command->run();
+}
+
+ExitStatus run_and_report(int count, char** words) {
+    try {
+        return run({words + 1, words + count});
+    } catch (const UsageError& error) {
+        log::error(error.what());
+        return ExitStatus::bad_usage;
+    } catch (const std::bad_alloc&) {
+        log::error("out of memory");
+    } catch (const std::exception& error) {
+        log::error(error.what());
+    }
+    return ExitStatus::failure;
+}
+
+}  // namespace
+}  // namespace rayscope
+
+int main(int count, char** words) {
+    return static_cast<int>(rayscope::run_and_report(count, words));
+}

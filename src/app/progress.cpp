@@ -1,0 +1,29 @@
+#include "app/progress.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace rayscope {
+namespace {
+
+constexpr const char* clear_line = "\r\033[K";
+
+}  // namespace
+
+ProgressBar::ProgressBar(std::string label) : label_(std::move(label)), is_terminal_(isatty(STDERR_FILENO)) {
+    if (is_terminal_) fmt::print(stderr, "{}...", label_);
+}
+
+ProgressBar::~ProgressBar() {
+    if (is_terminal_) std::fputs(clear_line, stderr);
+}
+
+void ProgressBar::show(double share) {
+    if (!is_terminal_) return;
+    constexpr int width = 30;
+    fmt::print(stderr, "{}{} [{:<{}}] {:3.0f}%, {:.0f} s left", clear_line, label_,
+               std::string(static_cast<size_t>(share * width), '#'), width, 100 * share,
+               clock_.milliseconds() / 1000 * (1 - share) / share);
+}
+
+}  // namespace rayscope

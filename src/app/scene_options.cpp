@@ -1,0 +1,154 @@
+#include "app/scene_options.hpp"
+
+#include "app/values.hpp"
+#include "core/log.hpp"
+
+namespace rayscope {
+namespace {
+
+constexpr ivec2 default_size(1280, 720);
+
+/// A Reader that parses its text at once, and keeps the assignment to `field(target)` for later.
+template <class Target, class Parse, class Field>
+Arguments::Reader assigning(std::vector<std::function<void(Target&)>>& changes, Parse parse, Field field) {
+    return [&changes, parse, field](const std::string& text) {
+        changes.push_back([value = parse(text), field](Target& target) { std::invoke(field, target) = value; });
+    };
+}
+
+auto number_in(double least, double most) {
+    return [=](const std::string& text) { return static_cast<float>(parse_number(text, least, most)); };
+}
+
+auto integer_in(int64_t least, int64_t most) {
+    return [=](const std::string& text) { return parse_integer(text, least, most); };
+}
+
+size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice) {
+    std::string known;
+    for (size_t i = 0; i < cameras.size(); ++i) {
+        if (choice == cameras[i].name || choice == std::to_string(i)) return i;
+        known += fmt::format("{}{} \"{}\"", i > 0 ? ", " : "", i, cameras[i].name);
+    }
+    throw UsageError("--camera: there is no camera \"{}\"; the scene has {}", choice, known.empty() ? "none" : known);
+}
+
+}  // namespace
+
+void SceneOptions::declare_file(Arguments& arguments, Arguments::Need need) {
+    arguments.option(
+        "SCENE", "", "A .toml scene or a model file", [this](auto& text) { path = text; }, need);
+    arguments.option("--gltf-scene", "INDEX|NAME", "Which of a glTF file's scenes",
+                     [this](auto& text) { load_.gltf_scene = text; });
+}
+
+void SceneOptions::declare_looks(Arguments& arguments, const std::string& samples_help) {
+    declare_picture(arguments, samples_help);
+    declare_camera(arguments);
+    declare_light(arguments);
+}
+
+void SceneOptions::declare_camera(Arguments& arguments) {
+    auto& changes = camera_changes_;
+    arguments.group("Camera");
+    arguments.option("--camera", "INDEX|NAME", "Default: the scene's first, else one that frames the scene",
+                     [this](auto& text) { camera_ = text; });
+    arguments.option("--look-from", "X,Y,Z", "Where the camera is",
+                     assigning(changes, parse_vector, &Camera::position));
+    arguments.option("--look-at", "X,Y,Z", "The point in the picture's middle",
+                     assigning(changes, parse_vector, &Camera::target));
+    arguments.option("--up", "X,Y,Z", "The direction that is up in the picture",
+                     assigning(changes, parse_vector, &Camera::up));
+    arguments.option("--fov", "DEG", "The vertical field of view",
+                     [this](auto& text) { fov_ = parse_number(text, 0.001, 179); });
+    arguments.option("--aperture", "RADIUS", "The lens's radius, for depth of field",
+                     assigning(changes, number_in(0, 1e12), &Camera::aperture));
+    arguments.option("--focus", "DISTANCE", "Default: that of the point looked at",
+                     assigning(changes, number_in(0, 1e12), &Camera::focus_distance));
+}
+
+void SceneOptions::declare_light(Arguments& arguments) {
+    auto& changes = scene_changes_;
+    arguments.group("Light");
+    arguments.option("--env", "FILE|R,G,B|sky", "The environment", [this](auto& text) { environment_ = text; });
+    arguments.option("--env-intensity", "FACTOR", "Scales the environment",
+                     assigning(changes, number_in(0, 1e12), [](Scene& s) -> auto& { return s.environment.intensity; }));
+    arguments.option(
+        "--env-rotation", "DEG", "Turns the environment about +Y",
+        assigning(changes, number_in(-720, 720), [](Scene& s) -> auto& { return s.environment.rotation; }));
+    arguments.option(
+        "--bounces", "N", "Scattering events on a path: 0 shows emitters, 1 is direct light",
+        assigning(changes, integer_in(0, max_bounces), [](Scene& s) -> auto& { return s.settings.trace.bounces; }));
+    arguments.option(
+        "--integrator", "path|preview", "preview traces a camera ray and a shadow ray",
+        assigning(changes, parse_name<Integrator>, [](Scene& s) -> auto& { return s.settings.trace.integrator; }));
+    arguments.option(
+        "--sampling", "mis|lights|bsdf", "How paths find light; all converge to one picture",
+        assigning(changes, parse_name<Sampling>, [](Scene& s) -> auto& { return s.settings.trace.sampling; }));
+}
+
+void SceneOptions::declare_picture(Arguments& arguments, const std::string& samples_help) {
+    auto& changes = scene_changes_;
+    arguments.group("Picture");
+    arguments.option("--size", "WxH", "In pixels",
+                     assigning(changes, parse_size, [](Scene& s) -> auto& { return s.settings.size; }));
+    arguments.option("--spp", "N", samples_help,
+                     [this](auto& text) { samples_ = parse_integer(text, 1, max_samples); });
+    arguments.option(
+        "--seed", "N", "Picks the random numbers",
+        assigning(changes, integer_in(0, UINT32_MAX), [](Scene& s) -> auto& { return s.settings.trace.seed; }));
+    arguments.option(
+        "--exposure", "EV|auto", "In stops; for the screen, PNG and JPEG", [this](const std::string& text) {
+            const bool is_auto = text == "auto";
+            scene_changes_.emplace_back([is_auto, stops = is_auto ? 0 : number_in(-64, 64)(text)](Scene& scene) {
+                scene.settings.display.auto_exposure = is_auto;
+                scene.settings.display.exposure = stops;
+            });
+        });
+    arguments.option(
+        "--tonemap", "NAME", list_names(names_of(ToneMap{})),
+        assigning(changes, parse_name<ToneMap>, [](Scene& s) -> auto& { return s.settings.display.tone_map; }));
+    arguments.flag("--transparent", "Leave the background out, with an alpha of 0", transparent_);
+}
+
+void SceneOptions::choose_camera(Scene& scene) const {
+    if (camera_) {
+        const auto chosen = scene.cameras.begin() + find_camera(scene.cameras, *camera_);
+        std::rotate(scene.cameras.begin(), chosen, chosen + 1);
+    }
+    if (scene.cameras.empty()) {
+        const vec2 size = scene.settings.size.value_or(default_size);
+        scene.cameras.push_back(framing_camera(bounds_of(scene), size.x / size.y, fov_.value_or(Camera().fov)));
+    }
+    Camera& camera = scene.cameras[0];
+    for (const auto& change : camera_changes_) change(camera);
+    if (fov_) std::tie(camera.fov, camera.orthographic_height) = std::pair(*fov_, 0);
+    if (camera.position == camera.target)
+        throw UsageError("--look-from and --look-at: the camera is at the point that it looks at");
+    if (camera.up == vec3(0)) throw UsageError("--up: 0,0,0 is no direction");
+}
+
+Scene SceneOptions::read(const std::optional<std::filesystem::path>& file) const {
+    Scene scene = file ? load_scene(*file, load_) : load_default_scene();
+    if (environment_) scene.environment = load_environment(*environment_, scene.warnings);
+    for (const auto& change : scene_changes_) change(scene);
+    if (samples_) scene.settings.samples = samples_;
+    scene.settings.trace.transparent_background |= transparent_;
+    for (const std::string& warning : scene.warnings) log::warning(warning);
+    return scene;
+}
+
+Scene SceneOptions::load(const std::optional<std::filesystem::path>& file) const {
+    Scene scene = read(file);
+    choose_camera(scene);
+    return scene;
+}
+
+View view_of(const Scene& scene) {
+    const Camera& camera = scene.cameras.at(0);
+    return {.camera = camera,
+            .size = scene.settings.size.value_or(fitted_size(camera, default_size)),
+            .trace = scene.settings.trace};
+}
+
+}  // namespace rayscope

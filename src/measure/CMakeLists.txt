@@ -1,0 +1,1 @@
+rayscope_module(measure PUBLIC render)
