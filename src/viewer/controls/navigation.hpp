@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/stopwatch.hpp"
+#include "viewer/state.hpp"
+#include "viewer/window/window.hpp"
+
+namespace rayscope::viewer {
+
+/// Turns the mouse and the held keys into camera moves.
+class Navigation {
+public:
+    void follow_mouse(const Window& window, const Input& input, State& state) const;
+    void follow_keys(const Window& window, State& state);
+
+    /// Whether the camera moves on with no further event.
+    bool is_flying() const { return is_flying_; }
+
+private:
+    bool is_flying_ = false;
+    Stopwatch since_last_step_;
+};
+
+}  // namespace rayscope::viewer

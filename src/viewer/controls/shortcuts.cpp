@@ -1,0 +1,78 @@
+#include "viewer/controls/shortcuts.hpp"
+
+#include <GLFW/glfw3.h>
+
+namespace rayscope::viewer {
+namespace {
+
+template <size_t Step>
+void step_camera(const ShortcutTarget& target) {
+    if (target.scene) target.state.use_camera(*target.scene, target.state.camera_index + Step);
+}
+
+template <int Doublings>
+void scale_picture(const ShortcutTarget& target) {
+    float& scale = target.state.render_scale;
+    scale = std::clamp(std::ldexp(scale, Doublings), least_render_scale, 1.0f);
+}
+
+template <bool State::*Flag>
+void toggle(const ShortcutTarget& target) {
+    target.state.*Flag = !(target.state.*Flag);
+}
+
+template <bool Requests::*Flag>
+void request(const ShortcutTarget& target) {
+    target.requests.*Flag = true;
+}
+
+void switch_side(const ShortcutTarget& target) {
+    target.state.side = 1 - target.state.side;
+}
+
+void toggle_preview(const ShortcutTarget& target) {
+    Integrator& integrator = target.state.trace.integrator;
+    integrator = integrator == Integrator::preview ? Integrator::path : Integrator::preview;
+}
+
+void leave(const ShortcutTarget& target) {
+    target.requests.quit = !target.state.shows_help;
+    target.state.shows_help = false;
+}
+
+}  // namespace
+
+std::span<const Shortcut> shortcuts() {
+    static const Shortcut table[] = {
+        {"Left drag", "Orbit"},
+        {"Middle or Shift + left drag", "Pan"},
+        {"Wheel", "Move closer or away"},
+        {"Right drag", "Look around; the wheel then sets the flying speed"},
+        {"W A S D, Q E", "Fly; faster with Shift"},
+        {"R", "Reset the view", {GLFW_KEY_R}, step_camera<0>},
+        {"C", "Go to the scene's next camera", {GLFW_KEY_C}, step_camera<1>},
+        {"Space", "Switch between strategies A and B", {GLFW_KEY_SPACE}, switch_side},
+        {"N", "Start the samples anew", {GLFW_KEY_N}, request<&Requests::restart>},
+        {"P", "Switch between preview and path tracing", {GLFW_KEY_P}, toggle_preview},
+        {"-", "Halve the render scale", {GLFW_KEY_MINUS}, scale_picture<-1>},
+        {"=", "Double the render scale", {GLFW_KEY_EQUAL}, scale_picture<1>},
+        {"V", "Switch vsync", {GLFW_KEY_V}, toggle<&State::vsync>},
+        {"F12", "Save the picture", {GLFW_KEY_F12}, request<&Requests::save_picture>},
+        {"Shift + F12", "Save the window with its overlay", {GLFW_KEY_F12, true}, request<&Requests::save_window>},
+        {"Drop a file", "Open it"},
+        {"H", "Hide or show the overlay", {GLFW_KEY_H}, toggle<&State::shows_overlay>},
+        {"F1", "Hide or show this help", {GLFW_KEY_F1}, toggle<&State::shows_help>},
+        {"Esc", "Close this help, or quit", {GLFW_KEY_ESCAPE}, leave},
+    };
+    return table;
+}
+
+void press_key(KeyPress press, const ShortcutTarget& target) {
+    const auto table = shortcuts();
+    auto found = std::ranges::find(table, press, &Shortcut::press);
+    // Shift may be down for flying.
+    if (found == table.end()) found = std::ranges::find(table, KeyPress{press.key}, &Shortcut::press);
+    if (found != table.end() && found->act) found->act(target);
+}
+
+}  // namespace rayscope::viewer

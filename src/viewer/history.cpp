@@ -1,0 +1,53 @@
+#include "viewer/history.hpp"
+
+#include <algorithm>
+
+namespace rayscope::viewer {
+namespace {
+
+constexpr double summarised_ms = 1000;
+constexpr size_t least_summarised = 8;
+
+std::optional<double> median(std::vector<double> values) {
+    if (values.empty()) return std::nullopt;
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+}  // namespace
+
+void History::add(const Workload& workload, FrameTiming frame) {
+    frames_at_rest_ = workload == workload_ ? frames_at_rest_ + 1 : 1;
+    workload_.view.camera = workload.view.camera;
+    if (workload != workload_) frames_.clear();
+    workload_ = workload;
+    if (frames_.size() == length) frames_.pop_front();
+    frames_.push_back(std::move(frame));
+}
+
+std::optional<FrameTiming> History::summary() const {
+    if (frames_.empty()) return std::nullopt;
+    FrameTiming summary{.stages = frames_.back().stages};
+    std::vector<std::vector<double>> stage_ms(summary.stages.size());
+    std::vector<double> device_ms;
+    const size_t most = std::min(frames_.size(), std::max(frames_at_rest_, least_summarised));
+    size_t count = 0;
+    while (count < most && summary.frame_ms < summarised_ms) {
+        const FrameTiming& frame = frames_[frames_.size() - ++count];
+        summary.frame_ms += frame.frame_ms;
+        summary.rays += frame.rays;
+        if (frame.device_ms) device_ms.push_back(*frame.device_ms);
+        for (const StageTime& stage : frame.stages) {
+            const auto same = std::ranges::find(summary.stages, stage.name, &StageTime::name);
+            if (stage.ms && same != summary.stages.end()) stage_ms[same - summary.stages.begin()].push_back(*stage.ms);
+        }
+    }
+    summary.frame_ms /= count;
+    summary.rays /= count;
+    summary.device_ms = median(device_ms);
+    for (size_t i = 0; i < stage_ms.size(); ++i) summary.stages[i].ms = median(stage_ms[i]);
+    return summary;
+}
+
+}  // namespace rayscope::viewer

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <glad/vulkan.h>
+
+#include <memory>
+
+#include "compute/device.hpp"
+#include "core/math.hpp"
+
+namespace rayscope::viewer {
+
+/// An RGBA8 image of optimal tiling in the device's own memory.
+struct ExportedImage {
+    std::shared_ptr<VkDevice_T> device;
+    std::shared_ptr<VkDeviceMemory_T> memory;
+    std::shared_ptr<VkImage_T> image;
+    uint64_t bytes = 0;
+
+    /// A new opaque file descriptor of the memory, for an importer to take over.
+    int open_descriptor() const;
+};
+
+/// The Vulkan side of an OpenCL device, as an allocator of memory that other APIs can import.
+class Vulkan {
+public:
+    /// Loads Vulkan. Throws an Error that says what OpenCL or Vulkan lacks.
+    explicit Vulkan(const Device& device);
+
+    ExportedImage create_image(ivec2 size) const;
+
+private:
+    uint32_t device_local_type(uint32_t allowed_types) const;
+
+    VkPhysicalDevice physical_device_ = nullptr;
+    std::shared_ptr<VkDevice_T> device_;
+};
+
+}  // namespace rayscope::viewer

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "core/math.hpp"
+
+namespace rayscope::viewer {
+
+struct KeyPress {
+    int key = 0;  ///< a GLFW_KEY_
+    bool shift = false;
+
+    bool operator==(const KeyPress&) const = default;
+};
+
+/// What the user did since the last look. Drags are in window heights, with +Y down.
+struct Input {
+    vec2 left_drag{0};
+    vec2 middle_drag{0};
+    vec2 right_drag{0};
+    float wheel = 0;
+    std::vector<KeyPress> presses;
+    std::optional<std::filesystem::path> dropped;
+    bool needs_redraw = false;
+};
+
+}  // namespace rayscope::viewer

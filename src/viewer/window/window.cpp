@@ -1,0 +1,156 @@
+#include "viewer/window/window.hpp"
+
+#include <GLFW/glfw3.h>
+#include <glad/gl.h>
+
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace rayscope::viewer {
+namespace {
+
+[[noreturn]] void fail(std::string_view action) {
+    const char* cause = nullptr;
+    glfwGetError(&cause);
+    throw Error("cannot {}: {}", action, cause ? cause : "no cause given");
+}
+
+GLFWwindow* create_window() {
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    GLFWwindow* window = glfwCreateWindow(Window::default_size.x, Window::default_size.y, "rayscope", nullptr, nullptr);
+    if (!window) fail("open an OpenGL 3.3 window");
+    return window;
+}
+
+}  // namespace
+
+Window::Library::Library() {
+    if (!glfwInit()) fail("reach the display");
+}
+
+Window::Library::~Library() {
+    glfwTerminate();
+}
+
+Window::Window() : window_(create_window(), glfwDestroyWindow) {
+    glfwMakeContextCurrent(handle());
+    if (!gladLoadGL(glfwGetProcAddress)) fail("load OpenGL");
+    glfwSetInputMode(handle(), GLFW_STICKY_KEYS, GLFW_TRUE);
+    install_callbacks();
+}
+
+Window& Window::touch(GLFWwindow* handle) {
+    Window& window = *static_cast<Window*>(glfwGetWindowUserPointer(handle));
+    window.input_.needs_redraw = true;
+    return window;
+}
+
+void Window::install_callbacks() {
+    glfwSetWindowUserPointer(handle(), this);
+    glfwSetWindowRefreshCallback(handle(), [](GLFWwindow* source) { touch(source); });
+    glfwSetFramebufferSizeCallback(handle(), [](GLFWwindow* source, int, int) { touch(source); });
+    glfwSetWindowContentScaleCallback(handle(), [](GLFWwindow* source, float, float) { touch(source); });
+    glfwSetCursorEnterCallback(handle(), [](GLFWwindow* source, int) { touch(source); });
+    glfwSetCursorPosCallback(handle(), [](GLFWwindow* source, double x, double y) {
+        touch(source).move_cursor({x, y});
+    });
+    glfwSetMouseButtonCallback(handle(), [](GLFWwindow* source, int button, int action, int) {
+        auto& buttons = touch(source).buttons_;
+        if (button < std::ssize(buttons)) buttons[button] = action == GLFW_PRESS;
+    });
+    glfwSetScrollCallback(handle(), [](GLFWwindow* source, double, double y) { touch(source).input_.wheel += y; });
+    glfwSetKeyCallback(handle(), [](GLFWwindow* source, int key, int, int action, int modifiers) {
+        Input& input = touch(source).input_;
+        const bool is_desktop_shortcut = modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER);
+        if (action != GLFW_PRESS || is_desktop_shortcut) return;
+        input.presses.push_back({key, (modifiers & GLFW_MOD_SHIFT) != 0});
+    });
+    glfwSetDropCallback(handle(), [](GLFWwindow* source, int count, const char** paths) {
+        if (count > 0) touch(source).input_.dropped = paths[0];
+    });
+}
+
+void Window::move_cursor(vec2 place) {
+    const vec2 motion = (place - std::exchange(cursor_, place)) / static_cast<float>(size_in_units().y);
+    if (buttons_[GLFW_MOUSE_BUTTON_LEFT]) input_.left_drag += motion;
+    if (buttons_[GLFW_MOUSE_BUTTON_MIDDLE]) input_.middle_drag += motion;
+    if (buttons_[GLFW_MOUSE_BUTTON_RIGHT]) input_.right_drag += motion;
+}
+
+void Window::set_visible(bool visible) {
+    (visible ? glfwShowWindow : glfwHideWindow)(handle());
+}
+
+void Window::set_title(const std::string& title) {
+    glfwSetWindowTitle(handle(), title.c_str());
+}
+
+void Window::set_vsync(bool vsync) {
+    glfwSwapInterval(vsync ? 1 : 0);
+}
+
+void Window::resize(ivec2 size) {
+    vec2 units = vec2(size) / pixels_per_unit();
+    ivec2 room{0};
+    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+        glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &room.x, &room.y);
+    }
+    if (room.x > 0 && room.y > 0) units *= std::min({1.0f, room.x / units.x, room.y / units.y});
+    const ivec2 rounded = glm::max(ivec2(glm::round(units)), 1);
+    glfwSetWindowSize(handle(), rounded.x, rounded.y);
+}
+
+ivec2 Window::size_in_units() const {
+    ivec2 size{0};
+    glfwGetWindowSize(handle(), &size.x, &size.y);
+    return glm::max(size, 1);
+}
+
+ivec2 Window::framebuffer_size() const {
+    ivec2 size{0};
+    if (!glfwGetWindowAttrib(handle(), GLFW_ICONIFIED)) glfwGetFramebufferSize(handle(), &size.x, &size.y);
+    return size.x > 0 && size.y > 0 ? size : ivec2(0);
+}
+
+float Window::content_scale() const {
+    float scale = 1;
+    glfwGetWindowContentScale(handle(), &scale, nullptr);
+    return scale;
+}
+
+float Window::pixels_per_unit() const {
+    return std::max(1.0f, static_cast<float>(framebuffer_size().x) / size_in_units().x);
+}
+
+Input Window::wait_for_input(double seconds) {
+    glfwWaitEventsTimeout(seconds);
+    return std::exchange(input_, {});
+}
+
+bool Window::is_key_down(int key) const {
+    return glfwGetKey(handle(), key) == GLFW_PRESS;
+}
+
+bool Window::is_looking() const {
+    return buttons_[GLFW_MOUSE_BUTTON_RIGHT];
+}
+
+void Window::swap_buffers() {
+    glfwSwapBuffers(handle());
+}
+
+void Window::close() {
+    glfwSetWindowShouldClose(handle(), GLFW_TRUE);
+}
+
+bool Window::is_closing() const {
+    return glfwWindowShouldClose(handle());
+}
+
+}  // namespace rayscope::viewer

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "viewer/window/input.hpp"
+
+struct GLFWwindow;
+
+namespace rayscope::viewer {
+
+/// A window, hidden at first, whose OpenGL 3.3 context is current on the thread that made it.
+class Window {
+public:
+    static constexpr ivec2 default_size{1280, 720};
+
+    Window();
+    Window(const Window&) = delete;
+    Window& operator=(const Window&) = delete;
+
+    GLFWwindow* handle() const { return window_.get(); }
+
+    void set_visible(bool visible);
+    void set_title(const std::string& title);
+    void set_vsync(bool vsync);
+
+    /// In pixels. A size that the monitor cannot hold is scaled down.
+    void resize(ivec2 size);
+
+    /// In pixels; 0x0 while minimised.
+    ivec2 framebuffer_size() const;
+
+    /// How much larger than at 96 DPI the desktop wants things, in pixels.
+    float content_scale() const;
+
+    /// Pixels for each unit of window size and cursor position: 1 on X11, and the content scale on Wayland.
+    float pixels_per_unit() const;
+
+    /// Sleeps until something happens, or for `seconds`.
+    Input wait_for_input(double seconds);
+
+    /// Also true, once, of a key that was tapped since the last call.
+    bool is_key_down(int key) const;
+    bool is_looking() const;
+
+    void swap_buffers();
+    void close();
+    bool is_closing() const;
+
+private:
+    struct Library {
+        Library();
+        ~Library();
+    };
+
+    /// Of the window that `handle` belongs to, which is marked as needing a redraw.
+    static Window& touch(GLFWwindow* handle);
+    void install_callbacks();
+    void move_cursor(vec2 place);
+    ivec2 size_in_units() const;
+
+    Library library_;
+    std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_;
+    Input input_;
+    vec2 cursor_{0};
+    std::array<bool, 3> buttons_{};
+};
+
+}  // namespace rayscope::viewer

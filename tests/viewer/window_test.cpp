@@ -1,0 +1,112 @@
+#include "core/files.hpp"
+#include "fixture.hpp"
+#include "image/read.hpp"
+
+namespace rayscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST_F(ViewerWindow, ShowsTheSceneUprightAndQuitsOnEscape) {
+    start_without_overlay();
+    EXPECT_EQ(desktop.window_pixels().width, 900);
+    EXPECT_TRUE(says("first frame on screen after"));
+    desktop.xdotool("key Escape");
+    EXPECT_EQ(program->exit_status(), 0);
+}
+
+TEST_F(ViewerWindow, QuitsWhenClosed) {
+    start();
+    desktop.ask_to_close();
+    EXPECT_EQ(program->exit_status(), 0);
+}
+
+TEST_F(ViewerWindow, FallsBackToCopyAndSaysWhy) {
+    start_without_overlay({"--set", "present=gl-sharing"});
+    EXPECT_THAT(program->output(),
+                testing::ContainsRegex("presents by copy; no external-memory: .+; no gl-sharing: .+"));
+}
+
+TEST_F(ViewerWindow, FailsOnABadFirstScene) {
+    launch({folder.write("bad.toml", "version = [")});
+    EXPECT_EQ(program->exit_status(), 1);
+    EXPECT_THAT(program->output(), HasSubstr("bad.toml"));
+}
+
+TEST_F(ViewerWindow, OrbitsAndResets) {
+    start_without_overlay();
+    desktop.xdotool("mousemove 150 300 mousedown 1 mousemove 750 300 mouseup 1");
+    ASSERT_TRUE(window_shows({0.6, 0.4}, yellow));
+    desktop.xdotool("key r");
+    EXPECT_TRUE(window_comes_to(shows_squares));
+}
+
+TEST_F(ViewerWindow, PansDolliesAndLooks) {
+    start_without_overlay();
+    desktop.xdotool("mousemove 450 300 mousedown 2 mousemove 600 450 mouseup 2");
+    ASSERT_TRUE(window_comes_to([](Picture p) { return shows(p, {0.65, 0.73}, red) && shows(p, {0.68, 0.77}, grey); }));
+    desktop.xdotool("key r");
+    ASSERT_TRUE(window_comes_to(shows_squares));
+    desktop.xdotool("click --repeat 5 --delay 1 4");
+    ASSERT_TRUE(window_shows({0.99, 0.25}, green));
+    desktop.xdotool("mousemove 450 300 mousedown 3 mousemove 350 400 mouseup 3");
+    EXPECT_TRUE(window_shows({0.55, 0.45}, blue));
+}
+
+TEST_F(ViewerWindow, FliesWhileAKeyIsHeld) {
+    start_without_overlay();
+    desktop.xdotool("keydown d");
+    // The squares leave to the left.
+    EXPECT_TRUE(window_comes_to([](Picture p) {
+        return shows(p, {0.7, 0.25}, purple) && shows(p, {0.2, 0.25}, green);
+    }));
+    desktop.xdotool("keyup d key r");
+    EXPECT_TRUE(window_comes_to(shows_squares));
+}
+
+TEST_F(ViewerWindow, CyclesTheCameras) {
+    start_without_overlay();
+    desktop.xdotool("key c");
+    ASSERT_TRUE(window_shows({0.6, 0.4}, yellow));
+    desktop.xdotool("key c");
+    EXPECT_TRUE(window_comes_to(shows_squares));
+}
+
+TEST_F(ViewerWindow, FollowsAResize) {
+    start_without_overlay();
+    desktop.xdotool("windowsize %1 1 1");
+    ASSERT_TRUE(window_comes_to([](Picture p) { return p.width == 1; }));
+    desktop.xdotool("windowsize %1 1001 333");
+    EXPECT_TRUE(window_comes_to([](Picture p) { return p.width == 1001 && p.height == 333 && shows_squares(p); }));
+}
+
+TEST_F(ViewerWindow, SavesScreenshotsWithoutOverwriting) {
+    const auto taken = folder.write("rayscope-001.png", "taken");
+    start();
+    desktop.xdotool("key F12");
+    ASSERT_TRUE(says("rayscope-002.png"));
+    EXPECT_TRUE(shows_squares(read_byte_image(folder / "rayscope-002.png")));
+    EXPECT_EQ(read_file(taken), "taken");
+
+    desktop.xdotool("key shift+F12");
+    ASSERT_TRUE(says("rayscope-003.png"));
+    const ByteImage window = read_byte_image(folder / "rayscope-003.png");
+    EXPECT_EQ(window.width, 900);
+    EXPECT_TRUE(shows(window, {0.6, 0.25}, green));
+    EXPECT_FALSE(shows(window, {0.25, 0.25}, red)) << "the overlay lies there";
+}
+
+TEST_F(ViewerWindow, OpensADroppedFileButKeepsTheSceneAfterABadOne) {
+    start_without_overlay();
+    desktop.drop(folder.write("bad %s%n.toml", "version = [").replace_filename("bad%20%25s%25n.toml"));
+    ASSERT_TRUE(says("bad %s%n.toml"));
+    EXPECT_TRUE(window_comes_to([](Picture p) { return !shows(p, {0.95, 0.96}, purple); })) << "the error is shown";
+    desktop.xdotool("key c");
+    ASSERT_TRUE(window_shows({0.6, 0.4}, yellow));
+
+    desktop.drop(folder.write("cyan.toml", squares_scene("[0, 1, 1]")));
+    EXPECT_TRUE(window_comes_to([](Picture p) { return shows(p, {0.99, 0.5}, cyan) && shows(p, {0.6, 0.4}, green); }));
+}
+
+}  // namespace
+}  // namespace rayscope::test
