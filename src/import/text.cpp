@@ -5,8 +5,8 @@
 namespace rayscope::import {
 namespace {
 
-bool is_space(char c) {
-    return c == ' ' || c == '\t';
+bool is_printable(char c) {
+    return c >= ' ' && c <= '~';
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -69,6 +69,11 @@ void Words::expect_end() const {
     if (!empty()) fail("\"{}\" is one word too many", printable(peek()));
 }
 
+void Words::expect_ascii(std::string_view word) const {
+    if (!std::ranges::all_of(word, is_printable))
+        fail("\"{}\" has a character that is not plain ASCII", printable(word));
+}
+
 Lines::Lines(std::string_view text) : rest_(text) {
     if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
 }
@@ -98,8 +103,7 @@ std::optional<Words> Lines::next() {
 std::string printable(std::string_view word) {
     constexpr size_t longest = 40;
     std::string text(word.substr(0, longest));
-    std::ranges::replace_if(
-        text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+    std::ranges::replace_if(text, std::not_fn(is_printable), '?');
     return text;
 }
 

@@ -8,6 +8,10 @@
 
 namespace rayscope::import {
 
+inline bool is_space(char c) {
+    return c == ' ' || c == '\t';
+}
+
 /// The words of one line, up to any comment. What fails throws a LineError.
 class Words {
 public:
@@ -33,6 +37,7 @@ public:
     std::optional<float> optional_real();
 
     void expect_end() const;
+    void expect_ascii(std::string_view word) const;
 
     /// Goes on with other words of the same line.
     void continue_with(std::string_view text) { rest_ = text; }

@@ -44,28 +44,52 @@ json parse(std::string_view text) {
     }
 }
 
-bool is_quoted_value(const json& value) {
-    if (!value.is_string()) return false;
-    const auto& text = value.get_ref<const std::string&>();
-    return text == "true" || text == "false" ||
-           (!text.empty() && text.find_first_not_of("0123456789+-.,eE ") == std::string::npos);
-}
-
 /// Nothing that is rendered depends on these, and they may hold anything.
-bool is_unread(std::string_view key) {
-    static constexpr std::string_view keys[] = {"asset", "extras", "min", "max", "KHR_xmp", "KHR_xmp_json_ld"};
-    return find_name(keys, key).has_value();
+bool is_unread(std::string_view key, const std::string& path) {
+    static constexpr std::string_view keys[] = {"asset", "extras", "min", "max"};
+    return find_name(keys, key) || (path.ends_with(".extensions") && !find_name(supported_extensions, key));
 }
 
-/// tinygltf takes a value of the wrong type for an absent one. So 2.0 becomes 2, as glTF allows, and numbers in
-/// quotes and nulls among numbers are refused.
+/// What a member of the object at `path` should be and is not, or nothing. A null stands for an absent member.
+std::string_view unmet_type(std::string_view key, const json& value, const std::string& path) {
+    static constexpr std::string_view integers[] = {
+        "buffer",    "bufferView", "byteLength", "byteOffset", "byteStride",
+        "camera",    "count",      "index",      "indices",    "inverseBindMatrices",
+        "magFilter", "material",   "mesh",       "mode",       "sampler",
+        "scene",     "skin",       "source",     "texCoord",   "wrapS",
+        "wrapT"};
+    static constexpr std::string_view numbers[] = {
+        "alphaCutoff", "aspectRatio", "innerConeAngle",  "intensity", "metallicFactor", "outerConeAngle",
+        "range",       "rotation",    "roughnessFactor", "scale",     "xmag",           "yfov",
+        "ymag"};
+    static constexpr std::string_view lists[] = {
+        "attenuationColor",    "baseColorFactor", "children", "color",  "diffuseFactor",
+        "emissiveFactor",      "joints",          "matrix",   "offset", "sheenColorFactor",
+        "specularColorFactor", "translation",     "weights"};
+    if (value.is_null() || (key == "indices" && path.ends_with("sparse")) ||
+        (key == "mode" && path.ends_with("compression")))
+        return "";
+    const bool in_node = path.starts_with(".nodes"), in_uv_transform = path.ends_with("KHR_texture_transform");
+    if (find_name(lists, key) || (key == "scale" && (in_node || in_uv_transform)) || (key == "rotation" && in_node) ||
+        (key == "nodes" && !path.empty()) || (key == "specularFactor" && path.ends_with("Glossiness"))) {
+        return value.is_array() && std::ranges::all_of(value, &json::is_number) ? "" : "a list of numbers";
+    }
+    if (find_name(integers, key) || path.ends_with(".attributes"))
+        return value.is_number_integer() ? "" : "a whole number";
+    if (find_name(numbers, key)) return value.is_number() ? "" : "a number";
+    if (key == "doubleSided" || key == "normalized") return value.is_boolean() ? "" : "true or false";
+    return key == "alphaMode" && !value.is_string() ? "text in quotes" : "";
+}
+
+/// tinygltf takes a value of the wrong type for an absent one. So 2.0 becomes 2, as glTF allows, and the rest are
+/// refused.
 void normalise(json& parent, const std::string& path, int depth) {
     if (depth > max_nesting) throw Error("values are nested deeper than the limit of {}", max_nesting);
     for (const auto& item : parent.items()) {
         json& value = item.value();
         const std::string& key = item.key();
         const auto place = [&] { return parent.is_array() ? path + "[" + key + "]" : path + "." + key; };
-        if (is_unread(key)) {
+        if (is_unread(key, path)) {
             value = nullptr;
         } else if (value.is_structured()) {
             normalise(value, place(), depth + 1);
@@ -74,8 +98,9 @@ void normalise(json& parent, const std::string& path, int depth) {
             const bool is_index =
                 number >= 0 && number <= std::numeric_limits<int>::max() && number == std::trunc(number);
             if (is_index) value = static_cast<unsigned>(number);
-        } else if (value.is_null() ? parent.is_array() : is_quoted_value(value) && key != "name" && key != "uri") {
-            throw Error("{} is {}, which is not of the type that glTF asks for", place().substr(1), value.dump());
+        }
+        if (const std::string_view type = parent.is_object() ? unmet_type(key, value, path) : ""; !type.empty()) {
+            throw Error("{} is {:.80}, and must be {}", place().substr(1), value.dump(), type);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include <charconv>
 #include <set>
 
+#include "core/files.hpp"
 #include "import/limits.hpp"
 #include "import/model.hpp"
 #include "import/obj/faces.hpp"
@@ -11,6 +12,24 @@
 
 namespace rayscope::import {
 namespace {
+
+/// Spaces part the names only after ".mtl". Elsewhere they belong to a name, with a backslash before them or not.
+std::vector<std::string> library_names(std::string_view line) {
+    std::vector<std::string> names(1);
+    for (const char letter : line) {
+        std::string& name = names.back();
+        if (!is_space(letter)) {
+            name += letter;
+        } else if (extension_of(name) == ".mtl") {
+            names.emplace_back();
+        } else if (!name.empty()) {
+            if (name.ends_with('\\')) name.pop_back();
+            name += letter;
+        }
+    }
+    std::erase(names, "");
+    return names;
+}
 
 class ObjReader {
 public:
@@ -54,7 +73,7 @@ private:
             warn(scene_, "points and lines are left out");
         } else if (key != "o" && key != "g") {
             // A vertex that is not recognised would shift the numbers of all that follow it.
-            if (printable(key) != key) words.fail("\"{}\" has a character that is not ASCII", printable(key));
+            words.expect_ascii(key);
             warn(scene_, "\"{}\" statements are left out", key);
         }
     }
@@ -117,20 +136,9 @@ private:
         return static_cast<uint32_t>(index);
     }
 
-    /// The line holds one name with spaces in it, or several names.
     void read_libraries(Words& words) {
-        const std::string whole(Words(words).name());
-        std::vector<std::filesystem::path> paths;
-        while (!words.empty()) paths.push_back(find_referenced(source_.path, std::string(words.next())));
-        const auto is_there = [](const std::filesystem::path& path) {
-            std::error_code ignored;
-            return is_regular_file(path, ignored);
-        };
-        if (const auto path = find_referenced(source_.path, whole);
-            !whole.empty() && (is_there(path) || std::ranges::none_of(paths, is_there))) {
-            paths = {path};
-        }
-        for (const auto& path : paths) {
+        for (const std::string& name : library_names(words.name())) {
+            const std::filesystem::path path = find_referenced(source_.path, name);
             if (libraries_.insert(path).second && !read_mtl(path, library_, images_, scene_)) lacks_library_ = true;
         }
     }

@@ -164,6 +164,7 @@ Scene read_ply(const Source& source, const LoadOptions&) {
             for (size_t i = 0; i < element.count; ++i) file.next(element);
         }
     }
+    if (file.has_more()) warn(scene, "data beyond what the header counts is left out");
 
     ImageTable images;
     for (size_t i = 0; i < geometries.size(); ++i) {

@@ -39,6 +39,7 @@ File::File(std::string_view bytes) : lines_(bytes) {
         words = lines_.next();
         if (!words) throw Error("the file is cut short, inside its header");
         const std::string key = words->keyword();
+        words->expect_ascii(key);
         if (key == "end_header") break;
         read_header_line(key, *words);
     }
@@ -81,6 +82,11 @@ void File::read_header_line(const std::string& key, Words& words) {
     } else if (key == "comment" && words.keyword() == "texturefile") {
         texture_files.emplace_back(words.name());
     }
+}
+
+bool File::has_more() const {
+    const std::string_view rest = encoding_ == Encoding::ascii ? lines_.rest() : binary_;
+    return rest.find_first_not_of(" \t\r\n") != std::string_view::npos;
 }
 
 double File::next_binary(Type type) {

@@ -35,6 +35,9 @@ public:
     /// Reads the next item, which belongs to `element`. The record is valid until the next call.
     const Record& next(const Element& element);
 
+    /// Whether anything but white space follows the items read so far.
+    bool has_more() const;
+
     std::vector<Element> elements;
     std::vector<std::string> texture_files;
 

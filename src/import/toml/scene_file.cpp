@@ -13,7 +13,7 @@ constexpr Range radiance{0, max_radiance};
 void check_version(Table& root) {
     const auto value = root.find("version");
     if (!value) root.fail(fmt::format("must start with \"version = {}\"", scene_file_version));
-    if (const int64_t version = value->integer({1, max_coordinate}); version > scene_file_version) {
+    if (const int64_t version = value->integer({1, INT32_MAX}); version > scene_file_version) {
         value->fail(
             fmt::format("{} needs a newer rayscope: this one reads up to version {}", version, scene_file_version));
     }
