@@ -239,6 +239,7 @@ TEST_F(Assimp, ThreeMfStandsUprightInItsSrgbColour) {
     EXPECT_EQ(area_vectors(scene), area_vectors(load_scene(project_file("tests/import/files/wedge.obj"))));
     EXPECT_THAT(scene.materials.at(0).base_color, is_near(vec3(1, 0.21586, 0)));
     expect_refusal("a.3mf", read_file(path).substr(0, 500), "cannot read");
+    expect_refusal("a.3mf", read_file(path).replace(600, 4, "lost"), "damaged");
 }
 
 TEST_F(Environments, AreTheSkyAColourOrAFile) {

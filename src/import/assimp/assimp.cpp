@@ -12,6 +12,16 @@
 #include "import/single_mesh.hpp"
 #include "import/vertices.hpp"
 
+namespace Assimp {
+
+/// Takes the place of the library's own, which aborts. Debian's build keeps its assertions, and a damaged 3MF archive
+/// fails them; the importer reports what is thrown here as its error.
+void aiAssertViolation(const char* condition, const char*, int) {  // NOLINT(readability-identifier-naming)
+    throw rayscope::Error("the file is damaged ({} does not hold)", condition);
+}
+
+}  // namespace Assimp
+
 namespace rayscope::import {
 namespace {
 
