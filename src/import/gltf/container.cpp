@@ -88,7 +88,7 @@ void normalise(json& parent, const std::string& path, int depth) {
     for (const auto& item : parent.items()) {
         json& value = item.value();
         const std::string& key = item.key();
-        const auto place = [&] { return path + (parent.is_array() ? fmt::format("[{}]", key) : "." + key); };
+        const auto place = [&] { return fmt::format(fmt::runtime(parent.is_array() ? "{}[{}]" : "{}.{}"), path, key); };
         if (is_unread(key, path)) {
             value = nullptr;
         } else if (value.is_structured()) {
