@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 set(RAYSCOPE_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public scenes and models that tests read")
 
-add_library(test_support STATIC ${PROJECT_SOURCE_DIR}/tests/support/files.cpp)
+add_library(test_support STATIC tests/support/files.cpp tests/support/process.cpp)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_support PUBLIC core GTest::gmock GTest::gtest)
 target_compile_definitions(test_support PRIVATE RAYSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -21,4 +21,10 @@ function(rayscope_tests name)
     rayscope_warnings(${name}_tests)
     add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
     set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+endfunction()
+
+# Gives NAME_tests the path of the real program, as RAYSCOPE_PROGRAM.
+function(rayscope_tests_run_program name)
+    target_compile_definitions(${name}_tests PRIVATE RAYSCOPE_PROGRAM="$<TARGET_FILE:rayscope>")
+    add_dependencies(${name}_tests rayscope)
 endfunction()

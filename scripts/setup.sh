@@ -7,7 +7,7 @@ build_packages=(
     g++ cmake ninja-build pkgconf
     libfmt-dev libglm-dev libtbb-dev libcli11-dev nlohmann-json3-dev libxxhash-dev
     libopenexr-dev libstb-dev libwebp-dev
-    libtinygltf-dev libdraco-dev libmeshoptimizer-dev libtomlplusplus-dev libassimp-dev libtinyobjloader-dev
+    libtinygltf-dev libdraco-dev libmeshoptimizer-dev libtomlplusplus-dev libassimp-dev
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
     libglfw3-dev libgl-dev libglx-dev libgl1-mesa-dri libimgui-dev python3-glad fonts-roboto-unhinted libvulkan1
 )

@@ -50,25 +50,37 @@ __kernel void meter_cells(const Display display, __global const float4* sums, __
     cells[cell] = (float2)(luminance(total.xyz), total.w) / 64;
 }
 
-/// One group of METER_SIDE work-items finds the picture's typical luminance. Black cells have no say, and the power
-/// mean lets neither a window nor deep shade rule it.
+/// One group of METER_SIDE work-items finds the picture's typical luminance, by bisection: a median, which neither a
+/// window nor deep shade can rule, softened so that it never jumps (Huber 1964). Black cells have no say.
 __kernel void meter_picture(__global const float2* cells, __global float* typical) {
-    __local float2 columns[METER_SIDE];
+    __local float pulls[METER_SIDE];
     const uint column = get_local_id(0);
-    float2 total = 0;
+    float2 stops_and_weights[METER_SIDE];
+#pragma unroll
     for (uint row = 0; row < METER_SIDE; ++row) {
         const float2 cell = cells[row * METER_SIDE + column];
-        if (cell.x > 0 && cell.y > 0) total += (float2)(native_powr(cell.x / cell.y, 0.4f), 1) * cell.y;
+        stops_and_weights[row] =
+            cell.x > 0 && cell.y > 0 ? (float2)(native_log2(cell.x / cell.y), cell.y) : (float2)(0);
     }
-    columns[column] = total;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (column > 0) return;
-    for (uint other = 1; other < METER_SIDE; ++other) total += columns[other];
-    *typical = total.y > 0 ? native_powr(total.x / total.y, 2.5f) : 1;
+    float stops = 0;
+    for (float step = 32; step > 0.001f; step /= 2) {
+        float pull = 0;
+#pragma unroll
+        for (uint row = 0; row < METER_SIDE; ++row) {
+            pull += stops_and_weights[row].y * clamp(stops_and_weights[row].x - stops, -0.5f, 0.5f);
+        }
+        pulls[column] = pull;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        pull = 0;
+        for (uint other = 0; other < METER_SIDE; ++other) pull += pulls[other];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        stops += sign(pull) * step;
+    }
+    if (column == 0) *typical = exp2(stops);
 }
 
 /// What automatic exposure makes of the typical luminance.
-#define MIDDLE_GREY 0.2f
+#define MIDDLE_GREY 0.25f
 
 /// The steps of traversal that the layer `cost` shows as white.
 #define HOTTEST_COST 96

@@ -12,30 +12,25 @@ typedef struct {
     float3 normal;  ///< 0 if light from both sides counts
 } Receiver;
 
-/// Angles from 0 to pi are held as (cosine, sine).
-INLINE float2 angle_with(float cosine) {
-    return (float2)(cosine, safe_sqrt(1 - square(cosine)));
+/// The cosine of max(a - b, 0), from those of a and b.
+INLINE float cosine_of_difference(float a, float b) {
+    return a >= b ? 1 : a * b + safe_sqrt((1 - square(a)) * (1 - square(b)));
 }
 
-/// max(a - b, 0)
-INLINE float2 angle_less(float2 a, float2 b) {
-    return a.x >= b.x ? (float2)(1, 0) : (float2)(a.x * b.x + a.y * b.y, a.y * b.x - a.x * b.y);
-}
-
+/// The cosines are bounds over the node's box (Walter et al. 2005, "Lightcuts"). Unlike a sphere's, they stay small for
+/// a flat cluster that is seen from the side.
 INLINE float light_importance(__global const LightNode* node, Receiver receiver) {
-    const float4 sphere = node->sphere, cone = node->cone;
-    const float3 offset = receiver.position - sphere.xyz;
-    const float squared = fmax(dot(offset, offset), 1e-30f);
-    if (squared <= square(sphere.w)) return node->intensity / square(sphere.w);
+    const float4 center = node->center_intensity, cone = node->cone;
+    const float3 offset = receiver.position - center.xyz, reach = node->reach.xyz;
+    const float3 gap = fmax(fabs(offset) - reach, 0.0f), span = fabs(offset) + reach;
+    const float over_nearest = rsqrt(fmax(dot(gap, gap), 1e-30f));
 
-    const float inverse_distance = rsqrt(squared);
-    const float2 seen = angle_with(sphere.w * inverse_distance).yx;
-    const float2 aside = angle_less(angle_with(dot(cone.xyz, offset) * inverse_distance), angle_with(cone.w));
-    const float emitted = angle_less(aside, seen).x;
-    const float received = dot(receiver.normal, receiver.normal) > 0
-                               ? angle_less(angle_with(-dot(receiver.normal, offset) * inverse_distance), seen).x
-                               : 1;
-    return node->intensity * fmax(emitted, 0.0f) * fmax(received, 0.0f) / squared;
+    const float ahead = dot(cone.xyz, offset) + dot(fabs(cone.xyz), reach);
+    const float emitted =
+        cosine_of_difference(ahead * (ahead > 0 ? over_nearest : rsqrt(dot(span, span) + 1e-30f)), cone.w);
+    const float above = dot(fabs(receiver.normal), reach) - dot(receiver.normal, offset);
+    const float received = dot(receiver.normal, receiver.normal) > 0 ? saturate(above * over_nearest) : 1;
+    return center.w * fmax(emitted, 0.0f) * received / fmax(fmax(dot(offset, offset), dot(reach, reach)), 1e-20f);
 }
 
 /// Of going to the first child. NaN if neither gives any light.

@@ -9,15 +9,15 @@ BEGIN_RECORDS
 
 /// Bounds on where some lights are and where they face (Conty Estevez and Kulla 2018). The root is node 0.
 typedef RECORD {
-    float4 sphere;  ///< centre, and radius
-    float4 cone;    ///< axis, and the cosine of the angle to the furthest normal
-    float intensity;
+    float4 center_intensity;
+    float4 reach;     ///< half the box's size
+    float4 cone;      ///< axis, and the cosine of the angle to the furthest normal
     uint child;       ///< the first of two neighbours
     uint first_rank;  ///< leaves are ranked from left to right
-    uint unused;
+    uint unused[2];
 }
 LightNode;
-CHECK_SIZE(LightNode, 48);
+CHECK_SIZE(LightNode, 64);
 
 /// A point or spot light. The spot's falloff is the square of saturate(cosine * scale + offset).
 typedef RECORD {

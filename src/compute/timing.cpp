@@ -27,14 +27,11 @@ std::vector<StageTime> stage_times(std::span<const CommandTimes> commands) {
 }
 
 std::optional<double> span_ms(std::span<const CommandTimes> commands) {
-    uint64_t start = UINT64_MAX, end = 0;
-    for (const CommandTimes& command : commands) {
-        if (!makes_sense(command)) continue;
-        start = std::min(start, command.start);
-        end = std::max(end, command.end);
-    }
-    if (end < start) return std::nullopt;
-    return 1e-6 * static_cast<double>(end - start);
+    if (commands.empty()) return std::nullopt;
+    // The queue is in order. Commands between these two may be on another clock, as NVIDIA's acquire and release are.
+    const CommandTimes whole{"", commands.front().start, commands.back().end};
+    if (!makes_sense(whole)) return std::nullopt;
+    return 1e-6 * static_cast<double>(whole.end - whole.start);
 }
 
 }  // namespace rayscope

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "image/image.hpp"
-#include "process.hpp"
+#include "support/process.hpp"
 
 namespace rayscope::test {
 

@@ -39,9 +39,9 @@ gpu::LightNode bounds_of(std::span<const TreeLight> lights) {
     for (const TreeLight& light : lights) {
         cosine = std::min(cosine, light.axis == vec3(0) ? -1 : std::max(glm::dot(axis, light.axis), -1.0f));
     }
-    return {.sphere = {all.box.center(), 0.5f * glm::length(all.box.size())},
-            .cone = {axis, cosine},
-            .intensity = all.intensity};
+    return {.center_intensity = {all.box.center(), all.intensity},
+            .reach = {0.5f * all.box.size(), 0},
+            .cone = {axis, cosine}};
 }
 
 /// Reorders the lights, and returns how many go to the first child.

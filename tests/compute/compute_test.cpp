@@ -1,0 +1,126 @@
+#include "compute/api_calls.hpp"
+#include "compute/queue.hpp"
+#include "support/device.hpp"
+#include "support/files.hpp"
+
+namespace rayscope::test {
+namespace {
+
+using testing::Optional;
+
+TextFiles adding_kernel(const std::string& amount) {
+    return {{"amount.h", "#pragma once\n#define AMOUNT " + amount},
+            {"add.cl",
+             "#include \"amount.h\"\n#include \"amount.h\"\n"
+             "__kernel void add(int to, __global int* sum) { *sum = to + AMOUNT; }"}};
+}
+
+Program build(const TextFiles& files, const DiskCache& cache, const std::string& options = "") {
+    return {test_context(), {"add.cl", expand_includes(files, "add.cl"), options}, cache};
+}
+
+int run(Kernel& kernel, const Memory& sum) {
+    int result = 0;
+    Queue queue(test_context());
+    queue.launch("add", kernel.with(40, sum), 1, 1);
+    queue.read("sum", sum, std::as_writable_bytes(std::span(&result, 1)));
+    queue.finish();
+    return result;
+}
+
+int run(const Program& program) {
+    Kernel kernel(program, "add");
+    return run(kernel, test_context().create_buffer("the sum", sizeof(int)));
+}
+
+TEST(ProgramCache, ServesOnlyTheSameSourcesAndOptions) {
+    const TemporaryFolder folder;
+    const DiskCache cache(folder.path());
+    EXPECT_FALSE(build(adding_kernel("2"), cache).came_from_cache());
+    const Program again = build(adding_kernel("2"), cache);
+    EXPECT_TRUE(again.came_from_cache());
+    EXPECT_EQ(run(again), 42);
+    EXPECT_EQ(run(build(adding_kernel("3"), cache)), 43) << "only the included file changed";
+    EXPECT_EQ(run(build(adding_kernel("N"), cache, "-DN=4")), 44);
+    EXPECT_EQ(run(build(adding_kernel("N"), cache, "-DN=5")), 45);
+}
+
+TEST(ProgramCache, IsKeyedByDeviceAndDriver) {
+    const ProgramSource source{"a.cl", "text", "options"};
+    EXPECT_NE(source.cache_key({.name = "a"}), source.cache_key({.name = "b"}));
+    EXPECT_NE(source.cache_key({.driver = "1"}), source.cache_key({.driver = "2"}));
+}
+
+TEST(ProgramCache, OnlyCostsTimeWhenCutOrUnwritable) {
+    const TemporaryFolder folder;
+    const DiskCache cache(folder.path());
+    build(adding_kernel("2"), cache);
+    for (const auto& file : std::filesystem::directory_iterator(folder.path())) resize_file(file, file.file_size() / 2);
+    const Program rebuilt = build(adding_kernel("2"), cache);
+    EXPECT_FALSE(rebuilt.came_from_cache());
+    EXPECT_EQ(run(rebuilt), 42);
+    EXPECT_EQ(run(build(adding_kernel("2"), DiskCache(folder.write("a file", "") / "below it"))), 42);
+}
+
+TEST(Programs, AFailedBuildNamesTheFileAndTheCause) {
+    const TemporaryFolder folder;
+    EXPECT_THAT([&] { build(adding_kernel("unheard_of"), DiskCache(folder.path())); },
+                fails_with("add.cl:3", "unheard_of"));
+    EXPECT_THAT([] { expand_includes({{"a.cl", "#include \"b.h\""}}, "a.cl"); }, fails_with("b.h"));
+}
+
+TEST(ApiCalls, CountObjectsAndOnlyArgumentsThatChanged) {
+    const TemporaryFolder folder;
+    const Program program = build(adding_kernel("2"), DiskCache(folder.path()));
+    reset_api_summary();
+    Kernel kernel(program, "add");
+    const Memory sum = test_context().create_buffer("the sum", sizeof(int));
+    for (const int value : {1, 1, 1, 2}) kernel.with(value, sum);
+    const auto summary = api_summary();
+    EXPECT_EQ(objects_created(summary), 2);
+    EXPECT_EQ(std::ranges::find(summary, "clSetKernelArg", &ApiFunction::name)->calls, 3);
+}
+
+TEST(Buffers, OneThatIsTooLargeSaysWhatItIsFor) {
+    EXPECT_THAT([] { test_context().create_buffer("the sea", size_t{1} << 50); }, fails_with("the sea", "MiB"));
+}
+
+TEST(Devices, TheBestGpuIsTheDefault) {
+    const Device devices[] = {{.index = 0, .name = "Big CPU", .is_cpu = true, .compute_units = 999, .clock_mhz = 1},
+                              {.index = 1,
+                               .name = "Inbuilt",
+                               .is_gpu = true,
+                               .shares_host_memory = true,
+                               .compute_units = 96,
+                               .clock_mhz = 1},
+                              {.index = 2, .name = "Card 4090", .is_gpu = true, .compute_units = 20, .clock_mhz = 1}};
+    const std::pair<const char*, int> choices[] = {{"", 2}, {"1", 1}, {"big", 0}, {"4090", 2}};
+    for (const auto& [choice, index] : choices) EXPECT_EQ(select_device(devices, choice).index, index) << choice;
+    EXPECT_THAT([&] { select_device(devices, "9"); }, fails_with("\"9\"", "1 (Inbuilt)"));
+}
+
+TEST(EventTimes, AddUpByLabel) {
+    const CommandTimes commands[] = {
+        {"a", 1'000'000, 2'000'000}, {"b", 2'000'000, 2'500'000}, {"a", 3'000'000, 5'000'000}};
+    const auto stages = stage_times(commands);
+    ASSERT_EQ(stages.size(), 2);
+    EXPECT_THAT(stages[0].ms, Optional(3.0));
+    EXPECT_THAT(stages[1].ms, Optional(0.5));
+    EXPECT_THAT(span_ms(commands), Optional(4.0));
+}
+
+TEST(EventTimes, ACommandOnAnotherClockDoesNotStretchTheFrame) {
+    const CommandTimes commands[] = {
+        {"a", 1'000'000, 2'000'000}, {"acquire", 9'000'000'000, 9'000'100'000}, {"b", 2'000'000, 3'000'000}};
+    EXPECT_THAT(span_ms(commands), Optional(2.0));
+}
+
+TEST(EventTimes, NonsenseIsUnavailable) {
+    for (const CommandTimes command : {CommandTimes{"a", 0, 0}, CommandTimes{"a", 2, 3}, CommandTimes{"a", 900, 800}}) {
+        EXPECT_FALSE(stage_times({&command, 1})[0].ms);
+        EXPECT_FALSE(span_ms({&command, 1}));
+    }
+}
+
+}  // namespace
+}  // namespace rayscope::test

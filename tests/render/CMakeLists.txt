@@ -1,0 +1,2 @@
+find_package(embree 3 REQUIRED)
+rayscope_tests(render render import embree)

@@ -1,0 +1,202 @@
+// Strategies, the film, and the way from it to a picture.
+
+#include <random>
+
+#include "compute/api_calls.hpp"
+#include "core/files.hpp"
+#include "fixture.hpp"
+#include "import/load.hpp"
+
+namespace rayscope::test {
+namespace {
+
+Scene small_scene() {
+    return scene_from(R"(
+        render.bounces = 5
+        camera = { position = [0, 2, 5], target = [0, 0.5, 0] }
+        environment.type = "sky"
+        material.gold = { base_color = [1, 0.8, 0.3], metallic = 1, roughness = 0.3 }
+        material.lamp.emission = 4
+        object = [{ shape = "quad", size = 6 },
+                  { shape = "torus", translate = [-1, 0.5, 0], material = "gold" },
+                  { shape = "box", translate = [1, 0.6, 0], material = "lamp" }])");
+}
+
+const RenderOptions one_camera{.switchable_camera = false};
+
+Strategy default_strategy() {
+    return strategy_for(test_context().device());
+}
+
+FloatImage picture_of(Renderer& renderer, const View& view, int samples = 1) {
+    render_still(renderer, view, samples);
+    return renderer.read_radiance();
+}
+
+/// Each value of each axis on its own, and a seeded sample of pairs.
+std::vector<std::vector<Choice>> strategy_matrix() {
+    std::vector<Choice> singles;
+    for (const Axis& axis : strategy_axes()) {
+        for (size_t value = 0; value < axis.values.size(); ++value) {
+            if (!axis.needs_window && value != axis.get(default_strategy())) singles.push_back({&axis, value});
+        }
+    }
+    std::vector<std::vector<Choice>> matrix;
+    matrix.reserve(singles.size());
+    for (const Choice& single : singles) matrix.push_back({single});
+    for (std::mt19937 random(3); matrix.size() < singles.size() + 4;) {
+        const Choice a = singles[random() % singles.size()], b = singles[random() % singles.size()];
+        if (a.axis != b.axis) matrix.push_back({a, b});
+    }
+    return matrix;
+}
+
+TEST(Strategies, AllGiveTheSameImageAtAwkwardSizes) {
+    const Scene scene = small_scene();
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    for (const ivec2 size : {ivec2(1, 1), ivec2(17, 13), ivec2(1921, 1081)}) {
+        View view = view_of(scene, size);
+        if (size.x > 100) view.trace.bounces = 1;
+        renderer.set_strategy(default_strategy());
+        const FloatImage expected = picture_of(renderer, view);
+        ASSERT_EQ(std::ranges::count(expected.pixels, 1, &vec4::w), size.x * size.y) << "each pixel is written once";
+        for (const std::vector<Choice>& choices : strategy_matrix()) {
+            // Another seed first, so that a pixel that is left out cannot keep the right value.
+            View other = view;
+            other.trace = {.bounces = 0, .seed = 9, .transparent_background = true};
+            picture_of(renderer, other);
+            renderer.set_strategy(strategy_for(test_context().device(), choices));
+            const FloatImage image = picture_of(renderer, view);
+            EXPECT_TRUE(same_image(image, expected)) << size.x << ": " << choices[0].axis->values[choices[0].value];
+            EXPECT_EQ(std::ranges::count(image.pixels, 1, &vec4::w), size.x * size.y);
+        }
+    }
+}
+
+TEST(Strategies, CamerasSwitchBetweenFramesWithNothingMadeAndNothingLost) {
+    const Scene scene = small_scene();
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace);
+    const FloatImage expected = picture_of(renderer, view_of(scene, {17, 13}), 1000);
+    renderer.restart();
+    reset_api_summary();
+    Strategy strategy = default_strategy();
+    for (size_t frame = 0; frame < 1000; ++frame) {
+        strategy.camera = static_cast<CameraRoute>(frame % names_of(strategy.camera).size());
+        renderer.set_strategy(strategy);
+        renderer.submit({1, DisplaySettings{.auto_exposure = true}});
+        if (renderer.frames_in_flight() < Renderer::max_frames_in_flight) continue;
+        const FrameReport report = renderer.wait();
+        EXPECT_EQ(report.stages.at(0).name, "camera upload");
+        EXPECT_EQ(report.stages[0].on_host, report.strategy.camera == CameraRoute::value);
+    }
+    EXPECT_EQ(objects_created(api_summary()), 0);
+    EXPECT_EQ(renderer.accumulated_samples(), 1000);
+    EXPECT_TRUE(same_image(renderer.read_radiance(), expected));
+}
+
+TEST(Strategies, KernelsForOneSceneGiveWhatTheGeneralOnesDo) {
+    SKIP_WITHOUT_DATA();
+    for (Scene scene : {small_scene(), load_scene(data_file("bench/bathroom.glb"))}) {
+        scene.settings.trace.bounces = 2;
+        EXPECT_TRUE(same_image(render(scene, {64, 64}, 1, one_camera), render(scene, {64, 64}, 1)));
+    }
+}
+
+TEST(Frames, EachInFlightKeepsItsOwnCamera) {
+    const Scene scene = small_scene();
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    std::vector<ByteImage> pictures(Renderer::max_frames_in_flight, ByteImage(32, 32));
+    std::vector<View> views(pictures.size(), view_of(scene, {32, 32}));
+    for (size_t i = 0; i < views.size(); ++i) {
+        views[i].camera.position.x += i;
+        renderer.set_view(views[i]);
+        renderer.submit({4, DisplaySettings(), std::as_writable_bytes(std::span(pictures[i].pixels))});
+    }
+    while (renderer.frames_in_flight() > 0) renderer.wait();
+    for (size_t i = 0; i < views.size(); ++i) {
+        render_still(renderer, views[i], 4);
+        EXPECT_TRUE(renderer.read_picture({}).pixels == pictures[i].pixels) << i;
+    }
+}
+
+TEST(Frames, SamplesDependOnlyOnSeedPixelAndIndex) {
+    const Scene scene = small_scene();
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    View view = view_of(scene, {41, 30});
+    const FloatImage whole = picture_of(renderer, view, 6);
+
+    renderer.restart();
+    for (const int samples : {1, 3, 2}) renderer.submit({samples});
+    while (renderer.frames_in_flight() > 0) renderer.wait();
+    EXPECT_EQ(agreeing_share(renderer.read_radiance(), whole, 0), 1) << "however frames divide them";
+
+    FloatImage halves = picture_of(renderer, view, 3);
+    view.first_sample = 3;
+    const FloatImage second = picture_of(renderer, view, 3);
+    for (size_t i = 0; i < halves.pixels.size(); ++i) halves.pixels[i] = (halves.pixels[i] + second.pixels[i]) / 2.0f;
+    EXPECT_EQ(agreeing_share(halves, whole, 1e-5f), 1);
+
+    view.first_sample = 0;
+    view.region = {{13, 9}, {19, 6}};
+    const FloatImage region = picture_of(renderer, view, 6);
+    for (int i = 0; i < 19 * 6; ++i) ASSERT_EQ(region.pixels.at(i), whole.at(13 + i % 19, 9 + i / 19));
+
+    view.trace.seed = 1;
+    EXPECT_LT(agreeing_share(picture_of(renderer, view, 6), region), 0.5);
+}
+
+TEST(Frames, CountTheirRays) {
+    // In a closed room that is lit from inside, each bounce has a shadow ray and a next ray.
+    const Scene scene = scene_from(R"(
+        render.bounces = 3
+        camera.position = [0.1, 0.1, 0.1]
+        light = { type = "point", position = [0, 0, 0] }
+        material.wall.specular = 0
+        object = { shape = "box", material = "wall" })");
+    for (const Pipeline pipeline : {Pipeline::megakernel, Pipeline::wavefront}) {
+        Renderer renderer(test_context(), scene, {.pipeline = pipeline}, scene.settings.trace, one_camera);
+        EXPECT_EQ(render_still(renderer, view_of(scene, {16, 8}), 5).rays, 16 * 8 * 5 * (1 + 2 * 3));
+    }
+}
+
+TEST(Frames, ASampleThatIsNotFiniteIsDroppedAndCounted) {
+    const TemporaryFolder folder;
+    std::string text = read_file(project_file("kernels/entry/megakernel.cl"));
+    const std::string store = "samples[index] = sample;";
+    text.replace(text.find(store), store.size(),
+                 "samples[index] = wave.first_sample + index / wave.pixels == 37 ? NAN : sample;");
+    folder.write("entry/megakernel.cl", text);
+
+    const Scene scene = scene_from("camera.position = [0, 0, 1]\nenvironment = { type = 'color', color = 0.5 }");
+    Renderer renderer(test_context(), scene, {.pipeline = Pipeline::megakernel}, {}, {folder.path(), false});
+    EXPECT_EQ(render_still(renderer, view_of(scene, {3, 2}), 100).dropped_samples, 6);
+    EXPECT_EQ(mean_of(renderer.read_radiance()), vec4(0.5f, 0.5f, 0.5f, 1));
+    EXPECT_EQ(renderer.read_picture({.tone_map = ToneMap::none}).at(0, 0).g, 188);
+}
+
+glm::ivec3 shown(vec3 radiance, const DisplaySettings& display) {
+    Scene scene = scene_from("camera.position = [0, 0, 1]");
+    scene.environment.source = radiance;
+    Renderer renderer(test_context(), scene, default_strategy(), {}, shared_kernels);
+    render_still(renderer, view_of(scene, {4, 4}), 1);
+    return renderer.read_picture(display).at(1, 1);
+}
+
+TEST(Pictures, AreExposedAndToneMapped) {
+    using glm::ivec3;
+    EXPECT_EQ(shown({0.216f, 0, 7}, {.tone_map = ToneMap::none}), ivec3(128, 0, 255));
+    EXPECT_EQ(shown(vec3(0.054f), {.exposure = 2, .tone_map = ToneMap::none}), ivec3(128));
+    // Khronos' curve takes off the 4% that a dielectric reflects, and leaves the rest of such a colour alone.
+    EXPECT_EQ(shown({0.256f, 0.08f, 0.54f}, {}), ivec3(128, 56, 188));
+    for (const float radiance : {1e-4f, 300.0f}) {
+        EXPECT_EQ(shown(vec3(radiance), {.auto_exposure = true, .tone_map = ToneMap::none}), ivec3(137));
+    }
+    for (const ToneMap filmic : {ToneMap::agx, ToneMap::aces}) {
+        EXPECT_THAT(vec3(shown(vec3(0.18f), {.tone_map = filmic})), is_rgb(124, 8)) << name_of(filmic);
+        EXPECT_EQ(shown(vec3(0), {.tone_map = filmic}), ivec3(0));
+        EXPECT_GT(shown({1000, 0, 0}, {.tone_map = filmic}).g, 200) << "a bright colour turns white";
+    }
+}
+
+}  // namespace
+}  // namespace rayscope::test

@@ -1,0 +1,258 @@
+// The traversal against Embree and against brute force, and the "Geometry" faults that concern hits alone.
+
+#include <embree3/rtcore.h>
+
+#include <glm/ext/matrix_transform.hpp>
+
+#include <random>
+
+#include "fixture.hpp"
+#include "import/load.hpp"
+#include "render/ray_caster.hpp"
+
+namespace rayscope::test {
+namespace {
+
+/// In world space, in the scene's numbering.
+std::vector<mat3> triangles_of(const Scene& scene) {
+    std::vector<mat3> triangles;
+    for (const auto& [mesh, transform] : scene.instances) {
+        for (const Part& part : scene.meshes[mesh].parts) {
+            const Geometry& geometry = scene.geometries[part.geometry];
+            for (const uvec3& corners : geometry.triangles) {
+                mat3& triangle = triangles.emplace_back();
+                for (int i = 0; i < 3; ++i) triangle[i] = transform_point(transform, geometry.positions[corners[i]]);
+            }
+        }
+    }
+    return triangles;
+}
+
+Scene scene_of(const std::vector<mat3>& triangles) {
+    Scene scene{.geometries = {{}}, .meshes = {{"", {{0, 0}}}}, .instances = {{}}, .materials = {{}}};
+    Geometry& geometry = scene.geometries[0];
+    for (const mat3& triangle : triangles) {
+        geometry.triangles.push_back(uvec3(0, 1, 2) + static_cast<uint32_t>(geometry.positions.size()));
+        for (int i = 0; i < 3; ++i) geometry.positions.push_back(triangle[i]);
+    }
+    return scene;
+}
+
+std::vector<FoundHit> embree_hits(const std::vector<mat3>& triangles, const std::vector<GivenRay>& rays) {
+    RTCDevice device = rtcNewDevice(nullptr);
+    RTCScene scene = rtcNewScene(device);
+    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
+    RTCGeometry mesh = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    const size_t count = triangles.size();
+    std::ranges::copy(triangles, static_cast<mat3*>(rtcSetNewGeometryBuffer(
+                                     mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3), 3 * count)));
+    auto* indices = static_cast<uint32_t*>(
+        rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(uvec3), count));
+    std::iota(indices, indices + 3 * count, 0);
+    rtcCommitGeometry(mesh);
+    rtcAttachGeometry(scene, mesh);
+    rtcCommitScene(scene);
+
+    std::vector<FoundHit> hits;
+    for (const auto& [o, t_min, d, t_max] : rays) {
+        RTCIntersectContext context;
+        rtcInitIntersectContext(&context);
+        RTCRayHit query{{o.x, o.y, o.z, t_min, d.x, d.y, d.z, 0, t_max, ~0u}, {.geomID = RTC_INVALID_GEOMETRY_ID}};
+        rtcIntersect1(scene, &context, &query);
+        hits.push_back(query.hit.geomID == RTC_INVALID_GEOMETRY_ID
+                           ? FoundHit{-1, -1, -1, -1}
+                           : FoundHit{query.ray.tfar, query.hit.u, query.hit.v, static_cast<float>(query.hit.primID)});
+    }
+    rtcReleaseGeometry(mesh);
+    rtcReleaseScene(scene);
+    rtcReleaseDevice(device);
+    return hits;
+}
+
+/// Möller and Trumbore's test in doubles, with edges inside. -1 for a miss.
+float brute_force_distance(const std::vector<mat3>& triangles, const GivenRay& ray) {
+    double nearest = -1;
+    for (const glm::dmat3 triangle : triangles) {
+        const glm::dvec3 a = triangle[1] - triangle[0], b = triangle[2] - triangle[0], d = ray.direction;
+        const glm::dvec3 from = glm::dvec3(ray.origin) - triangle[0], p = glm::cross(d, b), q = glm::cross(from, a);
+        const glm::dvec3 tuv = glm::dvec3(glm::dot(b, q), glm::dot(from, p), glm::dot(d, q)) / glm::dot(a, p);
+        if (tuv.y >= 0 && tuv.z >= 0 && tuv.y + tuv.z <= 1 && tuv.x > 0 && (nearest < 0 || tuv.x < nearest))
+            nearest = tuv.x;
+    }
+    return static_cast<float>(nearest);
+}
+
+/// Calls `check` with the hits of each kernel and each kind of node.
+void for_each_traversal(const Scene& scene, const std::vector<GivenRay>& rays,
+                        const std::function<void(const std::vector<FoundHit>&)>& check, uint64_t copied_triangles = 0) {
+    RayCaster caster(test_context(), scene, {.copied_triangles = copied_triangles});
+    for (const BvhLayout layout : {BvhLayout::full, BvhLayout::compressed}) {
+        for (const bool coherent : {true, false}) {
+            SCOPED_TRACE(fmt::format("bvh={}, coherent={}", name_of(layout), coherent));
+            check(caster.cast(rays, {.bvh = layout}, coherent).hits);
+        }
+    }
+}
+
+void expect_all_hit(const Scene& scene, const std::vector<GivenRay>& rays) {
+    for_each_traversal(scene, rays, [](const auto& hits) {
+        EXPECT_EQ(std::ranges::count(hits, -1, &FoundHit::t), 0) << "of " << hits.size();
+    });
+}
+
+/// From inside the scene's bounds. Every fourth has its own interval.
+std::vector<GivenRay> random_rays(const Scene& scene, size_t count) {
+    const Box bounds = bounds_of(scene);
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> uniform;
+    std::normal_distribution<float> normal;
+    std::vector<GivenRay> rays(count);
+    for (size_t i = 0; i < count; ++i) {
+        rays[i].origin = bounds.min + bounds.size() * vec3{uniform(random), uniform(random), uniform(random)};
+        rays[i].direction = vec3{normal(random), normal(random), normal(random)};
+        if (i % 4 == 0) rays[i].t_min = 0.1f * uniform(random) * bounds.size().x;
+        if (i % 4 == 0) rays[i].t_max = 3 * rays[i].t_min;
+    }
+    return rays;
+}
+
+void expect_embrees_hits(const Scene& scene, uint64_t copied_triangles = 0) {
+    const std::vector<mat3> triangles = triangles_of(scene);
+    const std::vector<GivenRay> rays = random_rays(scene, 100'000);
+    const std::vector<FoundHit> expected = embree_hits(triangles, rays);
+    ASSERT_LT(std::ranges::count(expected, -1, &FoundHit::t), 90'000);
+    const float tolerance = 1e-5f * glm::length(bounds_of(scene).size());
+    const auto check = [&](const std::vector<FoundHit>& hits) {
+        int other_distance = 0, other_point = 0;
+        for (size_t i = 0; i < rays.size(); ++i) {
+            const auto [t, u, v, triangle] = hits[i];
+            other_distance += std::abs(t - expected[i].t) > 1e-4f * std::abs(t) + tolerance;
+            if (t < 0) continue;
+            // Of coincident triangles either may win, so the named point is checked and not the name.
+            const vec3 named = triangles.at(static_cast<size_t>(triangle)) * vec3(1 - u - v, u, v);
+            other_point += glm::distance(named, rays[i].origin + t * rays[i].direction) > tolerance;
+        }
+        EXPECT_LE(other_distance, 2) << "only a ray that grazes an edge within rounding may differ";
+        EXPECT_EQ(other_point, 0);
+    };
+    for_each_traversal(scene, rays, check, copied_triangles);
+}
+
+TEST(Hits, EqualEmbreesOnRealScenes) {
+    SKIP_WITHOUT_DATA();
+    for (const char* name : {"sponza.glb", "bathroom.glb", "staircase.glb", "dragon_vrip_res2.ply"}) {
+        SCOPED_TRACE(name);
+        expect_embrees_hits(load_scene(data_file("bench") / name));
+    }
+}
+
+TEST(Hits, EqualEmbreesOnInstancesCopiedOrNot) {
+    Scene scene = scene_from("object = [{ shape = 'torus' }, { shape = 'box' }, { shape = 'quad', size = 9 }]");
+    std::mt19937 random(2);
+    std::uniform_real_distribution<float> any(-1, 1);
+    const auto any_vector = [&] { return vec3{any(random), any(random), any(random)}; };
+    for (uint32_t i = 0; i < 60; ++i) {
+        const mat4 moved = glm::translate(mat4(1), 4.0f * any_vector());
+        const mat4 turned = glm::rotate(moved, 3.0f, any_vector());
+        scene.instances.push_back({i % 2, glm::scale(turned, (any_vector() + 1.3f) * (i % 3 ? 1.0f : -1.0f))});
+    }
+    expect_embrees_hits(scene, 0);
+    expect_embrees_hits(scene, 1'000'000);
+}
+
+/// A closed cube from 0 to `cells`, whose faces are grids.
+std::vector<mat3> grid_cube(int cells) {
+    std::vector<mat3> triangles;
+    for (int face = 0; face < 6; ++face) {
+        for (int cell = 0; cell < cells * cells; ++cell) {
+            const auto corner = [&](int across, int down) {
+                const ivec2 place(cell % cells + across, cell / cells + down);
+                vec3 point(face % 2 * cells);
+                point[(face / 2 + 1) % 3] = place.x;
+                point[(face / 2 + 2) % 3] = place.y;
+                return point;
+            };
+            triangles.emplace_back(corner(0, 0), corner(1, 0), corner(1, 1));
+            triangles.emplace_back(corner(0, 0), corner(1, 1), corner(0, 1));
+        }
+    }
+    return triangles;
+}
+
+TEST(Hits, NeverSlipThroughAVertexOrAnEdge) {
+    for (const float turn : {0.0f, 0.7f}) {
+        Scene scene = scene_of(grid_cube(24));
+        const mat4 transform = glm::rotate(glm::translate(mat4(1), vec3(30.1f * turn)), turn, vec3(1, 2, 3));
+        scene.instances[0].transform = transform;
+        std::vector<GivenRay> rays;
+        for (const vec3 inside : {vec3(12), vec3(3.3f, 17.1f, 9.7f)}) {
+            const vec3 origin = transform_point(transform, inside);
+            for (const mat3& triangle : triangles_of(scene)) {
+                for (int i = 0; i < 3; ++i) {
+                    rays.push_back({origin, 0, triangle[i] - origin});
+                    rays.push_back({origin, 0, glm::normalize(0.5f * (triangle[i] + triangle[(i + 1) % 3]) - origin)});
+                }
+            }
+        }
+        expect_all_hit(scene, rays);
+        scene.instances.push_back({0, glm::translate(mat4(1), vec3(100))});
+        expect_all_hit(scene, rays);
+    }
+}
+
+TEST(Hits, FindATinyTriangle) {
+    for (const vec3 corner : {vec3(0), vec3(1, 2, 3)}) {
+        const Scene scene = scene_of({mat3(corner, corner + vec3(1e-5f, 0, 0), corner + vec3(0, 1e-5f, 0))});
+        expect_all_hit(scene, {{corner + vec3(3e-6f, 3e-6f, 1), 0, {0, 0, -1}}});
+    }
+}
+
+TEST(Hits, OfAxisParallelRaysInTheBoxesPlanesEqualBruteForce) {
+    const std::vector<mat3> triangles = grid_cube(6);
+    std::vector<GivenRay> rays;
+    for (int place = 0; place < 9 * 9; ++place) {
+        for (int kind = 0; kind < 3 * 8; ++kind) {
+            const int axis = kind / 8;
+            const ivec2 across(place % 9 - 1, place / 9 - 1);
+            vec3 origin(2.5f), direction(0);
+            origin[(axis + 1) % 3] = across.x;
+            origin[(axis + 2) % 3] = across.y;
+            direction[axis] = 1;
+            rays.push_back({origin, 0, direction * vec3(kind & 1 ? -1 : 1, kind & 2 ? -1 : 1, kind & 4 ? -1 : 1)});
+        }
+    }
+    for_each_traversal(scene_of(triangles), rays, [&](const auto& hits) {
+        for (size_t i = 0; i < rays.size(); ++i)
+            ASSERT_NEAR(hits[i].t, brute_force_distance(triangles, rays[i]), 1e-5) << i;
+    });
+}
+
+TEST(Hits, SurviveAThousandCopiesOfOneTriangle) {
+    expect_all_hit(scene_of(std::vector(1000, mat3(1))), {{vec3(0), 0, vec3(1)}});
+}
+
+TEST(Hits, SurviveTrianglesThatDoubleInSizeAndDistance) {
+    std::vector<mat3> triangles;
+    std::vector<GivenRay> rays;
+    for (int i = 0; i < 100; ++i) {
+        const float size = std::ldexp(1.0f, i - 61);
+        triangles.push_back(mat3(size));
+        rays.push_back({vec3(0.3f * size), 0, vec3(1)});
+    }
+    rays.push_back({vec3(1e12f), 0, vec3(-1)});
+    for_each_traversal(scene_of(triangles), rays, [&](const auto& hits) {
+        for (int i = 0; i < 100; ++i) EXPECT_EQ(hits[i].triangle, i);
+        EXPECT_EQ(hits[100].triangle, 99);
+    });
+}
+
+TEST(Hits, MissForRaysThatMakeNoSense) {
+    const float nan = std::nanf("");
+    const std::vector<GivenRay> rays{
+        {vec3(nan), 0, vec3(1)}, {vec3(1), 0, vec3(nan)}, {vec3(1), 0, vec3(0)}, {vec3(1), 5, vec3(1), 1}};
+    for_each_traversal(scene_of(grid_cube(3)), rays,
+                       [](const auto& hits) { EXPECT_EQ(std::ranges::count(hits, -1, &FoundHit::t), 4); });
+}
+
+}  // namespace
+}  // namespace rayscope::test

@@ -1,0 +1,207 @@
+// One chi-square harness for every sampler, over the renderer's own kernel code.
+
+#include <glm/ext/matrix_transform.hpp>
+
+#include <random>
+
+#include "compute/queue.hpp"
+#include "core/files.hpp"
+#include "fixture.hpp"
+#include "import/load.hpp"
+#include "render/device_scene.hpp"
+
+namespace rayscope::test {
+namespace {
+
+constexpr int rows = 16, columns = 32;
+
+/// Passed with a chance of 3e-5 by a sampler that is right.
+constexpr double most_deviations = 4;
+
+class Samplers {
+public:
+    explicit Samplers(const Scene& scene) {
+        const TemporaryFolder folder;
+        folder.write("entry/given_rays.cl", read_file(project_file("tests/render/samplers.cl")));
+        scene_ = upload_scene(test_context(), scene, {.kernel_folder = folder.path(), .all_features = true});
+    }
+
+    std::vector<vec4> draw(vec4 probe, size_t count) { return run("draw", probe, std::vector<vec4>(count)); }
+
+    /// How far Pearson's statistic lies above its mean, in standard deviations (by Wilson and Hilferty's cube root).
+    double misfit(vec4 drawn, vec4 claimed, int side = 32) {
+        constexpr size_t count = 1 << 17;
+        std::vector<double> seen(rows * columns + 1), expected = bin_chances(claimed, side);
+        for (const vec4& sample : draw(drawn, count)) ++seen[bin_of(sample)];
+
+        double statistic = 0, freedom = 0, pooled_seen = 0, pooled_expected = 0;
+        for (size_t bin = 0; bin < seen.size(); ++bin) {
+            // The bin of failed draws is known only as well as the sum of the others.
+            if (const double mean = expected[bin] * count; mean < (bin == rows * columns ? 0.01 * count : 10)) {
+                pooled_seen += seen[bin];
+                pooled_expected += mean;
+            } else {
+                statistic += std::pow(seen[bin] - mean, 2) / mean;
+                ++freedom;
+            }
+        }
+        statistic += std::pow(pooled_seen - pooled_expected, 2) / std::max(pooled_expected, 0.005 * count);
+        EXPECT_GT(freedom, 4) << "too few bins to tell";
+        return (std::cbrt(statistic / freedom) - 1 + 2 / (9 * freedom)) / std::sqrt(2 / (9 * freedom));
+    }
+    double misfit(vec4 probe) { return misfit(probe, probe); }
+
+private:
+    static size_t bin_of(vec3 direction) {
+        if (direction == vec3(0)) return rows * columns;
+        const int row = static_cast<int>(std::acos(std::clamp(direction.z, -1.0f, 1.0f)) / pi * rows);
+        const int column = static_cast<int>((std::atan2(direction.y, direction.x) / (2 * pi) + 0.5f) * columns);
+        return std::min(row, rows - 1) * columns + std::min(column, columns - 1);
+    }
+
+    /// Integrates the density over each bin, on a grid that lines up with a 1k map's cells. The last is the chance of
+    /// no sample.
+    std::vector<double> bin_chances(vec4 probe, int side) {
+        const int points = side * side;
+        std::vector<vec4> directions;
+        for (int bin = 0; bin < rows * columns; ++bin) {
+            const int row = bin / columns, column = bin % columns;
+            for (int i = 0; i < points; ++i) {
+                const glm::dvec2 place = (glm::dvec2(ivec2(i % side, i / side)) + 0.5) / static_cast<double>(side);
+                const double down = std::numbers::pi * (row + place.y) / rows;
+                const double around = 2 * std::numbers::pi * ((column + place.x) / columns - 0.5);
+                directions.emplace_back(std::sin(down) * std::cos(around), std::sin(down) * std::sin(around),
+                                        std::cos(down), 0);
+            }
+        }
+        directions = run("density", probe, std::move(directions));
+        std::vector<double> chances(rows * columns);
+        for (size_t i = 0; i < directions.size(); ++i) {
+            chances[i / points] += directions[i].w * glm::length(vec2(directions[i])) * 2 * pi * pi / directions.size();
+        }
+        chances.push_back(1 - std::accumulate(chances.begin(), chances.end(), 0.0));
+        return chances;
+    }
+
+    std::vector<vec4> run(const char* name, vec4 probe, std::vector<vec4> items) {
+        const auto bytes = std::as_writable_bytes(std::span(items));
+        const Memory buffer = test_context().create_buffer("the test", bytes.size());
+        queue_.write("test", buffer, bytes);
+        queue_.launch("test",
+                      scene_.kernels->get("given_rays", name).with(scene_.buffers, scene_.lighting, probe, buffer),
+                      items.size(), 32);
+        queue_.read("test", buffer, bytes);
+        queue_.finish();
+        return items;
+    }
+
+    DeviceScene scene_;
+    Queue queue_{test_context()};
+};
+
+vec4 viewing(size_t material, float cosine, float azimuth = 0.6f) {
+    return {std::sqrt(1 - cosine * cosine) * vec2(std::cos(azimuth), std::sin(azimuth)), cosine, material};
+}
+
+const vec4 lights_from_origin(0, 0, 0, -1);
+
+TEST(ChiSquare, EveryLobeOfTheBsdf) {
+    const Scene scene{
+        .materials = {
+            {.name = "diffuse", .specular = 0},
+            {.name = "plastic", .base_color = {0.1f, 0.2f, 0.3f}, .roughness = 0.4f},
+            {.name = "metal", .metallic = 1, .roughness = 0.3f},
+            {.name = "rough metal", .metallic = 1, .roughness = 1},
+            {.name = "brushed", .metallic = 1, .roughness = 0.35f, .anisotropy = 0.7f, .anisotropy_rotation = 1},
+            {.name = "thin", .roughness = 0.45f, .transmission = 0.7f},
+            {.name = "glass", .roughness = 0.55f, .transmission = 1, .solid = true},
+            {.name = "dense glass", .roughness = 0.9f, .ior = 2.4f, .transmission = 0.6f, .solid = true},
+            {.name = "coat", .base_color = vec3(0.1f), .clearcoat = 1, .clearcoat_roughness = 0.35f},
+            {.name = "sheen", .base_color = vec3(0.2f), .sheen_color = vec3(1), .sheen_roughness = 0.4f},
+        }};
+    Samplers samplers(scene);
+    for (size_t i = 0; i < scene.materials.size(); ++i) {
+        for (const float cosine : {0.95f, 0.2f, -0.6f}) {
+            EXPECT_LT(samplers.misfit(viewing(i, cosine)), most_deviations)
+                << scene.materials[i].name << " at " << cosine;
+        }
+    }
+}
+
+TEST(ChiSquare, TellsADensityThatIsSlightlyWrong) {
+    Samplers samplers({.materials = {{.metallic = 1, .roughness = 0.5f}, {.metallic = 1, .roughness = 0.52f}}});
+    EXPECT_GT(samplers.misfit(viewing(0, 0.7f), viewing(1, 0.7f)), most_deviations);
+}
+
+TEST(ChiSquare, TheEnvironment) {
+    Scene scene;
+    FloatImage map(13, 7);
+    std::mt19937 random(4);
+    for (vec4& texel : map.pixels) texel = vec4(random() % 3 ? 0 : random() % 100);
+    scene.environment = {map, 2, 35};
+    EXPECT_LT(Samplers(scene).misfit(lights_from_origin), most_deviations);
+
+    SKIP_WITHOUT_DATA();
+    scene.environment = load_environment(data_file("env/noon_grass_1k.hdr").string(), scene.warnings);
+    EXPECT_LT(Samplers(scene).misfit(lights_from_origin), most_deviations);
+}
+
+TEST(ChiSquare, TrianglesInTheLightTreeBesideDiscsAndAMap) {
+    Scene scene = scene_from(R"(
+        material.dim = { emission = 1, double_sided = true }
+        material.bright.emission = 9
+        object = [{ shape = "quad", material = "dim" }, { shape = "box", material = "bright" }])");
+    scene.instances.clear();
+    std::mt19937 random(5);
+    std::normal_distribution<float> normal;
+    for (uint32_t i = 0; i < 24; ++i) {
+        const vec3 direction = glm::normalize(vec3{normal(random), normal(random), normal(random)});
+        const mat4 facing = glm::inverse(glm::lookAt(2.0f * direction, vec3(0), vec3(0, 1, 0)));
+        scene.instances.push_back({i % 2, glm::rotate(facing, 1.1f, vec3(1, 0.2f, 0.3f))});
+    }
+    EXPECT_LT(Samplers(scene).misfit(lights_from_origin, lights_from_origin, 64), most_deviations);
+
+    scene.lights = {
+        {.type = LightType::directional, .angular_radius = 0.5f},
+        {.type = LightType::directional, .intensity = vec3(5), .direction = {1, 0, 0}, .angular_radius = 0.3f},
+        {.intensity = vec3(20), .position = {1, 1, 1}}};
+    scene.environment.source = FloatImage(8, 4, vec4(1));
+    EXPECT_LT(Samplers(scene).misfit(lights_from_origin, lights_from_origin, 64), most_deviations);
+}
+
+TEST(Furnace, NoMaterialGainsEnergyFromAnyDirection) {
+    std::mt19937 random(6);
+    const auto any = [&] { return std::uniform_real_distribution<float>()(random); };
+    const auto factor = [&] { return std::clamp(2 * any() - 0.6f, 0.0f, 1.0f); };
+    Scene scene;
+    for (int i = 0; i < 200; ++i) {
+        scene.materials.push_back({.base_color = vec3(1),
+                                   .metallic = factor(),
+                                   .roughness = any(),
+                                   .ior = 1 + 2 * any(),
+                                   .specular = factor(),
+                                   .specular_color = vec3(2 * any()),
+                                   .transmission = factor(),
+                                   .solid = any() < 0.5f,
+                                   .clearcoat = factor(),
+                                   .clearcoat_roughness = any(),
+                                   .sheen_color = vec3(factor()),
+                                   .sheen_roughness = any(),
+                                   .anisotropy = factor()});
+    }
+    Samplers samplers(scene);
+    for (size_t i = 0; i < scene.materials.size(); ++i) {
+        const vec4 probe = viewing(i, (i % 4 ? 1 : -1) * (0.03f + 0.97f * any() * any()), 6 * any());
+        double sum = 0, squares = 0;
+        constexpr int count = 1 << 15;
+        for (const vec4& sample : samplers.draw(probe, count)) {
+            sum += sample.w / count;
+            squares += sample.w * sample.w / count;
+        }
+        EXPECT_LT(sum, 1.005 + 4 * std::sqrt(std::abs(squares - sum * sum) / count))
+            << "material " << i << " at " << probe.z;
+    }
+}
+
+}  // namespace
+}  // namespace rayscope::test
