@@ -13,4 +13,5 @@ function(rayscope_embed target function folder)
         DEPENDS ${files} ${script}
         VERBATIM)
     target_sources(${target} PRIVATE ${source})
+    set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

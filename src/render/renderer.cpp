@@ -48,13 +48,13 @@ std::vector<PathKernels> build_variants(KernelLibrary& library, Strategy strateg
     return variants;
 }
 
+}  // namespace
+
 struct FrameInFlight {
     FrameReport report;
     std::optional<double> camera_host_ms;
     Batch batch;
 };
-
-}  // namespace
 
 struct Renderer::State {
     State(const Context& on, const Scene& source, const Strategy& first, const TraceSettings& trace,

@@ -78,7 +78,7 @@ Connections: {
 )";
 
 /// The triangle (0, 0, 0), (1.5, 0, 0), (0, 1, 0) in each text format.
-const std::pair<std::string, std::string> triangles[] = {
+const std::pair<std::string, std::string> triangle_files[] = {
     {"a.obj", "v 0 0 0\nv 1.5 0 0\nv 0 1 0\nf 1 2 3\n"},
     {"a.ply", ascii_ply},
     {"a.stl", ascii_stl},
@@ -113,7 +113,7 @@ public:
 };
 
 TEST_F(AnyModel, EachFormatGivesTheSameTriangleWithYUp) {
-    for (const auto& [name, text] : triangles) {
+    for (const auto& [name, text] : triangle_files) {
         SCOPED_TRACE(name);
         expect_the_triangle(load(name, text));
     }
@@ -122,7 +122,7 @@ TEST_F(AnyModel, EachFormatGivesTheSameTriangleWithYUp) {
 TEST_F(AnyModel, AGermanLocaleChangesNothing) {
     const GermanLocale german(folder);
     ASSERT_STREQ(std::localeconv()->decimal_point, ",");
-    for (const auto& [name, text] : triangles) {
+    for (const auto& [name, text] : triangle_files) {
         SCOPED_TRACE(name);
         expect_the_triangle(load(name, text));
     }
@@ -134,7 +134,7 @@ TEST_F(AnyModel, AGermanLocaleChangesNothing) {
 }
 
 TEST_F(AnyModel, MissingEmptyCutAndForeignFilesAreRefusedByName) {
-    for (const auto& [name, text] : triangles) {
+    for (const auto& [name, text] : triangle_files) {
         SCOPED_TRACE(name);
         const auto path = folder / name;
         EXPECT_THAT([&] { load_scene(path); }, fails_with(path.string(), "No such file"));

@@ -10,10 +10,10 @@
 namespace rayscope::import::gltf {
 namespace {
 
-tinygltf::Model parse_model(const std::string& json) {
+tinygltf::Model parse_model(const std::string& text) {
     tinygltf::Model model;
     std::string errors, warnings;
-    const bool parsed = tinygltf::TinyGLTF().LoadASCIIFromString(&model, &errors, &warnings, json.data(), json.size(),
+    const bool parsed = tinygltf::TinyGLTF().LoadASCIIFromString(&model, &errors, &warnings, text.data(), text.size(),
                                                                  "", tinygltf::NO_REQUIRE);
     // Some errors only make tinygltf skip the object that has them.
     if (!parsed || !errors.empty()) throw Error("not valid glTF: {}", errors.substr(0, errors.find('\n')));

@@ -97,7 +97,7 @@ Light read_light(Table& table) {
     return light;
 }
 
-toml::table parse(std::string_view text) {
+toml::table parse_toml(std::string_view text) {
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {
@@ -108,7 +108,7 @@ toml::table parse(std::string_view text) {
 }  // namespace
 
 Scene read_scene_file(const Source& source) {
-    const toml::table document = parse(source.bytes);
+    const toml::table document = parse_toml(source.bytes);
     Scene scene;
     Value(document, "").read_table([&](Table& root) {
         check_version(root);
