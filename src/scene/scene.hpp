@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "image/image.hpp"
-#include "scene/camera.hpp"
+#include "scene/camera_path.hpp"
 #include "scene/lights.hpp"
 #include "scene/material.hpp"
 #include "scene/settings.hpp"
@@ -51,6 +51,7 @@ struct Scene {
     std::vector<Light> lights;
     Environment environment;
     std::vector<Camera> cameras;  ///< the first is the default
+    CameraPath path;
     Settings settings;
     std::vector<std::string> warnings;  ///< what was left out or mended while loading
 };

@@ -216,5 +216,16 @@ TEST_F(SceneFile, FaultsGiveFileLineAndCause) {
     expect_refusal("a.toml", "version = 2", "a.toml:1: version 2 needs a newer rayscope");
 }
 
+TEST_F(Loading, ACameraPathHasRisingTimesAndGivesTheFirstCamera) {
+    const std::string text =
+        "version = 1\n[[path]]\ntime = 1\nposition = [0, 0, 5]\n"
+        "[[path]]\ntime = 3\nposition = [4, 0, 5]\nfov = 20\n";
+    const Scene scene = load("a.toml", text);
+    EXPECT_EQ(scene.path, (CameraPath{{1, {.position = {0, 0, 5}}}, {3, {.position = {4, 0, 5}, .fov = 20}}}));
+    EXPECT_THAT(scene.cameras, ElementsAre(scene.path[0].camera));
+    EXPECT_THAT(load("a.toml", text + "[camera]\nposition = [0, 0, 1]").cameras, ElementsAre(Camera()));
+    expect_refusal("a.toml", replaced(text, "time = 3", "time = 1"), ":6: path.time must be later");
+}
+
 }  // namespace
 }  // namespace rayscope::test

@@ -53,6 +53,13 @@ Camera read_camera(Table& table) {
     return camera;
 }
 
+void read_path_key(Table& table, CameraPath& path) {
+    const Value time = table.require("time");
+    const float seconds = time.number(not_negative);
+    if (!path.empty() && seconds <= path.back().time) time.fail("must be later than that of the key before it");
+    path.push_back({seconds, read_camera(table)});
+}
+
 Environment read_environment(Table& table, const std::filesystem::path& file, Scene& scene) {
     static constexpr std::string_view types[] = {"color", "sky", "image"};
     Environment environment;
@@ -117,6 +124,10 @@ Scene read_scene_file(const Source& source) {
         }
         if (const auto section = root.find("camera")) {
             section->read_tables([&](Table& table) { scene.cameras.push_back(read_camera(table)); });
+        }
+        if (const auto section = root.find("path")) {
+            section->read_tables([&](Table& table) { read_path_key(table, scene.path); });
+            if (scene.cameras.empty() && !scene.path.empty()) scene.cameras.push_back(scene.path.front().camera);
         }
         if (const auto section = root.find("environment")) {
             section->read_table([&](Table& table) { scene.environment = read_environment(table, source.path, scene); });
