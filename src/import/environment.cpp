@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "image/read.hpp"
 #include "import/load.hpp"
-#include "import/material_fields.hpp"
+#include "scene/material_fields.hpp"
 
 namespace rayscope {
 namespace {
@@ -18,9 +18,8 @@ vec3 parse_radiance(std::string_view text) {
         const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), radiance[i]);
         rest.remove_prefix(end - rest.data());
         if (error != std::errc() || (i < 2 ? !rest.starts_with(',') : !rest.empty()) || radiance[i] < 0 ||
-            radiance[i] > import::max_radiance) {
-            throw UsageError("the environment \"{}\" is not R,G,B: three numbers from 0 to {:g}", text,
-                             import::max_radiance);
+            radiance[i] > max_radiance) {
+            throw UsageError("the environment \"{}\" is not R,G,B: three numbers from 0 to {:g}", text, max_radiance);
         }
         if (i < 2) rest.remove_prefix(1);
     }
@@ -60,7 +59,7 @@ Environment load_environment(std::string_view description, std::vector<std::stri
     if (description.find_first_not_of("0123456789.,+-eE ") == std::string_view::npos) {
         return {.source = parse_radiance(description)};
     }
-    return {.source = import::read_environment_map(description, warnings)};
+    return {.source = import::read_environment_map(description, warnings), .file = description};
 }
 
 }  // namespace rayscope

@@ -13,6 +13,7 @@ uint32_t ImageTable::add(const std::string& key, Decoder decoder) {
 }
 
 uint32_t ImageTable::add_file(const std::filesystem::path& path) {
+    files_.insert(path);
     return add("file " + path.lexically_normal().string(), [path] { return read_byte_image(path); });
 }
 
@@ -26,13 +27,14 @@ uint32_t ImageTable::add_converted(uint32_t original, std::string_view recipe, C
 }
 
 void ImageTable::decode_into(Scene& scene, std::span<Material> materials) const {
-    struct Outcome {
+    struct Decoded {
         bool wanted = false;
         ByteImage image;
         std::string failure;
         uint32_t index = 0;
     };
-    std::vector<Outcome> outcomes(decoders_.size());
+    scene.files.insert(scene.files.end(), files_.begin(), files_.end());
+    std::vector<Decoded> outcomes(decoders_.size());
     for (const Material& material : materials) {
         for (const auto& texture : material.textures) {
             if (texture) outcomes[texture->image].wanted = true;
@@ -47,7 +49,7 @@ void ImageTable::decode_into(Scene& scene, std::span<Material> materials) const 
         }
     });
 
-    for (Outcome& outcome : outcomes) {
+    for (Decoded& outcome : outcomes) {
         if (!outcome.failure.empty()) {
             warn(scene, "a texture is left out: {}", outcome.failure);
         } else if (outcome.wanted) {
@@ -58,7 +60,7 @@ void ImageTable::decode_into(Scene& scene, std::span<Material> materials) const 
     for (Material& material : materials) {
         for (auto& texture : material.textures) {
             if (!texture) continue;
-            if (const Outcome& outcome = outcomes[texture->image]; outcome.failure.empty()) {
+            if (const Decoded& outcome = outcomes[texture->image]; outcome.failure.empty()) {
                 texture->image = outcome.index;
                 continue;
             }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 
 #include "scene/scene.hpp"
@@ -29,6 +30,7 @@ public:
 private:
     std::vector<Decoder> decoders_;
     std::map<std::string, uint32_t> indices_;
+    std::set<std::filesystem::path> files_;
 };
 
 }  // namespace rayscope::import

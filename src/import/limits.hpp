@@ -13,6 +13,10 @@ inline constexpr uint64_t max_vertices = 1 << 28;
 inline constexpr uint64_t max_instances = 1 << 24;
 inline constexpr uint64_t max_lights = 1 << 20;
 inline constexpr uint64_t max_concave_corners = 1 << 14;
+inline constexpr uint64_t max_animation_values = 1 << 28;
+
+/// Vertices times their morph targets.
+inline constexpr uint64_t max_morphed_vertices = 1 << 28;
 
 /// Of JSON values.
 inline constexpr int max_nesting = 256;

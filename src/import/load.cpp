@@ -21,11 +21,12 @@ bool has_own_light(const Scene& scene) {
 }  // namespace
 
 Scene load_scene(const std::filesystem::path& path, const LoadOptions& options) {
-    const std::string extension = extension_of(path);
-    if (options.gltf_scene && extension != ".gltf" && extension != ".glb") {
-        throw UsageError("{}: only a glTF file has scenes to choose from", path.string());
+    import::check_options_apply(path, options);
+    if (extension_of(path) == ".toml") {
+        Scene scene = load_scene_file({path, read_file(path)});
+        import::list_own_file(path, scene);
+        return scene;
     }
-    if (extension == ".toml") return load_scene_file({path, read_file(path)});
 
     Scene scene = import::load_model(path, options);
     scene.settings.display.auto_exposure = true;

@@ -13,6 +13,9 @@ namespace rayscope {
 
 struct LoadOptions {
     std::optional<std::string> gltf_scene;  ///< index or name; by default the file's own choice
+    std::optional<std::string> animation;   ///< index or name; by default all, or the first if they overlap
+
+    auto operator<=>(const LoadOptions&) const = default;
 };
 
 /// A TOML scene or a model file. A model file gets automatic exposure, and the sky unless it has both a camera and

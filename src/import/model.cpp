@@ -1,6 +1,7 @@
 #include "import/model.hpp"
 
 #include "core/files.hpp"
+#include "scene/animation.hpp"
 
 namespace rayscope::import {
 namespace {
@@ -32,9 +33,29 @@ void place_targets(Scene& scene) {
         const float depth = std::max(glm::dot(bounds.center() - camera.position, forward), nearest);
         if (depth > 0) camera.target = camera.position + depth * forward;
     }
+    fasten_mounts(scene);
+}
+
+/// Gives the instances, lights and cameras their origins.
+void number_contents(Scene& scene) {
+    scene.labels.resize(scene.instances.size());
+    for (uint32_t i = 0; i < scene.labels.size(); ++i) scene.labels[i].origin.index = i;
+    const auto number_mounts = [](auto& items) {
+        for (uint32_t i = 0; i < items.size(); ++i) {
+            if (items[i].mount) items[i].mount->origin.index = i;
+        }
+    };
+    number_mounts(scene.lights);
+    number_mounts(scene.cameras);
 }
 
 }  // namespace
+
+void check_options_apply(const std::filesystem::path& path, const LoadOptions& options) {
+    if (options == LoadOptions() || extension_of(path) == ".gltf" || extension_of(path) == ".glb") return;
+    throw UsageError("{}: only a glTF file has {} to choose from", path.string(),
+                     options.gltf_scene ? "scenes" : "animations");
+}
 
 Scene load_model(const std::filesystem::path& path, const LoadOptions& options) {
     const Reader reader = reader_for(path);
@@ -45,6 +66,9 @@ Scene load_model(const std::filesystem::path& path, const LoadOptions& options) 
     }
     Scene scene = read_named(path, [&] { return reader(source, options); });
     place_targets(scene);
+    number_contents(scene);
+    list_own_file(path, scene);
+    if (scene.meshes.size() == 1 && scene.meshes[0].name.empty()) scene.meshes[0].name = path.stem();
     return scene;
 }
 

@@ -5,8 +5,8 @@
 
 namespace rayscope::import {
 
-/// In the order of LightType, as glTF and scene files write them.
-inline constexpr std::string_view light_type_names[] = {"point", "spot", "directional"};
+/// Throws a UsageError if the options choose what this kind of file does not have.
+void check_options_apply(const std::filesystem::path& path, const LoadOptions& options);
 
 /// A finished scene of just what the model file holds. The extension picks the reader.
 Scene load_model(const std::filesystem::path& path, const LoadOptions& options);

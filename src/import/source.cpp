@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <set>
+
 #include "import/finish/finish.hpp"
 
 namespace rayscope::import {
@@ -40,6 +42,18 @@ Scene read_named(const fs::path& path, const std::function<Scene()>& read) {
     });
     for (std::string& warning : scene.warnings) warning = fmt::format("{}: {}", path.string(), warning);
     return scene;
+}
+
+void list_own_file(const fs::path& path, Scene& scene) {
+    scene.files.insert(scene.files.begin(), path);
+    std::set<fs::path> seen;
+    std::erase_if(scene.files, [&](const fs::path& file) { return !seen.insert(file).second; });
+}
+
+uint32_t add_node_name(Scene& scene, std::string name) {
+    if (name.empty()) return InstanceLabel::unnamed;
+    scene.node_names.push_back(std::move(name));
+    return scene.node_names.size() - 1;
 }
 
 void add_warning(Scene& scene, std::string message) {

@@ -34,6 +34,12 @@ void naming_errors(const std::filesystem::path& path, const std::function<void()
 /// Calls `read` and finishes its scene, naming `path` in the error or in each warning.
 Scene read_named(const std::filesystem::path& path, const std::function<Scene()>& read);
 
+/// Puts `path` first in Scene::files, and leaves each file there once.
+void list_own_file(const std::filesystem::path& path, Scene& scene);
+
+/// For InstanceLabel::node_name.
+uint32_t add_node_name(Scene& scene, std::string name);
+
 void add_warning(Scene& scene, std::string message);
 
 /// Adds a warning, unless the scene has the same one.

@@ -10,23 +10,30 @@ std::vector<uvec3> separate_triangles(size_t count) {
     return triangles;
 }
 
+std::vector<uint32_t> corners_of(const Geometry& geometry) {
+    const auto* first = reinterpret_cast<const uint32_t*>(geometry.triangles.data());
+    return {first, first + 3 * geometry.triangles.size()};
+}
+
 void unweld(Geometry& geometry) {
-    for_each_attribute(geometry, [&]<class Value>(std::vector<Value>& values) {
-        if (values.empty()) return;
-        std::vector<Value> corners;
-        corners.reserve(3 * geometry.triangles.size());
-        for (const uvec3& triangle : geometry.triangles) {
-            for (int i = 0; i < 3; ++i) corners.push_back(values[triangle[i]]);
-        }
-        values = std::move(corners);
-    });
+    const std::vector<uint32_t> corners = corners_of(geometry);
+    for_each_attribute(geometry, [&](auto& values) { pick_vertices(values, corners); });
     geometry.triangles = separate_triangles(geometry.triangles.size());
 }
 
 void weld(Geometry& geometry) {
+    std::vector<uint32_t> no_tags;
+    weld_tagged(geometry, no_tags);
+}
+
+void weld_tagged(Geometry& geometry, std::vector<uint32_t>& tags) {
     if (geometry.triangles.empty()) return;
+    const auto for_each_array = [&](auto visit) {
+        for_each_attribute(geometry, visit);
+        visit(tags);
+    };
     std::vector<meshopt_Stream> streams;
-    for_each_attribute(geometry, [&](const auto& values) {
+    for_each_array([&](const auto& values) {
         if (!values.empty()) streams.push_back({values.data(), sizeof(values[0]), sizeof(values[0])});
     });
     std::vector<uint32_t> remap(geometry.positions.size());
@@ -35,7 +42,7 @@ void weld(Geometry& geometry) {
     const size_t count = meshopt_generateVertexRemapMulti(remap.data(), indices, index_count, remap.size(),
                                                           streams.data(), streams.size());
     meshopt_remapIndexBuffer(indices, indices, index_count, remap.data());
-    for_each_attribute(geometry, [&]<class Value>(std::vector<Value>& values) {
+    for_each_array([&]<class Value>(std::vector<Value>& values) {
         if (values.empty()) return;
         std::vector<Value> distinct(count);
         meshopt_remapVertexBuffer(distinct.data(), values.data(), values.size(), sizeof(Value), remap.data());

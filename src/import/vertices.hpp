@@ -24,4 +24,10 @@ void unweld(Geometry& geometry);
 /// Joins the vertices that are equal in every attribute, and drops those that no triangle uses.
 void weld(Geometry& geometry);
 
+/// As `weld`, with one more attribute.
+void weld_tagged(Geometry& geometry, std::vector<uint32_t>& tags);
+
+/// The vertex at each corner, in the order of the triangles.
+std::vector<uint32_t> corners_of(const Geometry& geometry);
+
 }  // namespace rayscope::import

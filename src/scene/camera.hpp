@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/math.hpp"
+#include "scene/mount.hpp"
 
 namespace rayscope {
 
@@ -16,6 +18,7 @@ struct Camera {
     float aperture = 0;             ///< the lens's radius, in world units
     float focus_distance = 0;       ///< 0 focuses on the target
     float aspect = 0;               ///< width over height that the file asks for; 0 for any
+    std::optional<Mount> mount;
 
     bool operator==(const Camera&) const = default;
 };

@@ -1,13 +1,22 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <variant>
 
 #include "core/math.hpp"
+#include "core/names.hpp"
 #include "image/image.hpp"
+#include "scene/mount.hpp"
 
 namespace rayscope {
 
 enum class LightType { point, spot, directional };
+
+inline Names names_of(LightType) {
+    static constexpr std::string_view names[] = {"point", "spot", "directional"};
+    return names;
+}
 
 /// A light without a surface, as in KHR_lights_punctual.
 struct Light {
@@ -19,6 +28,9 @@ struct Light {
     float outer_angle = pi / 4;  ///< radians from the axis at which a spot is dark
     float range = infinity;      ///< distance at which a point or spot has faded to nothing
     float angular_radius = 0;    ///< radians; a directional light above 0 is a disc in the sky
+    std::optional<Mount> mount;
+
+    bool operator==(const Light&) const = default;
 };
 
 /// A clear sky with its sun.
@@ -26,6 +38,8 @@ struct Sky {
     float sun_elevation = 62;  ///< degrees above the horizon
     float sun_azimuth = 55;    ///< degrees from +Z towards +X
     float haze = 1;            ///< aerosols, relative to a clear day
+
+    bool operator==(const Sky&) const = default;
 };
 
 /// Light from infinitely far away.
@@ -33,7 +47,8 @@ struct Environment {
     /// One radiance from everywhere, a sky, or an equirectangular map with +Y at its top and -Z in its middle.
     std::variant<vec3, Sky, FloatImage> source = vec3(0);
     float intensity = 1;
-    float rotation = 0;  ///< degrees about +Y, anticlockwise from above
+    float rotation = 0;          ///< degrees about +Y, anticlockwise from above
+    std::filesystem::path file;  ///< where an image came from
 };
 
 }  // namespace rayscope

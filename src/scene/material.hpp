@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/math.hpp"
+#include "core/names.hpp"
 
 namespace rayscope {
 
@@ -47,6 +48,11 @@ inline constexpr size_t texture_slot_count = static_cast<size_t>(TextureSlot::an
 
 enum class AlphaMode { opaque, mask, blend };
 
+inline Names names_of(AlphaMode) {
+    static constexpr std::string_view names[] = {"opaque", "mask", "blend"};
+    return names;
+}
+
 /// glTF's metallic-roughness model and its extensions. Colours are linear.
 struct Material {
     std::string name;
@@ -85,6 +91,8 @@ struct Material {
 
     std::optional<Texture>& texture(TextureSlot slot) { return textures[static_cast<size_t>(slot)]; }
     const std::optional<Texture>& texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
+
+    bool operator==(const Material&) const = default;
 
     bool emits() const { return !unlit && max_component(emission) > 0; }
     bool needs_tangents() const {

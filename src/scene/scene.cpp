@@ -28,6 +28,31 @@ uint64_t triangle_count(const Scene& scene) {
     return count;
 }
 
+std::string name_of_instance(const Scene& scene, size_t index) {
+    if (index < scene.labels.size()) {
+        const auto& [origin, node_name] = scene.labels[index];
+        if (node_name != InstanceLabel::unnamed) return scene.node_names[node_name];
+        const bool object_is_named =
+            origin.object < scene.object_names.size() && !scene.object_names[origin.object].empty();
+        if (object_is_named) return scene.object_names[origin.object];
+    }
+    const std::string& mesh_name = scene.meshes[scene.instances[index].mesh].name;
+    return mesh_name.empty() ? "instance " + std::to_string(index) : mesh_name;
+}
+
+vec3 reach_of(const Scene& scene, uint32_t geometry) {
+    const auto moving = scene.animation.find_deformation(geometry);
+    vec3 reach(moving ? scene.animation.deformations[*moving].limit : 0);
+    for (const vec3& position : scene.geometries[geometry].positions) reach = glm::max(reach, glm::abs(position));
+    return reach;
+}
+
+vec3 reach_of(const Scene& scene, const Mesh& mesh) {
+    vec3 reach(0);
+    for (const Part& part : mesh.parts) reach = glm::max(reach, reach_of(scene, part.geometry));
+    return reach;
+}
+
 Box bounds_of(const Scene& scene) {
     constexpr uint64_t most_triangles_visited = 4'000'000;
     std::vector<uint64_t> uses(scene.meshes.size());

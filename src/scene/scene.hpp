@@ -1,29 +1,18 @@
 #pragma once
 
-#include <array>
+#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "image/image.hpp"
+#include "scene/animation_data.hpp"
 #include "scene/camera_path.hpp"
+#include "scene/geometry.hpp"
 #include "scene/lights.hpp"
 #include "scene/material.hpp"
 #include "scene/settings.hpp"
 
 namespace rayscope {
-
-/// Traversal multiplies coordinates by large reciprocals, and this keeps the products finite.
-inline constexpr float max_coordinate = 1e12f;
-
-/// Indexed triangles, anticlockwise seen from the front. Each attribute is empty or as long as `positions`.
-struct Geometry {
-    std::vector<uvec3> triangles;
-    std::vector<vec3> positions;
-    std::vector<vec3> normals;   ///< a missing or zero normal stands for the face's
-    std::vector<vec4> tangents;  ///< the bitangent is w * cross(normal, tangent), as in glTF
-    std::array<std::vector<vec2>, 2> uvs;
-    std::vector<vec4> colors;  ///< linear; multiplies base colour and opacity
-};
 
 struct Part {
     uint32_t geometry = 0;
@@ -41,6 +30,13 @@ struct Instance {
     mat4 transform{1};  ///< affine and invertible; it may mirror
 };
 
+struct InstanceLabel {
+    static constexpr uint32_t unnamed = UINT32_MAX;
+
+    Origin origin;
+    uint32_t node_name = unnamed;  ///< index into Scene::node_names
+};
+
 /// Right-handed, with +Y up. Triangles are numbered through the instances, their parts and their geometry, in order.
 struct Scene {
     std::vector<Geometry> geometries;
@@ -54,12 +50,24 @@ struct Scene {
     CameraPath path;
     Settings settings;
     std::vector<std::string> warnings;  ///< what was left out or mended while loading
+    Animation animation;
+    std::vector<InstanceLabel> labels;      ///< of a loaded scene, one for each instance; their origins rise
+    std::vector<std::string> object_names;  ///< by Origin::object; empty where the scene file gives none
+    std::vector<std::string> node_names;
+    std::vector<std::filesystem::path> files;  ///< all that loading read or looked for, each once; the opened one first
 };
 
 uint64_t triangle_count(const Scene& scene, const Mesh& mesh);
 
 /// With instances counted.
 uint64_t triangle_count(const Scene& scene);
+
+/// That of its node, else of its object, else of its mesh, else its number. Copies share a name.
+std::string name_of_instance(const Scene& scene, size_t index);
+
+/// The largest distance from the origin along each axis, in any pose.
+vec3 reach_of(const Scene& scene, uint32_t geometry);
+vec3 reach_of(const Scene& scene, const Mesh& mesh);
 
 /// Of the triangles' corners. Exact, but for meshes with so many instances that their boxes stand in for them.
 Box bounds_of(const Scene& scene);

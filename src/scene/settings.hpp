@@ -50,6 +50,8 @@ struct Settings {
     std::optional<int> samples;  ///< a pixel, for a finished picture
     TraceSettings trace;
     DisplaySettings display;
+
+    bool operator==(const Settings&) const = default;
 };
 
 }  // namespace rayscope

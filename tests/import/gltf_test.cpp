@@ -1,61 +1,9 @@
-#include <fmt/format.h>
-
 #include "core/files.hpp"
-#include "fixture.hpp"
+#include "gltf_fixture.hpp"
 
 namespace rayscope::test {
 namespace {
 using enum TextureSlot;
-
-constexpr int unsigned_byte = 5121, unsigned_short = 5123, single_float = 5126;
-
-/// Writes glTF files whose accessor 0 is a right triangle in the plane z = 0, facing +Z, with sides of 1.
-class Gltf : public Loading {
-protected:
-    Gltf() { add<vec3>({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, "VEC3"); }
-
-    /// Adds the next view, and the next accessor, which reads all of it.
-    template <class Value>
-    void add(const std::vector<Value>& values, std::string_view type, int component = single_float,
-             std::string_view more = "") {
-        accessors.push_back(fmt::format(R"({{"bufferView": {}, "count": {}, "type": "{}", "componentType": {}{}}})",
-                                        views.size(), values.size(), type, component, more));
-        add_view(bytes_of(values));
-    }
-
-    void add_view(std::string_view bytes, std::string_view more = "") {
-        views.push_back(
-            fmt::format(R"({{"buffer": 0, "byteOffset": {}, "byteLength": {}{}}})", buffer.size(), bytes.size(), more));
-        buffer += bytes;
-        buffer.resize(divide_up<size_t>(buffer.size(), 4) * 4);
-    }
-
-    std::string text(std::string_view members = "") const {
-        folder.write("a.bin", buffer);
-        return fmt::format(R"({{"asset": {{"version": "2.0"}}, "buffers": [{{"uri": "a.bin", "byteLength": {}}}],
-            "bufferViews": [{}], "accessors": [{}], "meshes": [{{"primitives": [{{{}}}]}}], "nodes": [{}]{}{}}})",
-                           buffer.size(), fmt::join(views, ","), fmt::join(accessors, ","), primitive, nodes,
-                           members.empty() ? "" : ",", members);
-    }
-
-    Scene build(std::string_view members = "", const LoadOptions& options = {}) const {
-        return load("a.gltf", text(members), options);
-    }
-
-    /// Texture 0 shows the image at `uri`.
-    Scene with_material(std::string_view material, std::string_view uri = "a.png") {
-        primitive = R"("attributes": {"POSITION": 0}, "material": 0)";
-        return build(fmt::format(R"("materials": [{{{}}}], "images": [{{"uri": "{}"}}],
-            "textures": [{{"source": 0, "sampler": 0}}],
-            "samplers": [{{"magFilter": 9728, "wrapS": 33071, "wrapT": 33648}}])",
-                                 material, uri));
-    }
-
-    std::string buffer;
-    std::vector<std::string> views, accessors;
-    std::string primitive = R"("attributes": {"POSITION": 0})";
-    std::string nodes = R"({"mesh": 0})";
-};
 
 constexpr std::string_view textured = R"("pbrMetallicRoughness": {"baseColorTexture": {"index": 0}})";
 
@@ -140,7 +88,7 @@ TEST_F(Gltf, LightsFollowTheirNodes) {
          "spot": {"innerConeAngle": 0.25, "outerConeAngle": 0.5}}, {"type": "directional"}]}})");
     ASSERT_EQ(scene.lights.size(), 2);
     EXPECT_THAT(scene.lights[0], testing::FieldsAre(LightType::spot, vec3(8, 4, 0), vec3(1, 2, 3),
-                                                    is_near(vec3(0, -1, 0)), 0.25f, 0.5f, 6, 0));
+                                                    is_near(vec3(0, -1, 0)), 0.25f, 0.5f, 6, 0, std::nullopt));
     EXPECT_EQ(scene.lights[1].type, LightType::directional);
     EXPECT_EQ(scene.lights[1].intensity, vec3(1));
     EXPECT_EQ(scene.lights[1].direction, vec3(0, 0, -1));

@@ -69,7 +69,6 @@ TEST(Samples, WhatIsLeftOutIsNamedOnce) {
     SKIP_WITHOUT_DATA();
     const std::pair<const char*, const char*> cases[] = {
         {"gltf/MeshPrimitiveModes/glTF/MeshPrimitiveModes.gltf", "points and lines"},
-        {"gltf/BoxAnimated/glTF-Binary/BoxAnimated.glb", "animations"},
         {"formats/ply-rs/greg_turk_example2_ok_ascii.ply", "\"edge\""},
         {"formats/trimesh/wallhole.obj", ".mtl"},
     };

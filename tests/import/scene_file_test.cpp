@@ -95,10 +95,12 @@ TEST_F(SceneFile, Lights) {
         {type = "spot", position = [0, 0, 0], direction = [0, 0, 5], inner_angle = 45, outer_angle = 90},
         {type = "directional", angular_radius = 45}])");
     const vec3 down(0, -1, 0);
-    EXPECT_THAT(scene.lights,
-                ElementsAre(FieldsAre(LightType::point, vec3(4, 2, 0), vec3(1, 2, 3), down, 0, pi / 4, 9, 0),
-                            FieldsAre(LightType::spot, vec3(1), vec3(0), vec3(0, 0, 1), pi / 4, pi / 2, infinity, 0),
-                            FieldsAre(LightType::directional, vec3(1), vec3(0), down, 0, pi / 4, infinity, pi / 4)));
+    EXPECT_THAT(
+        scene.lights,
+        ElementsAre(
+            FieldsAre(LightType::point, vec3(4, 2, 0), vec3(1, 2, 3), down, 0, pi / 4, 9, 0, std::nullopt),
+            FieldsAre(LightType::spot, vec3(1), vec3(0), vec3(0, 0, 1), pi / 4, pi / 2, infinity, 0, std::nullopt),
+            FieldsAre(LightType::directional, vec3(1), vec3(0), down, 0, pi / 4, infinity, pi / 4, std::nullopt)));
 }
 
 TEST_F(SceneFile, ATextureStandsAloneUnlessItsNumberIsGiven) {

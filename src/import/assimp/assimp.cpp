@@ -102,6 +102,7 @@ void add_instances(const aiScene& file, const mat4& to_world, Scene& scene) {
             }
         }
         scene.instances.push_back({entry->second, transform});
+        scene.labels.push_back({.node_name = add_node_name(scene, node.mName.C_Str())});
     }
 }
 

@@ -6,6 +6,7 @@
 #include "import/limits.hpp"
 #include "import/source.hpp"
 #include "import/transforms.hpp"
+#include "scene/animation.hpp"
 
 namespace rayscope::import {
 namespace {
@@ -14,7 +15,8 @@ void finish_lights(Scene& scene) {
     check_limit(scene.lights.size(), max_lights, "lights");
     for (Light& light : scene.lights) {
         light.direction = unit_or_zero(light.direction);
-        if (light.type == LightType::point) light.direction = Light().direction;
+        const bool may_turn_later = light.mount && light.direction == vec3(0);
+        if (light.type == LightType::point || may_turn_later) light.direction = Light().direction;
         light.intensity = glm::max(light.intensity, vec3(0));
         light.outer_angle = std::clamp(light.outer_angle, 0.0f, pi / 2);
         light.inner_angle = std::clamp(light.inner_angle, 0.0f, light.outer_angle);
@@ -52,19 +54,33 @@ void add_missing_tangents(Scene& scene) {
         }
     }
     const std::vector<std::pair<uint32_t, int>> tasks(uv_sets.begin(), uv_sets.end());
-    parallel_for(tasks.size(), [&](size_t i) { generate_tangents(scene.geometries[tasks[i].first], tasks[i].second); });
+    parallel_for(tasks.size(), [&](size_t i) {
+        const auto [index, uv_set] = tasks[i];
+        Animation& animation = scene.animation;
+        if (const auto moving = animation.find_deformation(index)) {
+            Deformation& deformation = animation.deformations[*moving];
+            generate_tangents(scene.geometries[index], uv_set, deformation, animation.pose_of(deformation));
+        } else {
+            generate_tangents(scene.geometries[index], uv_set);
+        }
+    });
 }
 
 }  // namespace
 
-void finish(Scene& scene) {
+void mend(Scene& scene) {
     finish_materials(scene);
     finish_geometries(scene);
     finish_instances(scene);
-    drop_unused(scene);
-    add_missing_tangents(scene);
     finish_lights(scene);
     finish_cameras(scene);
+    fasten_mounts(scene);
+}
+
+void finish(Scene& scene) {
+    mend(scene);
+    drop_unused(scene);
+    add_missing_tangents(scene);
 }
 
 }  // namespace rayscope::import

@@ -28,14 +28,9 @@ size_t drop_unusable_triangles(Geometry& geometry) {
     return dropped;
 }
 
-vec3 as_unit(vec3 v) {
-    constexpr float rounding = 1e-5f;
-    return std::abs(glm::dot(v, v) - 1) < rounding ? v : unit_or_zero(v);
-}
-
 void mend_attributes(Geometry& geometry) {
-    for (vec3& normal : geometry.normals) normal = as_unit(normal);
-    for (vec4& tangent : geometry.tangents) tangent = vec4(as_unit(tangent), tangent.w < 0 ? -1 : 1);
+    for (vec3& normal : geometry.normals) normal = unit_or_zero(normal);
+    for (vec4& tangent : geometry.tangents) tangent = vec4(unit_or_zero(vec3(tangent)), tangent.w < 0 ? -1 : 1);
     for (auto& uvs : geometry.uvs) {
         std::ranges::replace_if(
             uvs, [](vec2 uv) { return !is_usable(vec3(uv, 0)); }, vec2(0));

@@ -9,23 +9,6 @@
 namespace rayscope::import {
 namespace {
 
-/// What a linear map makes of a solid.
-enum class Outcome { solid, flat, nothing };
-
-double norm(const glm::dmat3& m) {
-    return std::sqrt(glm::dot(m[0], m[0]) + glm::dot(m[1], m[1]) + glm::dot(m[2], m[2]));
-}
-
-/// The norm, the cofactors' norm and the determinant are near the products of the first one, two and three singular
-/// values.
-Outcome outcome_of(const glm::dmat3& linear) {
-    const double length = norm(linear), area = norm(cofactors(linear));
-    if (length < 1.0 / max_coordinate || area <= 1e-12 * length * length) return Outcome::nothing;
-    constexpr double flattest_invertible_in_float = 1e-6;
-    return std::abs(glm::determinant(linear)) <= flattest_invertible_in_float * area * length ? Outcome::flat
-                                                                                              : Outcome::solid;
-}
-
 /// Rays cannot be taken into the space of a flattened mesh, so it is stored as it ends up.
 class FlattenedMeshes {
 public:
@@ -61,13 +44,10 @@ private:
     uint64_t triangles_ = 0;
 };
 
-/// Of each mesh, the largest distance from its origin along each axis.
+/// reach_of for each mesh, visiting a geometry once however many share it.
 std::vector<vec3> mesh_reaches(const Scene& scene) {
-    std::vector<vec3> of_geometries, of_meshes;
-    for (const Geometry& geometry : scene.geometries) {
-        vec3& reach = of_geometries.emplace_back(0);
-        for (const vec3& position : geometry.positions) reach = glm::max(reach, glm::abs(position));
-    }
+    std::vector<vec3> of_geometries(scene.geometries.size()), of_meshes;
+    for (uint32_t i = 0; i < of_geometries.size(); ++i) of_geometries[i] = reach_of(scene, i);
     for (const Mesh& mesh : scene.meshes) {
         vec3& reach = of_meshes.emplace_back(0);
         for (const Part& part : mesh.parts) reach = glm::max(reach, of_geometries[part.geometry]);
@@ -76,26 +56,76 @@ std::vector<vec3> mesh_reaches(const Scene& scene) {
 }
 
 bool stays_in_range(const mat4& transform, vec3 reach) {
-    const mat3 magnitudes(glm::abs(transform[0]), glm::abs(transform[1]), glm::abs(transform[2]));
-    return is_usable(magnitudes * reach + glm::abs(vec3(transform[3]))) && is_usable(magnitudes * vec3(1));
+    return is_usable(transformed_reach(transform, glm::max(reach, 1.0f)));
+}
+
+/// Gives each geometry that moves far more room than it takes, as long as its instances stay in range.
+void limit_deformations(Scene& scene) {
+    std::vector<Deformation>& deformations = scene.animation.deformations;
+    if (deformations.empty()) return;
+    std::vector<float> rooms(scene.meshes.size(), max_coordinate);
+    for (const auto& [mesh, transform] : scene.instances) {
+        const float stretch = max_component(transformed_reach(mat3(transform), vec3(1)));
+        const float room = (max_coordinate - max_component(glm::abs(transform[3]))) / (2 * stretch);
+        if (room > 0) rooms[mesh] = std::min(rooms[mesh], room);
+    }
+    constexpr float most_growth = 1e4f, least_size = 100;
+    for (Deformation& deformation : deformations) {
+        deformation.limit = 0;
+        deformation.limit = most_growth * std::max(max_component(reach_of(scene, deformation.geometry)), least_size);
+    }
+    for (size_t mesh = 0; mesh < rooms.size(); ++mesh) {
+        for (const Part& part : scene.meshes[mesh].parts) {
+            const auto moving = scene.animation.find_deformation(part.geometry);
+            if (moving) deformations[*moving].limit = std::min(deformations[*moving].limit, rooms[mesh]);
+        }
+    }
+}
+
+bool deforms(const Scene& scene, const Mesh& mesh) {
+    return std::ranges::any_of(mesh.parts,
+                               [&](Part part) { return scene.animation.find_deformation(part.geometry).has_value(); });
 }
 
 }  // namespace
 
 void finish_instances(Scene& scene) {
     check_limit(scene.instances.size(), max_instances, "instances");
+    for (Mesh& mesh : scene.meshes) {
+        std::erase_if(mesh.parts, [&](const Part& part) { return scene.geometries[part.geometry].triangles.empty(); });
+    }
+    limit_deformations(scene);
     const std::vector<vec3> reaches = mesh_reaches(scene);
     FlattenedMeshes flattened(scene);
-    size_t kept = 0, out_of_range = 0;
-    for (Instance instance : scene.instances) {
-        for (int column = 0; column < 4; ++column) instance.transform[column].w = column == 3 ? 1 : 0;
-        if (!stays_in_range(instance.transform, reaches[instance.mesh])) {
+    std::vector<MovingInstance> still_moving;
+    uint32_t kept = 0, out_of_range = 0;
+    for (uint32_t i = 0; i < scene.instances.size(); ++i) {
+        Instance instance = scene.instances[i];
+        if (scene.meshes[instance.mesh].parts.empty()) continue;
+        instance.transform = compose(instance.transform[3], mat3(instance.transform), vec3(1));
+        const vec3 reach = reaches[instance.mesh];
+        if (const auto index = scene.animation.find_instance(i)) {
+            // However it starts, it may be seen later.
+            instance.transform = usable_transform(instance.transform, reach);
+            MovingInstance& moving = still_moving.emplace_back(scene.animation.instances[*index]);
+            moving.instance = kept;
+            moving.reach = reach;
+        } else if (!stays_in_range(instance.transform, reach)) {
             ++out_of_range;
-        } else if (const Outcome outcome = outcome_of(mat3(instance.transform)); outcome != Outcome::nothing) {
-            scene.instances[kept++] = outcome == Outcome::flat ? flattened.replace(instance) : instance;
+            continue;
+        } else if (const Outcome outcome = outcome_of(mat3(instance.transform)); outcome == Outcome::nothing) {
+            continue;
+        } else if (outcome == Outcome::flat) {
+            instance = deforms(scene, scene.meshes[instance.mesh])
+                           ? Instance{instance.mesh, usable_transform(instance.transform, reach)}
+                           : flattened.replace(instance);
         }
+        if (!scene.labels.empty()) scene.labels[kept] = scene.labels[i];
+        scene.instances[kept++] = instance;
     }
     scene.instances.resize(kept);
+    if (!scene.labels.empty()) scene.labels.resize(kept);
+    scene.animation.instances = std::move(still_moving);
     if (out_of_range > 0) {
         warn(scene, "instances whose transform is not finite or reaches beyond {:g} are left out: {}", max_coordinate,
              out_of_range);

@@ -1,5 +1,5 @@
 #include "import/finish/finish.hpp"
-#include "import/material_fields.hpp"
+#include "scene/material_fields.hpp"
 
 namespace rayscope::import {
 namespace {

@@ -38,9 +38,8 @@ vec3 any_tangent(vec3 normal) {
     return along_surface(std::abs(normal.x) < 0.9f ? vec3(1, 0, 0) : vec3(0, 0, -1), normal);
 }
 
-}  // namespace
-
-void generate_tangents(Geometry& geometry, int uv_set) {
+/// Gives each corner a vertex of its own, with its tangent.
+void add_corner_tangents(Geometry& geometry, int uv_set) {
     // Corners share a tangent where they agree in place, normal, UV and handedness, however the file indexed them.
     // Welding a copy that holds just these finds them.
     unweld(geometry);
@@ -72,7 +71,30 @@ void generate_tangents(Geometry& geometry, int uv_set) {
         geometry.tangents[corner] =
             vec4(direction == vec3(0) ? any_tangent(groups.normals[group_of(corner)]) : direction, sum.w);
     }
+}
+
+}  // namespace
+
+void generate_tangents(Geometry& geometry, int uv_set) {
+    add_corner_tangents(geometry, uv_set);
     weld(geometry);
+}
+
+void generate_tangents(Geometry& geometry, int uv_set, Deformation& deformation, const RigPose& pose) {
+    // They are made for the mesh as it is before any deformation, and then move with it.
+    reverse_mirrored_triangles(*deformation.rig, pose, geometry);
+    geometry.positions = deformation.rig->positions;
+    geometry.normals = deformation.rig->normals;
+    for (vec3& normal : geometry.normals) normal = unit_or_zero(normal);
+    std::vector<uint32_t> sources = corners_of(geometry);
+    add_corner_tangents(geometry, uv_set);
+    weld_tagged(geometry, sources);
+
+    Rig rig = with_vertices(*deformation.rig, sources);
+    rig.tangents = geometry.tangents;
+    deform(rig, pose, geometry);
+    reverse_mirrored_triangles(rig, pose, geometry);
+    deformation.rig = std::make_shared<Rig>(std::move(rig));
 }
 
 }  // namespace rayscope::import

@@ -1,7 +1,5 @@
 #include "import/gltf/accessors.hpp"
 
-#include <glm/gtc/type_ptr.hpp>
-
 #include "import/binary.hpp"
 #include "import/limits.hpp"
 
@@ -26,7 +24,7 @@ void convert(const char* bytes, const Format& format, Element& element) {
     if constexpr (std::is_same_v<Element, uint32_t>) {
         if constexpr (std::is_unsigned_v<Component>) element = read_as<Component>(bytes);
     } else {
-        float* values = glm::value_ptr(element);
+        auto* values = reinterpret_cast<float*>(&element);
         for (int i = 0; i < format.components; ++i) {
             values[i] = static_cast<float>(read_as<Component>(bytes + i * sizeof(Component)));
             if (std::is_integral_v<Component> && format.normalized) {
@@ -103,6 +101,7 @@ std::vector<Element> read_accessor(const Document& document, int index, std::opt
 }
 
 template std::vector<uint32_t> read_accessor(const Document&, int, std::optional<std::string_view>);
+template std::vector<float> read_accessor(const Document&, int, std::optional<std::string_view>);
 template std::vector<vec2> read_accessor(const Document&, int, std::optional<std::string_view>);
 template std::vector<vec3> read_accessor(const Document&, int, std::optional<std::string_view>);
 template std::vector<vec4> read_accessor(const Document&, int, std::optional<std::string_view>);

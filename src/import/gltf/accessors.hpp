@@ -28,7 +28,7 @@ auto with_component_type(int type, Function function) {
 }
 
 /// The elements of `accessors[index]`, with sparse values applied and normalised integers scaled. `Element` is
-/// uint32_t, vec2, vec3, vec4 or mat4; a vec4 also reads three components, and then ends in 1.
+/// uint32_t, float, vec2, vec3, vec4 or mat4; a vec4 also reads three components, and then ends in 1.
 /// `unpacked` stands in for the buffer view of an accessor that Draco compressed.
 template <class Element>
 std::vector<Element> read_accessor(const Document& document, int index,

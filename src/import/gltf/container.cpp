@@ -78,7 +78,7 @@ std::string_view unmet_type(std::string_view key, const json& value, const std::
         return value.is_number_integer() ? "" : "a whole number";
     if (find_name(numbers, key)) return value.is_number() ? "" : "a number";
     if (key == "doubleSided" || key == "normalized") return value.is_boolean() ? "" : "true or false";
-    return key == "alphaMode" && !value.is_string() ? "text in quotes" : "";
+    return (key == "alphaMode" || key == "interpolation") && !value.is_string() ? "text in quotes" : "";
 }
 
 /// tinygltf takes a value of the wrong type for an absent one. So 2.0 becomes 2, as glTF allows, and the rest are
@@ -130,6 +130,17 @@ void set_where_absent(json& root, const char* list, const char* key, int64_t val
     }
 }
 
+/// glTF leaves them to extensions, and tinygltf refuses them.
+void drop_channels_without_nodes(json& root) {
+    if (!root.contains("animations")) return;
+    for (json& animation : root["animations"]) {
+        if (!animation.contains("channels") || !animation["channels"].is_array()) continue;
+        std::erase_if(animation["channels"].get_ref<json::array_t&>(), [](const json& channel) {
+            return !channel.contains("target") || !channel["target"].contains("node");
+        });
+    }
+}
+
 void check_version(const json& root) {
     const json::json_pointer pointer("/asset/version");
     if (!root.is_object() || !root.contains(pointer) || !root[pointer].is_string()) {
@@ -145,8 +156,8 @@ Container open_container(std::string_view bytes) {
     Container container;
     json root = parse(bytes.starts_with("glTF") ? split_glb(bytes, container.binary_chunk) : bytes);
     check_version(root);
-    container.animated = !take(root, "animations").empty();
     normalise(root, "", 0);
+    drop_channels_without_nodes(root);
     container.buffers = take_resources(root, "buffers");
     container.images = take_resources(root, "images");
 

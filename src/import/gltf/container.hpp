@@ -32,7 +32,6 @@ struct Container {
     std::string_view binary_chunk;
     std::vector<Resource> buffers;
     std::vector<Resource> images;
-    bool animated = false;
 };
 
 Container open_container(std::string_view bytes);

@@ -64,7 +64,11 @@ Document::Document(const Source& source) : path(source.path) {
     Container container = open_container(source.bytes);
     model = parse_model(container.json);
     images = std::move(container.images);
-    animated = container.animated;
+    for (const auto* resources : {&container.buffers, &images}) {
+        for (const Resource& resource : *resources) {
+            if (!resource.uri.empty() && !resource.uri.starts_with("data:")) files.push_back(file_of(resource.uri));
+        }
+    }
     for (const std::string& name : model.extensionsRequired) {
         if (!find_name(supported_extensions, name)) throw Error("the required extension {} is not supported", name);
     }
@@ -82,12 +86,15 @@ ByteImage Document::decode_image(int index) const {
     return rayscope::decode_image(read_uri(image.uri), image.uri.starts_with("data:") ? name : image.uri);
 }
 
-std::string Document::read_uri(const std::string& uri) const {
-    if (uri.starts_with("data:")) return decode_data_uri(uri);
+std::filesystem::path Document::file_of(const std::string& uri) const {
     // Some exporters write a file's name as it is, even with a percent sign in it.
     std::error_code ignored;
     const auto decoded = find_referenced(path, percent_decoded(uri)), literal = path.parent_path() / uri;
-    return read_file(!exists(decoded, ignored) && exists(literal, ignored) ? literal : decoded);
+    return !exists(decoded, ignored) && exists(literal, ignored) ? literal : decoded;
+}
+
+std::string Document::read_uri(const std::string& uri) const {
+    return uri.starts_with("data:") ? decode_data_uri(uri) : read_file(file_of(uri));
 }
 
 void Document::load_views(const Container& container) {

@@ -21,9 +21,10 @@ struct Document {
     std::vector<Resource> images;
     std::vector<std::string_view> views;  ///< the bytes of each buffer view, decompressed
     std::vector<std::string> ignored_extensions;
-    bool animated = false;
+    std::vector<std::filesystem::path> files;  ///< of its buffers and images
 
 private:
+    std::filesystem::path file_of(const std::string& uri) const;
     std::string read_uri(const std::string& uri) const;
     void load_views(const Container& container);
 
@@ -37,6 +38,19 @@ const Item& element(const std::vector<Item>& items, int index, std::string_view 
         throw Error("{}[{}] is out of range: the file has {} of them", name, index, items.size());
     }
     return items[index];
+}
+
+/// Where the item is whose index or name the user gave as `choice`. `kind` is for the message.
+template <class Item>
+size_t index_of_choice(const std::vector<Item>& items, const std::string& choice, std::string_view kind) {
+    std::string known;
+    for (size_t i = 0; i < items.size(); ++i) {
+        if (choice == std::to_string(i)) return i;
+        known += fmt::format("{}{} \"{}\"", i > 0 ? ", " : "", i, items[i].name);
+    }
+    const auto named = std::ranges::find(items, choice, &Item::name);
+    if (named != items.end()) return named - items.begin();
+    throw Error("there is no {} \"{}\"; the file has {}", kind, choice, known.empty() ? "none" : known);
 }
 
 /// The `size` bytes at `offset`. `what` is for the message.

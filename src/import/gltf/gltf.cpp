@@ -31,10 +31,10 @@ Camera read_camera(const tinygltf::Camera& source, const tinygltf::Node& node, c
 }
 
 Light read_light(const tinygltf::Light& source, const mat4& transform) {
-    const auto type = find_name(light_type_names, source.type);
-    if (!type) throw Error("a light's type is \"{}\", and must be {}", source.type, list_names(light_type_names));
+    const auto type = from_name<LightType>(source.type);
+    if (!type) throw Error("a light's type is \"{}\", and must be {}", source.type, list_names(names_of(LightType{})));
     return {
-        .type = static_cast<LightType>(*type),
+        .type = *type,
         .intensity = static_cast<float>(source.intensity) * to_vector(source.color, vec3(1), "a light's color"),
         .position = transform[3],
         .direction = forward_of(transform),
@@ -44,36 +44,57 @@ Light read_light(const tinygltf::Light& source, const mat4& transform) {
     };
 }
 
+void add_instances(const Document& document, uint32_t index, uint32_t mesh, bool node_moves, Scene& scene) {
+    const tinygltf::Node& node = document.model.nodes[index];
+    const bool skinned = node.skin >= 0;
+    const std::vector<mat4> copies = instance_transforms(document, node);
+    check_limit(scene.instances.size() + copies.size(), max_instances, "instances");
+    const InstanceLabel label{.node_name = add_node_name(scene, node.name)};
+    for (const mat4& copy : copies) {
+        if (node_moves && !skinned) {
+            scene.animation.instances.push_back({.instance = static_cast<uint32_t>(scene.instances.size()),
+                                                 .node = index,
+                                                 .within_node = copy == mat4(1) ? std::nullopt : std::optional(copy)});
+        }
+        scene.instances.push_back({mesh, skinned ? copy : scene.animation.transforms[index] * copy});
+        scene.labels.push_back(label);
+    }
+}
+
+bool shows_motion(const Scene& scene) {
+    const auto is_mounted = [](const auto& item) { return item.mount.has_value(); };
+    return !scene.animation.instances.empty() || !scene.animation.deformations.empty() ||
+           std::ranges::any_of(scene.lights, is_mounted) || std::ranges::any_of(scene.cameras, is_mounted);
+}
+
 }  // namespace
 
 Scene read_gltf(const Source& source, const LoadOptions& options) {
     const Document document(source);
     const tinygltf::Model& model = document.model;
-    Scene scene;
+    Scene scene{.files = document.files};
     for (const std::string& name : document.ignored_extensions) warn(scene, "the extension {} is left out", name);
-    if (document.animated) warn(scene, "animations are left out");
 
-    const std::vector<mat4> transforms = world_transforms(model);
-    MeshTable meshes(document, transforms, scene);
-    for (const int index : nodes_of_scene(model, options.gltf_scene)) {
+    const Clip clip = read_clip(document, options.animation, scene);
+    scene.animation.duration = clip.duration;
+    const std::vector<bool> moving = read_nodes(model, clip, scene.animation);
+    MeshTable meshes(document, clip, moving, scene);
+    for (const uint32_t index : nodes_of_scene(model, options.gltf_scene)) {
         const tinygltf::Node& node = model.nodes[index];
-        if (node.mesh >= 0) {
-            const uint32_t mesh = meshes.add(node);
-            const mat4 placement = node.skin >= 0 ? mat4(1) : transforms[index];
-            const std::vector<mat4> copies = instance_transforms(document, node);
-            check_limit(scene.instances.size() + copies.size(), max_instances, "instances");
-            for (const mat4& copy : copies) scene.instances.push_back({mesh, placement * copy});
-        }
+        const mat4& transform = scene.animation.transforms[index];
+        const std::optional<Mount> mount = moving[index] ? std::optional(Mount{index}) : std::nullopt;
+        if (node.mesh >= 0) add_instances(document, index, meshes.add(index), moving[index], scene);
         if (node.camera >= 0) {
-            scene.cameras.push_back(
-                read_camera(element(model.cameras, node.camera, "cameras"), node, transforms[index]));
+            scene.cameras.push_back(read_camera(element(model.cameras, node.camera, "cameras"), node, transform));
+            scene.cameras.back().mount = mount;
         }
         if (const Properties lamp = extension(node, "KHR_lights_punctual")) {
-            scene.lights.push_back(
-                read_light(element(model.lights, lamp.integer("light"), "lights"), transforms[index]));
+            scene.lights.push_back(read_light(element(model.lights, lamp.integer("light"), "lights"), transform));
+            scene.lights.back().mount = mount;
         }
     }
     meshes.decode();
+    if (!shows_motion(scene)) scene.animation = {};
     return scene;
 }
 

@@ -10,9 +10,10 @@
 
 namespace rayscope::import::gltf {
 
-uint32_t MeshTable::add(const tinygltf::Node& node) {
+uint32_t MeshTable::add(int index) {
+    const tinygltf::Node& node = document_.model.nodes[index];
     const tinygltf::Mesh& source = element(document_.model.meshes, node.mesh, "meshes");
-    const Pose& pose = pose_for({node.skin, node.weights.empty() ? source.weights : node.weights});
+    const Pose& pose = pose_for(index);
     const auto [entry, is_new] = meshes_.try_emplace({node.mesh, &pose}, scene_.meshes.size());
     if (!is_new) return entry->second;
 
@@ -33,32 +34,66 @@ uint32_t MeshTable::add(const tinygltf::Node& node) {
 
 void MeshTable::decode() {
     scene_.geometries.resize(pending_.size());
-    const auto decode_geometry = [&](size_t i) {
-        const auto& [mesh, primitive, pose] = pending_[i];
+    std::vector<std::optional<Deformation>> deformations(pending_.size());
+    parallel_for(pending_.size(), [&](size_t i) {
         try {
-            scene_.geometries[i] = read_primitive(document_, document_.model.meshes[mesh].primitives[primitive], *pose);
+            deformations[i] = decode_geometry(i);
         } catch (const Error& error) {
-            throw Error("meshes[{}].primitives[{}]: {}", mesh, primitive, error.what());
+            throw Error("meshes[{}].primitives[{}]: {}", pending_[i].mesh, pending_[i].primitive, error.what());
         }
-    };
-    parallel_for(pending_.size(), decode_geometry);
+    });
+    for (auto& deformation : deformations) {
+        if (deformation) scene_.animation.deformations.push_back(std::move(*deformation));
+    }
     images_.decode_into(scene_, scene_.materials);
 }
 
-const Pose& MeshTable::pose_for(const PoseKey& key) {
-    const auto [entry, is_new] = poses_.try_emplace(key, Pose{.morph_weights = key.second});
-    if (!is_new || key.first < 0) return entry->second;
+std::optional<Deformation> MeshTable::decode_geometry(uint32_t index) {
+    const auto& [mesh, primitive, pose] = pending_[index];
+    Deformation deformation = pose->deformation;
+    const bool morphs(deformation.morph_curve);
+    auto [geometry, rig] = read_primitive(document_, document_.model.meshes[mesh].primitives[primitive],
+                                          scene_.animation.pose_of(deformation), morphs);
+    scene_.geometries[index] = std::move(geometry);
+    const bool moves = rig && ((morphs && !rig->targets.empty()) || (pose->skin_moves && !rig->influences.empty()));
+    if (!moves) return std::nullopt;
+    deformation.geometry = index;
+    deformation.rig = std::make_shared<Rig>(std::move(*rig));
+    return deformation;
+}
 
-    const tinygltf::Skin& skin = element(document_.model.skins, key.first, "skins");
-    const std::vector<mat4> inverse_binds = skin.inverseBindMatrices < 0
-                                                ? std::vector(skin.joints.size(), mat4(1))
-                                                : read_accessor<mat4>(document_, skin.inverseBindMatrices);
-    if (inverse_binds.size() < skin.joints.size()) {
-        throw Error("skins[{}] has fewer inverse bind matrices than joints", key.first);
+const MeshTable::Pose& MeshTable::pose_for(int index) {
+    const tinygltf::Node& node = document_.model.nodes[index];
+    const std::vector<double>& weights =
+        node.weights.empty() ? document_.model.meshes[node.mesh].weights : node.weights;
+    const Curve curve = clip_.nodes.contains(index) ? clip_.nodes.at(index).weights : Curve();
+    const auto [entry, is_new] = poses_.try_emplace({node.skin, weights, curve ? index : -1});
+    Pose& pose = entry->second;
+    if (!is_new) return pose;
+
+    pose.deformation = {.morph_weights = {weights.begin(), weights.end()}, .morph_curve = curve};
+    if (node.skin >= 0) {
+        const uint32_t skin = pose.deformation.skin.emplace(add_skin(node.skin));
+        pose.skin_moves =
+            std::ranges::any_of(scene_.animation.skins[skin].nodes, [&](uint32_t joint) { return moving_[joint]; });
     }
-    for (size_t i = 0; i < skin.joints.size(); ++i) {
-        entry->second.joints.push_back(element(world_transforms_, skin.joints[i], "nodes") * inverse_binds[i]);
+    return pose;
+}
+
+uint32_t MeshTable::add_skin(int index) {
+    const auto [entry, is_new] = skins_.try_emplace(index, scene_.animation.skins.size());
+    if (!is_new) return entry->second;
+
+    const tinygltf::Skin& source = element(document_.model.skins, index, "skins");
+    for (const int joint : source.joints) element(document_.model.nodes, joint, "nodes");
+    Skin skin{{source.joints.begin(), source.joints.end()},
+              source.inverseBindMatrices < 0 ? std::vector(source.joints.size(), mat4(1))
+                                             : read_accessor<mat4>(document_, source.inverseBindMatrices)};
+    if (skin.inverse_binds.size() < skin.nodes.size()) {
+        throw Error("skins[{}] has fewer inverse bind matrices than joints", index);
     }
+    skin.inverse_binds = {skin.inverse_binds.begin(), skin.inverse_binds.begin() + std::ssize(skin.nodes)};
+    scene_.animation.skins.push_back(std::move(skin));
     return entry->second;
 }
 
@@ -70,9 +105,15 @@ uint32_t MeshTable::add_geometry(int mesh, int primitive, const Pose& pose) {
                     extension(source, "KHR_draco_mesh_compression").integer("bufferView"), fmt::ptr(&pose));
     const auto [entry, is_new] = geometries_.try_emplace(key, pending_.size());
     if (is_new) {
-        const int corners = source.indices >= 0 ? source.indices : source.attributes.at("POSITION");
-        corner_count_ += std::min<uint64_t>(element(document_.model.accessors, corners, "accessors").count, 1ULL << 60);
+        const auto count_of = [&](int accessor) {
+            constexpr uint64_t past_all_limits = 1ULL << 60;
+            return std::min(element(document_.model.accessors, accessor, "accessors").count, past_all_limits);
+        };
+        const uint64_t vertices = count_of(source.attributes.at("POSITION"));
+        corner_count_ += source.indices >= 0 ? count_of(source.indices) : vertices;
         check_limit(corner_count_ / 3, max_triangles, "triangles");
+        check_limit(vertices, max_vertices, "vertices");
+        check_limit(displacement_count_ += vertices * source.targets.size(), max_morphed_vertices, "morphed vertices");
         pending_.push_back({mesh, primitive, &pose});
     }
     return entry->second;

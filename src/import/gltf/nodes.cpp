@@ -1,34 +1,27 @@
 #include "import/gltf/nodes.hpp"
 
-#include <glm/gtc/quaternion.hpp>
-
 #include "import/gltf/accessors.hpp"
 #include "import/gltf/properties.hpp"
 #include "import/limits.hpp"
-#include "import/transforms.hpp"
 
 namespace rayscope::import::gltf {
 namespace {
-
-const vec4 no_rotation(0, 0, 0, 1);
-
-mat4 from_trs(vec3 translation, vec4 rotation, vec3 scale) {
-    const glm::quat quaternion(rotation.w, rotation.x, rotation.y, rotation.z);
-    return compose(translation, glm::mat3_cast(glm::normalize(quaternion)), scale);
-}
 
 std::string describe(const tinygltf::Model& model, size_t node) {
     const std::string& name = model.nodes[node].name;
     return name.empty() ? fmt::format("nodes[{}]", node) : fmt::format("nodes[{}] \"{}\"", node, name);
 }
 
+NodePlace place_of(const tinygltf::Node& node) {
+    const NodePlace usual;
+    return {to_vector(node.translation, usual.translation, "translation"),
+            to_vector(node.rotation, usual.rotation, "rotation"), to_vector(node.scale, usual.scale, "scale")};
+}
+
 mat4 local_transform(const tinygltf::Model& model, int index) {
     const tinygltf::Node& node = model.nodes[index];
     try {
-        if (node.matrix.empty()) {
-            return from_trs(to_vector(node.translation, vec3(0), "translation"),
-                            to_vector(node.rotation, no_rotation, "rotation"), to_vector(node.scale, vec3(1), "scale"));
-        }
+        if (node.matrix.empty()) return place_of(node).matrix();
         if (node.matrix.size() != 16) throw Error("matrix has {} numbers, and needs 16", node.matrix.size());
     } catch (const Error& error) {
         throw Error("{}: {}", describe(model, index), error.what());
@@ -77,26 +70,34 @@ std::vector<int> depth_first(const tinygltf::Model& model, const std::vector<int
     return order;
 }
 
-const tinygltf::Scene& find_scene(const tinygltf::Model& model, const std::string& choice) {
-    std::string known;
-    for (size_t i = 0; i < model.scenes.size(); ++i) {
-        if (choice == std::to_string(i)) return model.scenes[i];
-        known += fmt::format("{}{} \"{}\"", i > 0 ? ", " : "", i, model.scenes[i].name);
-    }
-    const auto named = std::ranges::find(model.scenes, choice, &tinygltf::Scene::name);
-    if (named != model.scenes.end()) return *named;
-    throw Error("there is no scene \"{}\"; the file has {}", choice, known.empty() ? "none" : known);
+/// Null unless the clip changes the node's place within its parent.
+const NodeCurves* curves_of_place(const Clip& clip, int node) {
+    const auto found = clip.nodes.find(node);
+    if (found == clip.nodes.end()) return nullptr;
+    const NodeCurves& curves = found->second;
+    return curves.translation || curves.rotation || curves.scale ? &curves : nullptr;
 }
 
 }  // namespace
 
-std::vector<mat4> world_transforms(const tinygltf::Model& model) {
+std::vector<bool> read_nodes(const tinygltf::Model& model, const Clip& clip, Animation& animation) {
     const std::vector<int> parents = parents_of(model);
-    std::vector<mat4> transforms(parents.size());
-    std::vector<bool> reached(parents.size());
-    for (const int node : depth_first(model, roots_of(parents))) {
-        transforms[node] = local_transform(model, node);
-        if (parents[node] >= 0) transforms[node] = transforms[parents[node]] * transforms[node];
+    animation.transforms.resize(parents.size());
+    std::vector<bool> reached(parents.size()), moving(parents.size());
+    for (const uint32_t node : depth_first(model, roots_of(parents))) {
+        const int parent = parents[node];
+        const mat4 local = local_transform(model, node);
+        animation.transforms[node] = parent < 0 ? local : animation.transforms[parent] * local;
+        const NodeCurves* curves = curves_of_place(clip, node);
+        if (curves) {
+            animation.nodes.push_back(
+                {node, place_of(model.nodes[node]), curves->translation, curves->rotation, curves->scale});
+        }
+        moving[node] = curves || (parent >= 0 && moving[parent]);
+        if (moving[node] && parent >= 0) {
+            animation.links.push_back(
+                {node, static_cast<uint32_t>(parent), curves ? std::nullopt : std::optional(local)});
+        }
         reached[node] = true;
     }
     if (const auto stray = std::find(reached.begin(), reached.end(), false); stray != reached.end()) {
@@ -104,11 +105,11 @@ std::vector<mat4> world_transforms(const tinygltf::Model& model) {
         for (size_t step = 0; step < parents.size(); ++step) node = parents[node];
         throw Error("{} is its own ancestor: the nodes form a cycle", describe(model, node));
     }
-    return transforms;
+    return moving;
 }
 
 std::vector<int> nodes_of_scene(const tinygltf::Model& model, const std::optional<std::string>& choice) {
-    if (choice) return depth_first(model, find_scene(model, *choice).nodes);
+    if (choice) return depth_first(model, model.scenes[index_of_choice(model.scenes, *choice, "scene")].nodes);
     if (model.scenes.empty()) return depth_first(model, roots_of(parents_of(model)));
     return depth_first(model, element(model.scenes, std::max(model.defaultScene, 0), "scenes").nodes);
 }
@@ -127,9 +128,9 @@ std::vector<mat4> instance_transforms(const Document& document, const tinygltf::
         return values;
     };
     const auto translations = read("TRANSLATION", vec3(0)), scales = read("SCALE", vec3(1));
-    const auto rotations = read("ROTATION", no_rotation);
+    const auto rotations = read("ROTATION", NodePlace().rotation);
     std::vector<mat4> transforms(count);
-    for (size_t i = 0; i < count; ++i) transforms[i] = from_trs(translations[i], rotations[i], scales[i]);
+    for (size_t i = 0; i < count; ++i) transforms[i] = NodePlace{translations[i], rotations[i], scales[i]}.matrix();
     return transforms;
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "import/gltf/document.hpp"
+#include "import/gltf/animations.hpp"
 
 namespace rayscope::import::gltf {
 
-/// Of every node in the file. Refuses a cycle, and a node with two parents.
-std::vector<mat4> world_transforms(const tinygltf::Model& model);
+/// Gives `animation` the transform of every node in the file, and what moves them. Returns which of them move. Refuses
+/// a cycle, and a node with two parents.
+std::vector<bool> read_nodes(const tinygltf::Model& model, const Clip& clip, Animation& animation);
 
 /// The nodes of a scene, each before its children. `choice` is a scene's index or name.
 std::vector<int> nodes_of_scene(const tinygltf::Model& model, const std::optional<std::string>& choice);

@@ -4,7 +4,6 @@
 
 #include "import/gltf/accessors.hpp"
 #include "import/gltf/compression.hpp"
-#include "import/transforms.hpp"
 
 namespace rayscope::import::gltf {
 namespace {
@@ -81,57 +80,36 @@ std::vector<uvec3> assemble(const std::vector<uint32_t>& indices, int mode, size
     return triangles;
 }
 
-void apply_morph_target(const Attributes& attributes, size_t target, float weight, Geometry& geometry) {
-    const auto displace = [&](auto& values, const std::string& name) {
-        if (values.empty()) return;
-        const std::vector<vec3> steps = attributes.read_displacements(target, name);
-        for (size_t i = 0; i < steps.size(); ++i) {
-            for (int axis = 0; axis < 3; ++axis) values[i][axis] += weight * steps[i][axis];
-        }
-    };
-    displace(geometry.positions, "POSITION");
-    displace(geometry.normals, "NORMAL");
-    displace(geometry.tangents, "TANGENT");
-}
-
-/// For each vertex, the weighted sum of its joints' matrices.
-std::vector<mat4> blend_joints(const Attributes& attributes, const std::vector<mat4>& joints, size_t vertex_count) {
-    std::vector<mat4> sums(vertex_count, mat4(0));
-    for (int set = 0;; ++set) {
-        const auto indices = attributes.read<vec4>(fmt::format("JOINTS_{}", set));
-        const auto weights = attributes.read<vec4>(fmt::format("WEIGHTS_{}", set));
-        if (indices.empty() || weights.empty()) break;
-        for (size_t vertex = 0; vertex < vertex_count; ++vertex) {
+std::vector<Influences> read_influences(const Attributes& attributes, size_t joint_count) {
+    std::vector<Influences> sets;
+    while (true) {
+        const auto joints = attributes.read<vec4>(fmt::format("JOINTS_{}", sets.size()));
+        Influences set{.weights = attributes.read<vec4>(fmt::format("WEIGHTS_{}", sets.size()))};
+        if (joints.empty() || set.weights.empty()) return sets;
+        set.joints.resize(joints.size(), glm::uvec4(0));
+        for (size_t vertex = 0; vertex < joints.size(); ++vertex) {
             for (int i = 0; i < 4; ++i) {
-                const float joint = indices[vertex][i];
-                if (weights[vertex][i] == 0) continue;
-                if (!(joint >= 0 && joint < joints.size())) {
-                    throw Error("joint {} is out of range: the skin has {} of them", joint, joints.size());
+                const float joint = joints[vertex][i];
+                if (set.weights[vertex][i] == 0) continue;
+                if (!(joint >= 0 && joint < joint_count)) {
+                    throw Error("joint {} is out of range: the skin has {} of them", joint, joint_count);
                 }
-                sums[vertex] += weights[vertex][i] * joints[static_cast<size_t>(joint)];
+                set.joints[vertex][i] = static_cast<uint32_t>(joint);
             }
         }
+        sets.push_back(std::move(set));
     }
-    // The corner holds the sum of the weights, which exporters round. A vertex with none stays where it is.
-    for (mat4& sum : sums) sum = sum[3][3] > 0 ? sum / sum[3][3] : mat4(1);
-    return sums;
 }
 
-void apply_skin(const std::vector<mat4>& matrices, Geometry& geometry) {
-    const auto handedness = [&](size_t vertex) { return glm::determinant(mat3(matrices[vertex])) < 0 ? -1.0f : 1.0f; };
-    for (size_t i = 0; i < matrices.size(); ++i) {
-        const mat3 linear(matrices[i]);
-        geometry.positions[i] = transform_point(matrices[i], geometry.positions[i]);
-        if (!geometry.normals.empty()) {
-            geometry.normals[i] = handedness(i) * unit_or_zero(cofactors(linear) * geometry.normals[i]);
-        }
-        if (!geometry.tangents.empty()) {
-            geometry.tangents[i] = vec4(linear * vec3(geometry.tangents[i]), handedness(i) * geometry.tangents[i].w);
-        }
+std::vector<MorphTarget> read_targets(const Attributes& attributes, size_t count, const RigPose& pose, bool morphs) {
+    std::vector<MorphTarget> targets;
+    for (size_t i = 0; i < count; ++i) {
+        if (!morphs && (i >= pose.morph_weights.size() || pose.morph_weights[i] == 0)) continue;
+        targets.resize(i);
+        targets.push_back({attributes.read_displacements(i, "POSITION"), attributes.read_displacements(i, "NORMAL"),
+                           attributes.read_displacements(i, "TANGENT")});
     }
-    for (uvec3& corners : geometry.triangles) {
-        if (handedness(corners.x) < 0) std::swap(corners.y, corners.z);
-    }
+    return targets;
 }
 
 }  // namespace
@@ -143,7 +121,8 @@ bool has_triangles(const tinygltf::Primitive& primitive) {
     return primitive.mode >= TINYGLTF_MODE_TRIANGLES;
 }
 
-Geometry read_primitive(const Document& document, const tinygltf::Primitive& primitive, const Pose& pose) {
+Primitive read_primitive(const Document& document, const tinygltf::Primitive& primitive, const RigPose& pose,
+                         bool morphs) {
     const Attributes attributes(document, primitive);
     Geometry geometry;
     geometry.positions = attributes.read<vec3>("POSITION");
@@ -153,12 +132,15 @@ Geometry read_primitive(const Document& document, const tinygltf::Primitive& pri
     geometry.uvs = {attributes.read<vec2>("TEXCOORD_0"), attributes.read<vec2>("TEXCOORD_1")};
     geometry.colors = attributes.read<vec4>("COLOR_0");
 
-    for (size_t target = 0; target < std::min(primitive.targets.size(), pose.morph_weights.size()); ++target) {
-        const auto weight = static_cast<float>(pose.morph_weights[target]);
-        if (weight != 0) apply_morph_target(attributes, target, weight, geometry);
-    }
-    if (!pose.joints.empty()) apply_skin(blend_joints(attributes, pose.joints, geometry.positions.size()), geometry);
-    return geometry;
+    Rig rig{.targets = read_targets(attributes, primitive.targets.size(), pose, morphs)};
+    if (!pose.joints.empty()) rig.influences = read_influences(attributes, pose.joints.size());
+    if (rig.targets.empty() && rig.influences.empty()) return {std::move(geometry)};
+    rig.positions = geometry.positions;
+    rig.normals = geometry.normals;
+    rig.tangents = geometry.tangents;
+    deform(rig, pose, geometry);
+    reverse_mirrored_triangles(rig, pose, geometry);
+    return {std::move(geometry), std::move(rig)};
 }
 
 }  // namespace rayscope::import::gltf

@@ -4,15 +4,16 @@
 
 namespace rayscope::import::gltf {
 
-/// How a node deforms its mesh.
-struct Pose {
-    std::vector<double> morph_weights;
-    std::vector<mat4> joints;  ///< from the mesh's space to the world's; empty without a skin
+struct Primitive {
+    Geometry geometry;
+    std::optional<Rig> rig;  ///< if anything deforms it
 };
 
 bool has_triangles(const tinygltf::Primitive& primitive);
 
-/// The triangles of a list, strip or fan, in the given pose.
-Geometry read_primitive(const Document& document, const tinygltf::Primitive& primitive, const Pose& pose);
+/// The triangles of a list, strip or fan, in the given pose. Unless `morphs` says that its weights change, the rig
+/// lacks the morph targets whose weight is 0.
+Primitive read_primitive(const Document& document, const tinygltf::Primitive& primitive, const RigPose& pose,
+                         bool morphs);
 
 }  // namespace rayscope::import::gltf

@@ -178,6 +178,7 @@ private:
 }  // namespace
 
 bool read_mtl(const std::filesystem::path& path, MaterialLibrary& library, ImageTable& images, Scene& scene) {
+    scene.files.push_back(path);
     std::string text;
     try {
         text = read_file(path);

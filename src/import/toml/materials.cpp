@@ -1,7 +1,7 @@
 #include "import/image_table.hpp"
-#include "import/material_fields.hpp"
 #include "import/toml/sections.hpp"
 #include "import/transforms.hpp"
+#include "scene/material_fields.hpp"
 
 namespace rayscope::import {
 namespace {
@@ -83,13 +83,9 @@ void read_fields(Table& table, Material& material) {
         material.emission *= strength->number(not_negative);
     }
     material.anisotropy_rotation = glm::radians(table.number("anisotropy_rotation", 0));
-    table.read("double_sided", material.double_sided);
-    table.read("unlit", material.unlit);
-    table.read("solid", material.solid);
-
-    static constexpr std::string_view alpha_modes[] = {"opaque", "mask", "blend"};
+    for (const auto& [name, member] : material_flags) table.read(name, material.*member);
     if (material.opacity < 1 || is_textured("opacity")) material.alpha_mode = AlphaMode::blend;
-    table.read_name("alpha_mode", material.alpha_mode, alpha_modes);
+    table.read_name("alpha_mode", material.alpha_mode);
 }
 
 }  // namespace

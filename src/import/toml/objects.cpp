@@ -1,64 +1,28 @@
 #include "import/limits.hpp"
 #include "import/model.hpp"
+#include "import/toml/prototype.hpp"
 #include "import/toml/sections.hpp"
 
 namespace rayscope::import {
 namespace {
 
-/// What is left to place of a shape or model whose meshes are in the scene.
-struct Prototype {
-    std::vector<Instance> instances;
-    std::vector<Light> lights;
-    std::vector<Camera> cameras;
-};
-
-template <class Item>
-void move_to_end(std::vector<Item>& from, std::vector<Item>& to) {
-    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-}
-
-Prototype adopt(Scene model, Scene& scene) {
-    for (Instance& instance : model.instances) instance.mesh += scene.meshes.size();
-    for (Mesh& mesh : model.meshes) {
-        for (Part& part : mesh.parts) {
-            part.geometry += scene.geometries.size();
-            part.material += scene.materials.size();
-        }
-    }
-    for (Material& material : model.materials) {
-        for (auto& texture : material.textures) {
-            if (texture) texture->image += scene.images.size();
-        }
-    }
-    move_to_end(model.geometries, scene.geometries);
-    move_to_end(model.meshes, scene.meshes);
-    move_to_end(model.materials, scene.materials);
-    move_to_end(model.images, scene.images);
-    move_to_end(model.warnings, scene.warnings);
-    return {std::move(model.instances), std::move(model.lights), std::move(model.cameras)};
-}
-
-void place(const Prototype& prototype, const std::vector<mat4>& placements, Scene& scene) {
-    check_limit(scene.instances.size() + placements.size() * prototype.instances.size(), max_instances, "instances");
+void place(const Prototype& prototype, const std::vector<mat4>& placements, uint32_t object, Scene& scene) {
     check_limit(scene.lights.size() + placements.size() * prototype.lights.size(), max_lights, "lights");
-    for (const mat4& placement : placements) {
-        for (const auto& [mesh, transform] : prototype.instances)
-            scene.instances.push_back({mesh, placement * transform});
-        for (Light light : prototype.lights) {
-            light.position = transform_point(placement, light.position);
-            light.direction = mat3(placement) * light.direction;
-            scene.lights.push_back(light);
+    place_instances(prototype, placements, object, scene);
+    for (uint32_t copy = 0; copy < placements.size(); ++copy) {
+        for (uint32_t i = 0; i < prototype.lights.size(); ++i) {
+            scene.lights.push_back(placed(prototype.lights[i], placements[copy], {object, copy, i}));
         }
     }
-    if (placements.empty()) return;
-    for (Camera camera : prototype.cameras) {
-        camera.position = transform_point(placements[0], camera.position);
-        camera.target = transform_point(placements[0], camera.target);
-        const vec3 up = mat3(placements[0]) * camera.up;
-        camera.orthographic_height *= glm::length(up) / glm::length(camera.up);
-        camera.up = up;
-        scene.cameras.push_back(camera);
+    for (uint32_t i = 0; i < prototype.cameras.size() && !placements.empty(); ++i) {
+        scene.cameras.push_back(placed(prototype.cameras[i], placements[0], {object, 0, i}));
     }
+}
+
+std::optional<std::string> read_index_or_name(Table& table, std::string_view key) {
+    const auto choice = table.find(key);
+    if (!choice) return std::nullopt;
+    return choice->is_text() ? choice->text() : std::to_string(choice->integer(not_negative));
 }
 
 class ObjectReader {
@@ -70,9 +34,10 @@ public:
         const auto shape = object.find("shape"), model = object.find("model");
         if (shape && model) model->fail("cannot be combined with a shape");
         if (!shape && !model) object.fail("needs the key \"shape\" or the key \"model\"");
+        object.read("name", scene_.object_names.emplace_back());
         (shape ? shape : model)->blame([&] {
             const std::vector<mat4> placements = read_placements(object);
-            place(shape ? add_shape(object) : add_model(object), placements, scene_);
+            place(shape ? add_shape(object) : add_model(object), placements, scene_.object_names.size() - 1, scene_);
         });
     }
 
@@ -90,20 +55,15 @@ private:
         scene_.geometries.push_back(read_shape(object));
         check_limit(shape_triangles_ += scene_.geometries.back().triangles.size(), max_triangles, "triangles");
         scene_.meshes.push_back(std::move(mesh));
-        return {.instances = {{static_cast<uint32_t>(scene_.meshes.size() - 1)}}};
+        return {.instances = {{static_cast<uint32_t>(scene_.meshes.size() - 1)}}, .labels = {{}}};
     }
 
     Prototype add_model(Table& object) {
         const std::filesystem::path path = find_referenced(file_, object.require("model").text());
-        LoadOptions options;
-        if (const auto choice = object.find("scene")) {
-            options.gltf_scene = choice->is_text() ? choice->text() : std::to_string(choice->integer(not_negative));
-        }
-        std::string label;
-        object.read("name", label);
-
+        const LoadOptions options{read_index_or_name(object, "scene"), read_index_or_name(object, "animation")};
+        check_options_apply(path, options);
         std::error_code ignored;
-        const std::pair key(weakly_canonical(path, ignored), options.gltf_scene);
+        const std::pair key(weakly_canonical(path, ignored), options);
         if (!models_.contains(key)) models_[key] = adopt(load_model(path, options), scene_);
         Prototype prototype = models_[key];
         replace_materials(prototype, read_replacements(object, prototype));
@@ -166,7 +126,7 @@ private:
     Scene& scene_;
     std::optional<uint32_t> default_material_;
     uint64_t shape_triangles_ = 0;
-    std::map<std::pair<std::filesystem::path, std::optional<std::string>>, Prototype> models_;
+    std::map<std::pair<std::filesystem::path, LoadOptions>, Prototype> models_;
     std::map<std::map<uint32_t, uint32_t>, std::map<uint32_t, uint32_t>> variants_;  ///< meshes, by replacements
 };
 

@@ -1,9 +1,8 @@
 #include "import/toml/scene_file.hpp"
 
 #include "import/environment.hpp"
-#include "import/material_fields.hpp"
-#include "import/model.hpp"
 #include "import/toml/sections.hpp"
+#include "scene/material_fields.hpp"
 
 namespace rayscope::import {
 namespace {
@@ -73,8 +72,8 @@ Environment read_environment(Table& table, const std::filesystem::path& file, Sc
         table.read("haze", sky.haze, {0, 100});
     } else {
         const Value image = table.require("file");
-        image.blame(
-            [&] { environment.source = read_environment_map(find_referenced(file, image.text()), scene.warnings); });
+        environment.file = scene.files.emplace_back(find_referenced(file, image.text()));
+        image.blame([&] { environment.source = read_environment_map(environment.file, scene.warnings); });
     }
     table.read("intensity", environment.intensity, not_negative);
     table.read("rotation", environment.rotation);
@@ -86,7 +85,7 @@ Light read_light(Table& table) {
         const auto value = table.find(key);
         return value ? glm::radians(value->number({0, most})) : absent;
     };
-    Light light{.type = static_cast<LightType>(table.require("type").choice(light_type_names))};
+    Light light{.type = static_cast<LightType>(table.require("type").choice(names_of(LightType{})))};
     if (const auto color = table.find("color")) light.intensity = color->color(radiance);
     light.intensity *= table.number("intensity", 1, not_negative);
     if (light.type != LightType::point) read_direction(table, "direction", light.direction);

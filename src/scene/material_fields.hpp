@@ -4,8 +4,9 @@
 
 #include "scene/material.hpp"
 
-/// A material's numbers, with the names that scene files use and their valid ranges.
-namespace rayscope::import {
+/// A material's numbers, colours and flags, with the names that scene files use and their valid ranges. That leaves
+/// alpha_mode, and anisotropy_rotation, which is any angle.
+namespace rayscope {
 
 template <class Value>
 struct MaterialField {
@@ -43,4 +44,15 @@ inline constexpr MaterialField<vec3> material_colors[] = {
     {"sheen_color", &Material::sheen_color},
 };
 
-}  // namespace rayscope::import
+struct MaterialFlag {
+    std::string_view name;
+    bool Material::*member;
+};
+
+inline constexpr MaterialFlag material_flags[] = {
+    {"double_sided", &Material::double_sided},
+    {"unlit", &Material::unlit},
+    {"solid", &Material::solid},
+};
+
+}  // namespace rayscope

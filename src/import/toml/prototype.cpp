@@ -1,0 +1,107 @@
+#include "import/toml/prototype.hpp"
+
+#include "import/limits.hpp"
+
+namespace rayscope::import {
+namespace {
+
+template <class Item>
+void move_to_end(std::vector<Item>& from, std::vector<Item>& to) {
+    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+}
+
+void adopt_animation(Scene& model, Scene& scene) {
+    Animation &from = model.animation, &to = scene.animation;
+    const auto renumber = [&](uint32_t& node) { node += to.transforms.size(); };
+    for (AnimatedNode& animated : from.nodes) renumber(animated.node);
+    for (NodeLink& link : from.links) {
+        renumber(link.node);
+        renumber(link.parent);
+    }
+    for (MovingInstance& moving : from.instances) renumber(moving.node);
+    for (Skin& skin : from.skins) std::ranges::for_each(skin.nodes, renumber);
+    const auto renumber_mount = [&](auto& item) {
+        if (item.mount) renumber(item.mount->node);
+    };
+    std::ranges::for_each(model.lights, renumber_mount);
+    std::ranges::for_each(model.cameras, renumber_mount);
+    for (Deformation& deformation : from.deformations) {
+        deformation.geometry += scene.geometries.size();
+        if (deformation.skin) *deformation.skin += to.skins.size();
+    }
+    to.duration = std::max(to.duration, from.duration);
+    move_to_end(from.transforms, to.transforms);
+    move_to_end(from.nodes, to.nodes);
+    move_to_end(from.links, to.links);
+    move_to_end(from.skins, to.skins);
+    move_to_end(from.deformations, to.deformations);
+}
+
+void place_mount(std::optional<Mount>& mount, const mat4& placement, Origin origin) {
+    if (mount) mount = Mount{mount->node, placement, origin};
+}
+
+}  // namespace
+
+Prototype adopt(Scene model, Scene& scene) {
+    adopt_animation(model, scene);
+    for (Instance& instance : model.instances) instance.mesh += scene.meshes.size();
+    for (InstanceLabel& label : model.labels) {
+        if (label.node_name != InstanceLabel::unnamed) label.node_name += scene.node_names.size();
+    }
+    for (Mesh& mesh : model.meshes) {
+        for (Part& part : mesh.parts) {
+            part.geometry += scene.geometries.size();
+            part.material += scene.materials.size();
+        }
+    }
+    for (Material& material : model.materials) {
+        for (auto& texture : material.textures) {
+            if (texture) texture->image += scene.images.size();
+        }
+    }
+    move_to_end(model.geometries, scene.geometries);
+    move_to_end(model.meshes, scene.meshes);
+    move_to_end(model.materials, scene.materials);
+    move_to_end(model.images, scene.images);
+    move_to_end(model.node_names, scene.node_names);
+    move_to_end(model.files, scene.files);
+    move_to_end(model.warnings, scene.warnings);
+    return {std::move(model.instances), std::move(model.labels), std::move(model.animation.instances),
+            std::move(model.lights), std::move(model.cameras)};
+}
+
+void place_instances(const Prototype& prototype, const std::vector<mat4>& placements, uint32_t object, Scene& scene) {
+    check_limit(scene.instances.size() + placements.size() * prototype.instances.size(), max_instances, "instances");
+    for (uint32_t copy = 0; copy < placements.size(); ++copy) {
+        for (MovingInstance moving : prototype.moving) {
+            moving.instance += scene.instances.size();
+            moving.placement = placements[copy];
+            scene.animation.instances.push_back(moving);
+        }
+        for (uint32_t i = 0; i < prototype.instances.size(); ++i) {
+            const auto& [mesh, transform] = prototype.instances[i];
+            scene.instances.push_back({mesh, placements[copy] * transform});
+            scene.labels.push_back({{object, copy, i}, prototype.labels[i].node_name});
+        }
+    }
+}
+
+Light placed(Light light, const mat4& placement, Origin origin) {
+    light.position = transform_point(placement, light.position);
+    light.direction = mat3(placement) * light.direction;
+    place_mount(light.mount, placement, origin);
+    return light;
+}
+
+Camera placed(Camera camera, const mat4& placement, Origin origin) {
+    camera.position = transform_point(placement, camera.position);
+    camera.target = transform_point(placement, camera.target);
+    const vec3 up = mat3(placement) * camera.up;
+    camera.orthographic_height *= glm::length(up) / glm::length(camera.up);
+    camera.up = up;
+    place_mount(camera.mount, placement, origin);
+    return camera;
+}
+
+}  // namespace rayscope::import

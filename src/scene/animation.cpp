@@ -1,0 +1,133 @@
+#include "scene/animation.hpp"
+
+#include "core/parallel.hpp"
+#include "scene/transforms.hpp"
+
+namespace rayscope {
+namespace {
+
+template <class Item, class Task>
+void for_each_in_parallel(const std::vector<Item>& items, Task task) {
+    constexpr size_t items_a_task = 256;
+    parallel_chunks(items.size(), items_a_task, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) task(items[i]);
+    });
+}
+
+void pose_nodes(Animation& animation, float seconds) {
+    std::vector<mat4>& transforms = animation.transforms;
+    for_each_in_parallel(animation.nodes, [&](const AnimatedNode& node) {
+        NodePlace place = node.place;
+        if (node.translation) place.translation = vector_at(node.translation, seconds);
+        if (node.rotation) place.rotation = rotation_at(node.rotation, seconds);
+        if (node.scale) place.scale = vector_at(node.scale, seconds);
+        transforms[node.node] = place.matrix();
+    });
+    for (const auto& [node, parent, fixed] : animation.links) {
+        transforms[node] = transforms[parent] * (fixed ? *fixed : transforms[node]);
+    }
+}
+
+void pose_instances(Scene& scene) {
+    for_each_in_parallel(scene.animation.instances, [&](const MovingInstance& moving) {
+        mat4 transform = moving.placement * scene.animation.transforms[moving.node];
+        if (moving.within_node) transform *= *moving.within_node;
+        scene.instances[moving.instance].transform = usable_transform(transform, moving.reach);
+    });
+}
+
+void pose_geometries(Scene& scene, float seconds) {
+    parallel_for(scene.animation.deformations.size(), [&](size_t i) {
+        Deformation& deformation = scene.animation.deformations[i];
+        if (deformation.morph_curve) deformation.morph_weights = numbers_at(deformation.morph_curve, seconds);
+        Geometry& geometry = scene.geometries[deformation.geometry];
+        deform(*deformation.rig, scene.animation.pose_of(deformation), geometry);
+        for (vec3& position : geometry.positions) position = clamped_point(position, deformation.limit);
+    });
+}
+
+mat3 stance_of(const Light& light) {
+    return {light.position, light.direction, vec3(0)};
+}
+
+mat3 stance_of(const Camera& camera) {
+    return {camera.position, camera.target, camera.up};
+}
+
+/// Where a node has collapsed, the directions stay as they were.
+void carry(Light& light, const mat4& transform) {
+    light.position = clamped_point(transform[3], max_coordinate);
+    const vec3 forward = unit_or_zero(-vec3(transform[2]));
+    if (forward != vec3(0) && light.type != LightType::point) light.direction = forward;
+}
+
+void carry(Camera& camera, const mat4& transform) {
+    vec3 forward = unit_or_zero(-vec3(transform[2]));
+    if (forward == vec3(0)) forward = axes_of(camera).forward;
+    if (const vec3 up = unit_or_zero(vec3(transform[1])); up != vec3(0)) camera.up = up;
+    camera.position = clamped_point(transform[3], max_coordinate);
+    // Far enough that rounding the target does not turn the camera.
+    const float least_distance = 1e-3f * glm::length(camera.position);
+    camera.target = camera.position + std::max(camera.mount->target_distance, least_distance) * forward;
+}
+
+template <class Item>
+void pose_mounted(std::vector<Item>& items, const Animation& animation) {
+    for (Item& item : items) {
+        if (!follows_node(item)) continue;
+        carry(item, item.mount->placement * animation.transforms[item.mount->node]);
+        item.mount->posed = stance_of(item);
+    }
+}
+
+}  // namespace
+
+float duration_of(const Scene& scene) {
+    return std::max(scene.animation.duration, scene.path.empty() ? 0 : scene.path.back().time);
+}
+
+Movers movers_of(const Scene& scene) {
+    Movers movers;
+    for (const MovingInstance& moving : scene.animation.instances) movers.instances.push_back(moving.instance);
+    for (const Deformation& moving : scene.animation.deformations) movers.geometries.push_back(moving.geometry);
+    return movers;
+}
+
+void pose(Scene& scene, float seconds) {
+    pose_nodes(scene.animation, seconds);
+    pose_instances(scene);
+    pose_geometries(scene, seconds);
+    pose_mounted(scene.lights, scene.animation);
+    pose_mounted(scene.cameras, scene.animation);
+}
+
+void move_instance(Scene& scene, size_t index, const mat4& transform) {
+    Instance& instance = scene.instances[index];
+    const mat4 usable = usable_transform(transform, reach_of(scene, scene.meshes[instance.mesh]));
+    if (const auto moving = scene.animation.find_instance(index)) {
+        mat4& placement = scene.animation.instances[*moving].placement;
+        placement = moved_along(placement, instance.transform, usable);
+    }
+    instance.transform = usable;
+}
+
+bool follows_node(const Light& light) {
+    return light.mount && light.mount->posed == stance_of(light);
+}
+
+bool follows_node(const Camera& camera) {
+    return camera.mount && camera.mount->posed == stance_of(camera);
+}
+
+void fasten_mounts(Scene& scene) {
+    for (Light& light : scene.lights) {
+        if (light.mount) light.mount->posed = stance_of(light);
+    }
+    for (Camera& camera : scene.cameras) {
+        if (!camera.mount) continue;
+        camera.mount->posed = stance_of(camera);
+        camera.mount->target_distance = glm::distance(glm::dvec3(camera.position), glm::dvec3(camera.target));
+    }
+}
+
+}  // namespace rayscope
