@@ -21,6 +21,9 @@ inline constexpr uint64_t max_morphed_vertices = 1 << 28;
 /// Of JSON values.
 inline constexpr int max_nesting = 256;
 
+/// Of a dotted key or a header in TOML.
+inline constexpr int max_key_parts = 16;
+
 /// Call it before making room for `count` of `things`.
 inline void check_limit(uint64_t count, uint64_t limit, std::string_view things) {
     if (count > limit) throw Error("{} {} are more than the limit of {}", count, things, limit);

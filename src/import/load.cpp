@@ -5,13 +5,10 @@
 #include "import/toml/scene_file.hpp"
 
 namespace rayscope {
-
-const TextFiles& embedded_scenes();
-
 namespace {
 
 Scene load_scene_file(const import::Source& source) {
-    return import::read_named(source.path, [&] { return import::read_scene_file(source); });
+    return import::read_named(source.path, [&] { return import::read_scene_file(source).scene; });
 }
 
 bool has_own_light(const Scene& scene) {
@@ -35,8 +32,7 @@ Scene load_scene(const std::filesystem::path& path, const LoadOptions& options) 
 }
 
 Scene load_default_scene() {
-    const auto& [name, text] = *embedded_scenes().begin();
-    return load_scene_file({name, text});
+    return load_scene_file(import::default_scene_source());
 }
 
 }  // namespace rayscope

@@ -13,6 +13,21 @@ inline vec2 circle_point(double degrees) {
     return std::fmod(degrees, 90) == 0 ? glm::round(point) : point;
 }
 
+/// About X, then about Y, then about Z.
+inline mat3 rotation_of(vec3 degrees) {
+    mat3 rotation(1);
+    for (int axis = 0; axis < 3; ++axis) {
+        const vec2 turn = circle_point(degrees[axis]);
+        const int from = (axis + 1) % 3, to = (axis + 2) % 3;
+        mat3 step(1);
+        step[from][from] = step[to][to] = turn.x;
+        step[from][to] = turn.y;
+        step[to][from] = -turn.y;
+        rotation = step * rotation;
+    }
+    return rotation;
+}
+
 /// As KHR_texture_transform: scales, rotates anticlockwise by `radians` where V runs down, then offsets.
 inline glm::mat3x2 uv_transform(vec2 offset, float radians, vec2 scale) {
     const float cosine = std::cos(radians), sine = std::sin(radians);

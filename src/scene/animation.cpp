@@ -106,7 +106,7 @@ void move_instance(Scene& scene, size_t index, const mat4& transform) {
     const mat4 usable = usable_transform(transform, reach_of(scene, scene.meshes[instance.mesh]));
     if (const auto moving = scene.animation.find_instance(index)) {
         mat4& placement = scene.animation.instances[*moving].placement;
-        placement = moved_along(placement, instance.transform, usable);
+        placement = glm::dmat4(usable) * glm::inverse(glm::dmat4(instance.transform)) * glm::dmat4(placement);
     }
     instance.transform = usable;
 }

@@ -44,8 +44,4 @@ mat4 usable_transform(mat4 transform, vec3 reach) {
     return compose(clamped_point(transform[3], max_coordinate / 2), mat3(1), vec3(tiny));
 }
 
-mat4 moved_along(const mat4& moved, const mat4& from, const mat4& to) {
-    return glm::dmat4(to) * glm::inverse(glm::dmat4(from)) * glm::dmat4(moved);
-}
-
 }  // namespace rayscope

@@ -43,7 +43,4 @@ inline vec3 transformed_reach(const mat4& transform, vec3 reach) {
 /// thickness, and what has collapsed or reaches beyond max_coordinate becomes too small to see.
 mat4 usable_transform(mat4 transform, vec3 reach);
 
-/// `moved`, taken along by the change that turns `from` into `to`.
-mat4 moved_along(const mat4& moved, const mat4& from, const mat4& to);
-
 }  // namespace rayscope

@@ -65,50 +65,59 @@ void read_textures(Table& table, const std::filesystem::path& file, ImageTable& 
     }
 }
 
-void read_fields(Table& table, Material& material) {
+/// A texture multiplies the key of its name, whose default becomes 1.
+void default_to_textures(Material& material) {
     const auto is_textured = [&](std::string_view name) {
         const auto slot = find_name(slot_names, name);
         return slot && material.textures[*slot];
     };
-    for (const auto& [name, member, min, max] : material_numbers) {
-        material.*member = table.number(name, is_textured(name) ? 1 : material.*member, {min, max});
+    for (const auto& field : material_numbers) {
+        if (is_textured(field.name)) material.*field.member = 1;
     }
-    for (const auto& [name, member, min, max] : material_colors) {
-        if (is_textured(name)) material.*member = vec3(1);
-        if (const auto color = table.find(name)) material.*member = color->color({min, max});
+    for (const auto& field : material_colors) {
+        if (is_textured(field.name)) material.*field.member = vec3(1);
     }
-    if (material.ior > 0 && material.ior < 1) table.require("ior").fail("must be 0, or at least 1");
-    if (const auto strength = table.find("emission_strength")) {
-        if (!table.find("emission") && !is_textured("emission")) material.emission = vec3(1);
-        material.emission *= strength->number(not_negative);
-    }
-    material.anisotropy_rotation = glm::radians(table.number("anisotropy_rotation", 0));
-    for (const auto& [name, member] : material_flags) table.read(name, material.*member);
-    if (material.opacity < 1 || is_textured("opacity")) material.alpha_mode = AlphaMode::blend;
-    table.read_name("alpha_mode", material.alpha_mode);
+    if (is_textured("opacity")) material.alpha_mode = AlphaMode::blend;
 }
 
 }  // namespace
 
-MaterialNames read_materials(const Value& section, const std::filesystem::path& file, Scene& scene) {
-    MaterialNames names;
+void read_material_fields(Table& table, Material& material) {
+    for (const auto& [name, member, min, max] : material_numbers) table.read(name, material.*member, {min, max});
+    for (const auto& [name, member, min, max] : material_colors) {
+        if (const auto color = table.find(name)) material.*member = color->color({min, max});
+    }
+    if (material.ior > 0 && material.ior < 1) table.require("ior").fail("must be 0, or at least 1");
+    if (const auto strength = table.find("emission_strength")) {
+        if (!table.find("emission") && material.emission == vec3(0)) material.emission = vec3(1);
+        material.emission *= strength->number(not_negative);
+    }
+    if (const auto angle = table.find("anisotropy_rotation"))
+        material.anisotropy_rotation = glm::radians(angle->number());
+    for (const auto& [name, member] : material_flags) table.read(name, material.*member);
+    if (material.opacity < 1 && material.alpha_mode == AlphaMode::opaque) material.alpha_mode = AlphaMode::blend;
+    table.read_name("alpha_mode", material.alpha_mode);
+}
+
+void read_materials(const Value& section, const std::filesystem::path& path, SceneFile& file) {
+    Scene& scene = file.scene;
     ImageTable images;
     const auto read_material = [&](Table& table) {
         Material& material = scene.materials.back();
         if (const auto textures = table.find("textures")) {
-            textures->read_table([&](Table& slots) { read_textures(slots, file, images, material); });
+            textures->read_table([&](Table& slots) { read_textures(slots, path, images, material); });
         }
-        read_fields(table, material);
+        default_to_textures(material);
+        read_material_fields(table, material);
     };
     section.read_table([&](Table& table) {
         for (const auto& [name, value] : table.entries()) {
-            names[name] = scene.materials.size();
+            file.materials[name] = scene.materials.size();
             scene.materials.push_back({.name = name});
             value.read_table(read_material);
         }
     });
     images.decode_into(scene, scene.materials);
-    return names;
 }
 
 }  // namespace rayscope::import

@@ -1,25 +1,29 @@
 #include "import/limits.hpp"
 #include "import/model.hpp"
-#include "import/toml/prototype.hpp"
 #include "import/toml/sections.hpp"
 
 namespace rayscope::import {
 namespace {
 
-void place(const Prototype& prototype, const std::vector<mat4>& placements, uint32_t object, Scene& scene) {
-    check_limit(scene.lights.size() + placements.size() * prototype.lights.size(), max_lights, "lights");
-    place_instances(prototype, placements, object, scene);
-    for (uint32_t copy = 0; copy < placements.size(); ++copy) {
-        for (uint32_t i = 0; i < prototype.lights.size(); ++i) {
-            scene.lights.push_back(placed(prototype.lights[i], placements[copy], {object, copy, i}));
+/// The lights of all copies and the cameras of the first, unless the object's table leaves them out.
+void place_lights_and_cameras(Table& table, const PlacedObject& object, uint32_t index, Scene& scene) {
+    const Prototype& model = object.model->prototype;
+    const std::vector<mat4>& placements = object.placements;
+    bool lights = true, cameras = true;
+    table.read("lights", lights);
+    table.read("cameras", cameras);
+    if (lights) check_limit(scene.lights.size() + placements.size() * model.lights.size(), max_lights, "lights");
+    for (uint32_t copy = 0; lights && copy < placements.size(); ++copy) {
+        for (uint32_t i = 0; i < model.lights.size(); ++i) {
+            scene.lights.push_back(placed(model.lights[i], placements[copy], {index, copy, i}));
         }
     }
-    for (uint32_t i = 0; i < prototype.cameras.size() && !placements.empty(); ++i) {
-        scene.cameras.push_back(placed(prototype.cameras[i], placements[0], {object, 0, i}));
+    for (uint32_t i = 0; cameras && i < model.cameras.size() && !placements.empty(); ++i) {
+        scene.cameras.push_back(placed(model.cameras[i], placements[0], {index, 0, i}));
     }
 }
 
-std::optional<std::string> read_index_or_name(Table& table, std::string_view key) {
+std::optional<std::string> read_option(Table& table, std::string_view key) {
     const auto choice = table.find(key);
     if (!choice) return std::nullopt;
     return choice->is_text() ? choice->text() : std::to_string(choice->integer(not_negative));
@@ -27,18 +31,21 @@ std::optional<std::string> read_index_or_name(Table& table, std::string_view key
 
 class ObjectReader {
 public:
-    ObjectReader(const std::filesystem::path& file, const MaterialNames& materials, Scene& scene)
-        : file_(file), materials_(materials), scene_(scene) {}
+    ObjectReader(const std::filesystem::path& path, SceneFile& file) : path_(path), file_(file), scene_(file.scene) {}
 
     void read(Table& object) {
         const auto shape = object.find("shape"), model = object.find("model");
         if (shape && model) model->fail("cannot be combined with a shape");
         if (!shape && !model) object.fail("needs the key \"shape\" or the key \"model\"");
         object.read("name", scene_.object_names.emplace_back());
+        const uint32_t index = file_.objects.size();
+        PlacedObject& entry = file_.objects.emplace_back();
         (shape ? shape : model)->blame([&] {
-            const std::vector<mat4> placements = read_placements(object);
-            place(shape ? add_shape(object) : add_model(object), placements, scene_.object_names.size() - 1, scene_);
+            read_placements(object, entry);
+            place_instances(shape ? add_shape(object) : add_model(object, entry), entry.placements, index, scene_);
+            if (model) place_lights_and_cameras(object, entry, index, scene_);
         });
+        if (const auto moves = object.find("move")) moves->read_tables([&](Table& move) { read_move(move, file_); });
     }
 
 private:
@@ -58,14 +65,20 @@ private:
         return {.instances = {{static_cast<uint32_t>(scene_.meshes.size() - 1)}}, .labels = {{}}};
     }
 
-    Prototype add_model(Table& object) {
-        const std::filesystem::path path = find_referenced(file_, object.require("model").text());
-        const LoadOptions options{read_index_or_name(object, "scene"), read_index_or_name(object, "animation")};
-        check_options_apply(path, options);
-        std::error_code ignored;
-        const std::pair key(weakly_canonical(path, ignored), options);
-        if (!models_.contains(key)) models_[key] = adopt(load_model(path, options), scene_);
-        Prototype prototype = models_[key];
+    std::shared_ptr<const LoadedModel> load_once(LoadedModel choice) {
+        for (const auto& model : models_) {
+            if (is_same_model(*model, choice)) return model;
+        }
+        check_options_apply(choice.file, choice.options);
+        choice.first_material = scene_.materials.size();
+        choice.prototype = adopt(load_model(choice.file, choice.options), scene_);
+        choice.material_count = scene_.materials.size() - choice.first_material;
+        return models_.emplace_back(std::make_shared<LoadedModel>(std::move(choice)));
+    }
+
+    Prototype add_model(Table& object, PlacedObject& entry) {
+        entry.model = load_once(read_model_choice(object, path_));
+        Prototype prototype = entry.model->prototype;
         replace_materials(prototype, read_replacements(object, prototype));
         return prototype;
     }
@@ -114,27 +127,34 @@ private:
 
     uint32_t named(const Value& value) const {
         const std::string name = value.text();
-        if (const auto found = materials_.find(name); found != materials_.end()) return found->second;
+        if (const auto found = file_.materials.find(name); found != file_.materials.end()) return found->second;
         std::vector<std::string> known;
-        known.reserve(materials_.size());
-        for (const auto& entry : materials_) known.push_back(entry.first);
+        known.reserve(file_.materials.size());
+        for (const auto& entry : file_.materials) known.push_back(entry.first);
         value.fail(fmt::format("is \"{0}\", and there is no [material.{0}]{1}", name, suggestion(name, known)));
     }
 
-    const std::filesystem::path& file_;
-    const MaterialNames& materials_;
+    const std::filesystem::path& path_;
+    SceneFile& file_;
     Scene& scene_;
     std::optional<uint32_t> default_material_;
     uint64_t shape_triangles_ = 0;
-    std::map<std::pair<std::filesystem::path, LoadOptions>, Prototype> models_;
+    std::vector<std::shared_ptr<const LoadedModel>> models_;
     std::map<std::map<uint32_t, uint32_t>, std::map<uint32_t, uint32_t>> variants_;  ///< meshes, by replacements
 };
 
 }  // namespace
 
-void read_objects(const Value& section, const std::filesystem::path& file, const MaterialNames& materials,
-                  Scene& scene) {
-    ObjectReader reader(file, materials, scene);
+LoadedModel read_model_choice(Table& table, const std::filesystem::path& path) {
+    LoadedModel choice{.file = find_referenced(path, table.require("model").text()),
+                       .options = {read_option(table, "scene"), read_option(table, "animation")}};
+    std::error_code ignored;
+    choice.real_file = weakly_canonical(choice.file, ignored);
+    return choice;
+}
+
+void read_objects(const Value& section, const std::filesystem::path& path, SceneFile& file) {
+    ObjectReader reader(path, file);
     section.read_tables([&](Table& object) { reader.read(object); });
 }
 

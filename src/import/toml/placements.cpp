@@ -5,34 +5,6 @@
 namespace rayscope::import {
 namespace {
 
-/// About X, then about Y, then about Z.
-mat3 rotation_of(vec3 degrees) {
-    mat3 rotation(1);
-    for (int axis = 0; axis < 3; ++axis) {
-        const vec2 turn = circle_point(degrees[axis]);
-        const int from = (axis + 1) % 3, to = (axis + 2) % 3;
-        mat3 step(1);
-        step[from][from] = step[to][to] = turn.x;
-        step[from][to] = turn.y;
-        step[to][from] = -turn.y;
-        rotation = step * rotation;
-    }
-    return rotation;
-}
-
-mat4 read_transform(Table& table) {
-    const auto translate = table.find("translate"), rotate = table.find("rotate"), scale = table.find("scale");
-    if (const auto matrix = table.find("matrix")) {
-        if (translate || rotate || scale) matrix->fail("cannot be combined with translate, rotate or scale");
-        const std::vector<Value> rows = matrix->list(3, 3);
-        return glm::transpose(
-            mat4(rows[0].vector<vec4>(), rows[1].vector<vec4>(), rows[2].vector<vec4>(), {0, 0, 0, 1}));
-    }
-    return compose(translate ? translate->vector<vec3>() : vec3(0),
-                   rotate ? rotation_of(rotate->vector<vec3>()) : mat3(1),
-                   scale ? scale->vector_or_number<vec3>() : vec3(1));
-}
-
 std::vector<mat4> repeat_on_grid(Table& grid, const std::vector<mat4>& cell) {
     const Value counts = grid.require("count");
     const auto count = counts.vector<glm::ivec3>({1, max_instances});
@@ -53,18 +25,31 @@ std::vector<mat4> repeat_on_grid(Table& grid, const std::vector<mat4>& cell) {
 
 }  // namespace
 
-std::vector<mat4> read_placements(Table& object) {
-    const mat4 own = read_transform(object);
-    std::vector<mat4> placements;
-    if (const auto instances = object.find("instances")) {
-        instances->read_tables([&](Table& instance) { placements.push_back(read_transform(instance) * own); });
+mat4 read_transform(Table& table) {
+    const auto translate = table.find("translate"), rotate = table.find("rotate"), scale = table.find("scale");
+    if (const auto matrix = table.find("matrix")) {
+        if (translate || rotate || scale) matrix->fail("cannot be combined with translate, rotate or scale");
+        const std::vector<Value> rows = matrix->list(3, 3);
+        return glm::transpose(
+            mat4(rows[0].vector<vec4>(), rows[1].vector<vec4>(), rows[2].vector<vec4>(), {0, 0, 0, 1}));
+    }
+    return compose(translate ? translate->vector<vec3>() : vec3(0),
+                   rotate ? rotation_of(rotate->vector<vec3>()) : mat3(1),
+                   scale ? scale->vector_or_number<vec3>() : vec3(1));
+}
+
+void read_placements(Table& table, PlacedObject& object) {
+    const mat4 own = read_transform(table);
+    if (const auto instances = table.find("instances")) {
+        instances->read_tables([&](Table& instance) { object.stated.push_back(read_transform(instance)); });
+        for (const mat4& stated : object.stated) object.placements.push_back(stated * own);
     } else {
-        placements = {own};
+        object.stated = object.placements = {own};
     }
-    if (const auto grid = object.find("grid")) {
-        grid->read_table([&](Table& table) { placements = repeat_on_grid(table, placements); });
+    if (const auto grid = table.find("grid")) {
+        grid->read_table([&](Table& cells) { object.placements = repeat_on_grid(cells, object.placements); });
+        object.stated.clear();
     }
-    return placements;
 }
 
 }  // namespace rayscope::import

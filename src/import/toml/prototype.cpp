@@ -1,6 +1,7 @@
 #include "import/toml/prototype.hpp"
 
 #include "import/limits.hpp"
+#include "scene/transforms.hpp"
 
 namespace rayscope::import {
 namespace {
@@ -76,7 +77,7 @@ void place_instances(const Prototype& prototype, const std::vector<mat4>& placem
     for (uint32_t copy = 0; copy < placements.size(); ++copy) {
         for (MovingInstance moving : prototype.moving) {
             moving.instance += scene.instances.size();
-            moving.placement = placements[copy];
+            moving.placement = usable_transform(placements[copy], vec3(0));
             scene.animation.instances.push_back(moving);
         }
         for (uint32_t i = 0; i < prototype.instances.size(); ++i) {

@@ -1,8 +1,14 @@
 #include "import/toml/scene_file.hpp"
 
+#include "core/files.hpp"
 #include "import/environment.hpp"
+#include "import/toml/parse.hpp"
 #include "import/toml/sections.hpp"
 #include "scene/material_fields.hpp"
+
+namespace rayscope {
+const TextFiles& embedded_scenes();
+}
 
 namespace rayscope::import {
 namespace {
@@ -37,13 +43,16 @@ void read_direction(Table& table, std::string_view key, vec3& direction) {
     if (direction == vec3(0)) table.require(key).fail("must not be zero");
 }
 
-Camera read_camera(Table& table) {
+/// Unless it `has_place`, that comes later.
+Camera read_camera(Table& table, bool has_place = true) {
     Camera camera;
     table.read("name", camera.name);
-    camera.position = table.require("position").vector<vec3>();
-    table.read("target", camera.target);
-    if (camera.target == camera.position) table.require("position").fail("must differ from the target");
-    read_direction(table, "up", camera.up);
+    if (has_place) {
+        camera.position = table.require("position").vector<vec3>();
+        table.read("target", camera.target);
+        if (camera.target == camera.position) table.require("position").fail("must differ from the target");
+        read_direction(table, "up", camera.up);
+    }
     table.read("fov", camera.fov, {0.001, 179});
     table.read("orthographic_height", camera.orthographic_height, not_negative);
     table.read("aperture", camera.aperture, not_negative);
@@ -80,7 +89,7 @@ Environment read_environment(Table& table, const std::filesystem::path& file, Sc
     return environment;
 }
 
-Light read_light(Table& table) {
+Light read_light(Table& table, bool has_place) {
     const auto angle = [&](std::string_view key, float absent, double most) {
         const auto value = table.find(key);
         return value ? glm::radians(value->number({0, most})) : absent;
@@ -88,11 +97,11 @@ Light read_light(Table& table) {
     Light light{.type = static_cast<LightType>(table.require("type").choice(names_of(LightType{})))};
     if (const auto color = table.find("color")) light.intensity = color->color(radiance);
     light.intensity *= table.number("intensity", 1, not_negative);
-    if (light.type != LightType::point) read_direction(table, "direction", light.direction);
+    if (has_place && light.type != LightType::point) read_direction(table, "direction", light.direction);
     if (light.type == LightType::directional) {
         light.angular_radius = angle("angular_radius", light.angular_radius, 90);
     } else {
-        light.position = table.require("position").vector<vec3>();
+        if (has_place) light.position = table.require("position").vector<vec3>();
         table.read("range", light.range, {positive.min, infinity});
     }
     if (light.type == LightType::spot) {
@@ -103,44 +112,64 @@ Light read_light(Table& table) {
     return light;
 }
 
-toml::table parse_toml(std::string_view text) {
-    try {
-        return toml::parse(text);
-    } catch (const toml::parse_error& error) {
-        throw LineError(error.source().begin.line, "not valid TOML: {}", error.description());
+/// The key `follow` of each light or camera in a list. It refers to objects, and is read after them.
+using Follows = std::vector<std::optional<Value>>;
+
+template <class Item>
+Follows read_followers(Table& root, std::string_view key, Item (*read)(Table&, bool), std::vector<Item>& items) {
+    Follows follows;
+    if (const auto section = root.find(key)) {
+        section->read_tables(
+            [&](Table& table) { items.push_back(read(table, !follows.emplace_back(table.find("follow")))); });
     }
+    return follows;
+}
+
+template <class Item>
+void read_follows(const Follows& follows, const SceneFile& file, std::vector<Item>& items) {
+    for (size_t i = 0; i < follows.size(); ++i) {
+        if (follows[i]) follows[i]->read_table([&](Table& table) { read_follow(table, file, items[i]); });
+    }
+}
+
+void read_root(Table& root, const std::filesystem::path& path, SceneFile& file) {
+    Scene& scene = file.scene;
+    check_version(root);
+    if (const auto section = root.find("render")) {
+        section->read_table([&](Table& table) { read_settings(table, scene.settings); });
+    }
+    const Follows camera_follows = read_followers(root, "camera", read_camera, scene.cameras);
+    if (const auto section = root.find("path")) {
+        section->read_tables([&](Table& table) { read_path_key(table, scene.path); });
+        if (scene.cameras.empty() && !scene.path.empty()) scene.cameras.push_back(scene.path.front().camera);
+    }
+    if (const auto section = root.find("environment")) {
+        section->read_table([&](Table& table) { scene.environment = read_environment(table, path, scene); });
+    }
+    const Follows light_follows = read_followers(root, "light", read_light, scene.lights);
+    const auto materials = root.find("material"), objects = root.find("object"), overrides = root.find("override");
+    // Before the objects, which would only find that a misspelt section's materials are missing.
+    root.refuse_unread_keys();
+    if (materials) read_materials(*materials, path, file);
+    if (objects) read_objects(*objects, path, file);
+    if (overrides) overrides->read_tables([&](Table& table) { read_override(table, path, file); });
+    read_follows(camera_follows, file, scene.cameras);
+    read_follows(light_follows, file, scene.lights);
+    apply_moves(file);
 }
 
 }  // namespace
 
-Scene read_scene_file(const Source& source) {
+SceneFile read_scene_file(const Source& source) {
     const toml::table document = parse_toml(source.bytes);
-    Scene scene;
-    Value(document, "").read_table([&](Table& root) {
-        check_version(root);
-        if (const auto section = root.find("render")) {
-            section->read_table([&](Table& table) { read_settings(table, scene.settings); });
-        }
-        if (const auto section = root.find("camera")) {
-            section->read_tables([&](Table& table) { scene.cameras.push_back(read_camera(table)); });
-        }
-        if (const auto section = root.find("path")) {
-            section->read_tables([&](Table& table) { read_path_key(table, scene.path); });
-            if (scene.cameras.empty() && !scene.path.empty()) scene.cameras.push_back(scene.path.front().camera);
-        }
-        if (const auto section = root.find("environment")) {
-            section->read_table([&](Table& table) { scene.environment = read_environment(table, source.path, scene); });
-        }
-        if (const auto section = root.find("light")) {
-            section->read_tables([&](Table& table) { scene.lights.push_back(read_light(table)); });
-        }
-        const auto materials = root.find("material"), objects = root.find("object");
-        // Before the objects, which would only find that a misspelt section's materials are missing.
-        root.refuse_unread_keys();
-        const MaterialNames names = materials ? read_materials(*materials, source.path, scene) : MaterialNames();
-        if (objects) read_objects(*objects, source.path, names, scene);
-    });
-    return scene;
+    SceneFile file;
+    Value(document, "").read_table([&](Table& root) { read_root(root, source.path, file); });
+    return file;
+}
+
+Source default_scene_source() {
+    const auto& [name, text] = *embedded_scenes().begin();
+    return {name, text};
 }
 
 }  // namespace rayscope::import

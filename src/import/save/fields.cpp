@@ -1,0 +1,156 @@
+#include "import/save/fields.hpp"
+
+#include "core/error.hpp"
+#include "import/save/literals.hpp"
+#include "scene/material_fields.hpp"
+
+namespace rayscope::import {
+namespace {
+
+Field number_field(std::string_view key, float value, float usual) {
+    return {key, number_literal(value), value == usual};
+}
+
+Field angle_field(std::string_view key, float radians, float usual) {
+    return {key, angle_literal(radians), radians == usual};
+}
+
+/// Of a whole number or a flag.
+template <class Value>
+Field plain_field(std::string_view key, Value value, Value usual) {
+    return {key, fmt::format("{}", value), value == usual};
+}
+
+template <class Enum>
+Field name_field(std::string_view key, Enum value, std::optional<Enum> usual = std::nullopt) {
+    return {key, text_literal(name_of(value)), value == usual};
+}
+
+Field only_if(bool applies, Field field) {
+    return applies ? std::move(field) : Field{field.key};
+}
+
+Field follow_field(const std::optional<Mount>& mount) {
+    if (!mount) return {"follow"};
+    const auto [object, copy, index] = mount->origin;
+    return {"follow", fmt::format("{{ object = {}, copy = {}, index = {} }}", object, copy, index)};
+}
+
+/// A colour up to 1 and its strength, if their product is exact. Otherwise the colour holds it all.
+std::pair<vec3, float> split_intensity(vec3 intensity) {
+    const float strength = max_component(intensity);
+    if (strength == 0 || strength > max_coordinate) return {intensity, 1};
+    vec3 color;
+    for (int i = 0; i < 3; ++i) {
+        color[i] =
+            shortest_number(intensity[i] / strength, [&](float part) { return part * strength == intensity[i]; });
+    }
+    return color * strength == intensity ? std::pair(color, strength) : std::pair(intensity, 1.0f);
+}
+
+}  // namespace
+
+Fields fields_of(const Settings& settings) {
+    const auto& [size, samples, trace, display] = settings;
+    const Settings usual;
+    return {
+        {"size", size ? fmt::format("[{}, {}]", size->x, size->y) : ""},
+        {"samples", samples ? std::to_string(*samples) : ""},
+        plain_field("bounces", trace.bounces, usual.trace.bounces),
+        plain_field("seed", trace.seed, usual.trace.seed),
+        name_field<Integrator>("integrator", trace.integrator, usual.trace.integrator),
+        name_field<Layer>("layer", trace.layer, usual.trace.layer),
+        name_field<Sampling>("sampling", trace.sampling, usual.trace.sampling),
+        plain_field("transparent_background", trace.transparent_background, usual.trace.transparent_background),
+        plain_field("auto_exposure", display.auto_exposure, usual.display.auto_exposure),
+        number_field("exposure", display.exposure, usual.display.exposure),
+        name_field<ToneMap>("tone_map", display.tone_map, usual.display.tone_map),
+    };
+}
+
+Fields fields_of(const Camera& camera) {
+    const Camera usual;
+    return {
+        {"name", text_literal(camera.name), camera.name.empty()},
+        follow_field(camera.mount),
+        only_if(!camera.mount, {"position", vector_literal(camera.position)}),
+        only_if(!camera.mount, {"target", vector_literal(camera.target)}),
+        only_if(!camera.mount, {"up", vector_literal(camera.up), camera.up == usual.up}),
+        number_field("fov", camera.fov, usual.fov),
+        number_field("orthographic_height", camera.orthographic_height, usual.orthographic_height),
+        number_field("aperture", camera.aperture, usual.aperture),
+        number_field("focus_distance", camera.focus_distance, usual.focus_distance),
+        number_field("aspect", camera.aspect, usual.aspect),
+    };
+}
+
+Fields fields_of(const Light& light) {
+    const Light usual;
+    const bool is_spot = light.type == LightType::spot, is_distant = light.type == LightType::directional;
+    const auto [color, strength] = split_intensity(light.intensity);
+    return {
+        name_field("type", light.type),
+        follow_field(light.mount),
+        only_if(!light.mount && !is_distant, {"position", vector_literal(light.position)}),
+        only_if(!light.mount && (is_spot || is_distant), {"direction", vector_literal(light.direction)}),
+        {"color", compact_literal(color), color == vec3(1), "intensity"},
+        {"intensity", number_literal(strength), strength == 1, "color"},
+        only_if(!is_distant, number_field("range", light.range, usual.range)),
+        only_if(is_spot, angle_field("inner_angle", light.inner_angle, usual.inner_angle)),
+        only_if(is_spot, angle_field("outer_angle", light.outer_angle, usual.outer_angle)),
+        only_if(is_distant, angle_field("angular_radius", light.angular_radius, usual.angular_radius)),
+    };
+}
+
+Fields fields_of(const Material& material) {
+    // Nothing counts as a default, since that depends on textures and on the model.
+    Fields fields;
+    for (const auto& field : material_colors) fields.push_back({field.name, compact_literal(material.*field.member)});
+    for (const auto& field : material_numbers) {
+        fields.push_back({field.name, number_literal(material.*field.member)});
+        if (field.name == "opacity") fields.back().partner = "alpha_mode";
+    }
+    for (const auto& [name, member] : material_flags) fields.push_back({name, fmt::format("{}", material.*member)});
+    fields.push_back({"anisotropy_rotation", angle_literal(material.anisotropy_rotation)});
+    fields.push_back({"alpha_mode", text_literal(name_of(material.alpha_mode)), false, "opacity"});
+    fields.push_back({.key = "emission_strength", .partner = "emission"});
+    return fields;
+}
+
+Fields fields_of(const Environment& environment, const std::filesystem::path& target) {
+    const auto* color = std::get_if<vec3>(&environment.source);
+    const auto* own_sky = std::get_if<Sky>(&environment.source);
+    const bool is_image = !color && !own_sky;
+    if (is_image && environment.file.empty()) throw Error("the environment's image is in no file");
+    const Sky usual, sky = own_sky ? *own_sky : usual;
+    return {
+        {"type", text_literal(is_image ? "image"
+                              : color  ? "color"
+                                       : "sky")},
+        {"color", color ? compact_literal(*color) : ""},
+        {"file", is_image ? path_literal(environment.file, target) : ""},
+        only_if(own_sky, number_field("sun_elevation", sky.sun_elevation, usual.sun_elevation)),
+        only_if(own_sky, number_field("sun_azimuth", sky.sun_azimuth, usual.sun_azimuth)),
+        only_if(own_sky, number_field("haze", sky.haze, usual.haze)),
+        number_field("intensity", environment.intensity, 1),
+        number_field("rotation", environment.rotation, 0),
+    };
+}
+
+void write_fields(const Fields& before, const Fields& after, Draft& table) {
+    const auto differs = [&](std::string_view key) {
+        const size_t index = std::ranges::find(after, key, &Field::key) - after.begin();
+        return index < after.size() && (before.empty() || before[index] != after[index]);
+    };
+    for (const auto& [key, literal, is_default, partner] : after) {
+        if (!differs(key) && !differs(partner)) continue;
+        // A key that the user wrote stays, with its comment.
+        if (literal.empty()) {
+            table.erase(key);
+        } else if (!is_default || table.find(key)) {
+            table.set(key, literal);
+        }
+    }
+}
+
+}  // namespace rayscope::import

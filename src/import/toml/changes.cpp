@@ -1,0 +1,118 @@
+#include "import/finish/finish.hpp"
+#include "import/toml/sections.hpp"
+#include "scene/transforms.hpp"
+
+// The keys that change one part of a model, or borrow from it.
+namespace rayscope::import {
+namespace {
+
+uint32_t read_index(const Value& value, size_t count) {
+    if (count == 0) value.fail("has nothing to choose from");
+    return value.integer({0, count - 1.0});
+}
+
+uint32_t read_optional_index(Table& table, std::string_view key, size_t count) {
+    const auto value = table.find(key);
+    if (!value && count == 0) table.fail(fmt::format("has no {} to choose", key));
+    return value ? read_index(*value, count) : 0;
+}
+
+uint32_t read_name_or_index(const Value& value, const std::vector<std::string>& names) {
+    if (!value.is_text()) return read_index(value, names.size());
+    const std::string name = value.text();
+    const auto count = std::ranges::count(names, name);
+    if (count == 0) value.fail(fmt::format("is \"{}\", which the model lacks{}", name, suggestion(name, names)));
+    const uint32_t first = std::ranges::find(names, name) - names.begin();
+    if (count > 1) value.fail(fmt::format("is the name of {}; give a number, such as {} for the first", count, first));
+    return first;
+}
+
+template <class Item>
+Item read_leader(Table& table, const SceneFile& file, std::vector<Item> Prototype::*list) {
+    Origin origin{read_index(table.require("object"), file.objects.size())};
+    const PlacedObject& object = file.objects[origin.object];
+    if (!object.model) table.require("object").fail("is a shape, and must be a model");
+    const std::vector<Item>& items = object.model->prototype.*list;
+    origin.copy = read_optional_index(table, "copy", object.placements.size());
+    origin.index = read_optional_index(table, "index", items.size());
+    return placed(items[origin.index], object.placements[origin.copy], origin);
+}
+
+}  // namespace
+
+std::vector<std::string> node_names_of(const LoadedModel& model, const Scene& scene) {
+    std::vector<std::string> names;
+    for (const InstanceLabel& label : model.prototype.labels) {
+        names.push_back(label.node_name == InstanceLabel::unnamed ? "" : scene.node_names[label.node_name]);
+    }
+    return names;
+}
+
+std::vector<std::string> material_names_of(const LoadedModel& model, const Scene& scene) {
+    std::vector<std::string> names(model.material_count);
+    for (size_t i = 0; i < names.size(); ++i) names[i] = scene.materials[model.first_material + i].name;
+    return names;
+}
+
+void read_override(Table& table, const std::filesystem::path& path, SceneFile& file) {
+    const LoadedModel choice = read_model_choice(table, path);
+    const auto user = std::ranges::find_if(
+        file.objects, [&](const PlacedObject& object) { return object.model && is_same_model(*object.model, choice); });
+    if (user == file.objects.end()) table.require("model").fail("is in no object with this scene and animation");
+    const uint32_t index = user->model->first_material +
+                           read_name_or_index(table.require("material"), material_names_of(*user->model, file.scene));
+    read_material_fields(table, file.scene.materials[index]);
+    file.overridden.push_back(index);
+}
+
+glm::dmat4 PlacedObject::space_of_moves(uint32_t copy) const {
+    return outcome_of(mat3(placements[copy])) == Outcome::solid ? placements[copy] : mat4(1);
+}
+
+void read_move(Table& table, SceneFile& file) {
+    PlacedObject& object = file.objects.back();
+    Origin origin{static_cast<uint32_t>(file.objects.size() - 1),
+                  read_optional_index(table, "copy", object.placements.size())};
+    if (object.model && (table.find("node") || object.model->prototype.instances.size() != 1)) {
+        origin.index = read_name_or_index(table.require("node"), node_names_of(*object.model, file.scene));
+    }
+    object.moves.push_back({origin, read_transform(table)});
+}
+
+void apply_moves(SceneFile& file) {
+    if (std::ranges::all_of(file.objects, [](const PlacedObject& object) { return object.moves.empty(); })) return;
+    // A move applies to the instance that the viewer shows, whose mesh may have been flattened.
+    Scene& scene = file.scene;
+    mend(scene);
+    for (const PlacedObject& object : file.objects) {
+        for (const auto& [origin, offset] : object.moves) {
+            const auto label = std::ranges::lower_bound(scene.labels, origin, {}, &InstanceLabel::origin);
+            if (label == scene.labels.end() || label->origin != origin) continue;
+            const uint32_t index = label - scene.labels.begin();
+            const glm::dmat4 space = object.space_of_moves(origin.copy);
+            const auto move = [&, change = space * glm::dmat4(offset) * glm::inverse(space)](mat4& transform) {
+                transform = change * glm::dmat4(transform);
+            };
+            move(scene.instances[index].transform);
+            if (const auto moving = scene.animation.find_instance(index))
+                move(scene.animation.instances[*moving].placement);
+        }
+    }
+}
+
+void read_follow(Table& table, const SceneFile& file, Light& light) {
+    const Light leader = read_leader(table, file, &Prototype::lights);
+    light.position = leader.position;
+    light.direction = leader.direction;
+    light.mount = leader.mount;
+}
+
+void read_follow(Table& table, const SceneFile& file, Camera& camera) {
+    const Camera leader = read_leader(table, file, &Prototype::cameras);
+    camera.position = leader.position;
+    camera.target = leader.target;
+    camera.up = leader.up;
+    camera.mount = leader.mount;
+}
+
+}  // namespace rayscope::import

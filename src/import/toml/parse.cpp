@@ -1,0 +1,52 @@
+#include "import/toml/parse.hpp"
+
+#include "import/limits.hpp"
+#include "import/source.hpp"
+
+namespace rayscope::import {
+namespace {
+
+/// Just past the string that starts at `start`.
+size_t end_of_string(std::string_view text, size_t start) {
+    const char quote = text[start];
+    const bool is_long = text.substr(start, 3) == std::string(3, quote);
+    const std::string closing(is_long ? 3 : 1, quote);
+    size_t at = start + closing.size();
+    while (at < text.size() && !text.substr(at).starts_with(closing)) at += quote == '"' && text[at] == '\\' ? 2 : 1;
+    // A long string may end in quotes of its own.
+    return is_long ? text.find_first_not_of(quote, at) : at + 1;
+}
+
+/// toml++ limits how deep values nest, but not keys, and it recurses over both.
+void check_key_depth(std::string_view text) {
+    int parts = 1;
+    for (size_t at = 0; (at = find_unquoted(text, ".,=#\n", at)) != text.npos;) {
+        parts = text[at] == '.' ? parts + 1 : 1;
+        if (parts > max_key_parts) {
+            throw LineError(1 + std::ranges::count(text.substr(0, at), '\n'),
+                            "a key is nested deeper than the limit of {}", max_key_parts);
+        }
+        at = text[at] == '#' ? text.find('\n', at) : at + 1;
+    }
+}
+
+}  // namespace
+
+size_t find_unquoted(std::string_view text, std::string_view marks, size_t start) {
+    for (size_t at = start; at < text.size();
+         at = text[at] == '"' || text[at] == '\'' ? end_of_string(text, at) : at + 1) {
+        if (marks.find(text[at]) != marks.npos) return at;
+    }
+    return text.npos;
+}
+
+toml::table parse_toml(std::string_view text) {
+    check_key_depth(text);
+    try {
+        return toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        throw LineError(error.source().begin.line, "not valid TOML: {}", error.description());
+    }
+}
+
+}  // namespace rayscope::import
