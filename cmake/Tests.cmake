@@ -19,8 +19,10 @@ function(rayscope_tests name)
     # Optimising GoogleTest's macros takes longer than the tests then save.
     target_compile_options(${name}_tests PRIVATE -O1)
     rayscope_warnings(${name}_tests)
+    # No tuned profile or window layout of the user's has a say.
+    set(environment XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}/test-config)
     add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT "${environment}")
 endfunction()
 
 # Gives NAME_tests the path of the real program, as RAYSCOPE_PROGRAM.

@@ -7,14 +7,14 @@ __kernel void camera_rays(CAMERA_PARAMETER, SCENE_PARAMETERS, const View view, c
                           __global float4* restrict samples) {
     RECEIVE_CAMERA;
     const Scene scene = SCENE_FROM_PARAMETERS;
-    const uint index = get_global_id(0), count = wave.pixels * wave.samples;
-    if (index >= count) return;
-    if (index == 0) counters[0].paths = count;
-
-    const Ray ray = camera_ray(&camera, &view, image_pixel(&view, wave, index), path_sampler(&view, wave, index));
-    rays[index] = queue_ray(ray, as_float(index));
-    paths[index] = queue_path(start_path(&camera, &view));
-    Hit hit;
-    samples[index] = trace_camera_ray(&scene, &view, ray, &hit);
-    hits[index] = hit;
+    Start starts[PACKET_SIZE];
+    if (!start_paths(&scene, &camera, &view, wave, starts)) return;
+    for (uint i = 0; i < PACKET_SIZE; ++i) {
+        const uint index = starts[i].index;
+        if (index == 0) counters[0].paths = wave.width * wave.height * wave.samples;
+        rays[index] = queue_ray(starts[i].ray, as_float(index));
+        paths[index] = queue_path(start_path(&camera, &view));
+        hits[index] = starts[i].hit;
+        samples[index] = starts[i].sample;
+    }
 }

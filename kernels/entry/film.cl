@@ -1,25 +1,29 @@
 #include "shading/tone_maps.h"
 #include "stages/pixels.h"
 
-/// Adds a wave's samples to their pixels' sums, in order. `dropped` counts those that were not finite. The first
-/// work-item also books the wave's rays, and leaves the counters at 0 for the next.
-__kernel void accumulate(const View view, const Wave wave, const uint starts_film, __global const float4* samples,
-                         __global float4* sums, __global uint* dropped, __global Counters* counters,
-                         __global Totals* totals) {
-    const uint index = get_global_id(0);
-    for (uint bounce = 0; index == 0 && bounce <= view.bounces; ++bounce) {
+/// Books a wave's rays, and leaves the counters at 0 for the next. The first queue also has paths outside the region.
+INLINE void book_rays(uint camera_rays, uint bounces, __global Counters* counters, __global Totals* totals) {
+    counters[0].paths = camera_rays;
+    for (uint bounce = 0; bounce <= bounces; ++bounce) {
         const Counters none = {0};
         totals->rays += counters[bounce].paths + counters[bounce].shadows;
         counters[bounce] = none;
     }
-    const uint2 pixel = region_pixel(&view, wave, index);
-    if (index >= wave.pixels || !is_in_region(&view, pixel)) return;
+}
 
-    const uint place = pixel.y * view.region_width + pixel.x;
+/// Adds a wave's samples to their pixels' sums, in order. `dropped` counts those that were not finite.
+__kernel void accumulate(const View view, const Wave wave, const Window film, const uint starts_film,
+                         const uint camera_rays, __global const float4* samples, __global float4* sums,
+                         __global uint* dropped, __global Counters* counters, __global Totals* totals) {
+    const uint2 pixel = launched_pixel(wave.shift_x, wave.shift_y);
+    if (pixel.x == wave.x && pixel.y == wave.y) book_rays(camera_rays, view.bounces, counters, totals);
+    if (!is_in_wave(wave, pixel) || !is_in_window(view.region, pixel)) return;
+
+    const uint place = place_in(film, pixel);
     float4 sum = starts_film ? (float4)(0) : sums[place];
     uint bad = 0;
     for (uint i = 0; i < wave.samples; ++i) {
-        const float4 sample = samples[i * wave.pixels + index];
+        const float4 sample = samples[path_of(wave, pixel, i)];
         if (all(isfinite(sample))) {
             sum += sample;
         } else {
@@ -32,7 +36,8 @@ __kernel void accumulate(const View view, const Wave wave, const uint starts_fil
 }
 
 INLINE float4 film_value(const Display* display, __global const float4* sums, __global const uint* dropped,
-                         uint place) {
+                         uint2 pixel) {
+    const uint place = place_in(display->film, pixel);
     return display->samples == 0 ? (float4)(0) : sums[place] / (float)max(display->samples - dropped[place], 1u);
 }
 
@@ -43,9 +48,9 @@ __kernel void meter_cells(const Display display, __global const float4* sums, __
     float4 total = 0;
 #pragma unroll 8
     for (uint i = 0; i < 64; ++i) {
-        const uint x = (cell % METER_SIDE * 8 + i % 8) * display.width / (METER_SIDE * 8);
-        const uint y = (cell / METER_SIDE * 8 + i / 8) * display.height / (METER_SIDE * 8);
-        total += film_value(&display, sums, dropped, y * display.width + x);
+        const uint x = (cell % METER_SIDE * 8 + i % 8) * display.region.width / (METER_SIDE * 8);
+        const uint y = (cell / METER_SIDE * 8 + i / 8) * display.region.height / (METER_SIDE * 8);
+        total += film_value(&display, sums, dropped, (uint2)(display.region.x + x, display.region.y + y));
     }
     cells[cell] = (float2)(luminance(total.xyz), total.w) / 64;
 }
@@ -96,20 +101,21 @@ INLINE float4 shown_color(const Display* display, float4 value, __global const f
     return (float4)(tone_map(exposure * color, display->tone_map), value.w);
 }
 
+/// `pixels` has the film's window.
 __kernel void show_in_buffer(const Display display, __global const float4* sums, __global const uint* dropped,
                              __global const float* typical, __global uchar4* pixels) {
-    const uint place = get_global_id(0);
-    if (place >= display.width * display.height) return;
-    pixels[place] =
-        convert_uchar4_sat(shown_color(&display, film_value(&display, sums, dropped, place), typical) * 255 + 0.5f);
+    const uint2 pixel = launched_pixel(display.shift_x, display.shift_y);
+    if (!is_in_window(display.region, pixel)) return;
+    pixels[place_in(display.film, pixel)] =
+        convert_uchar4_sat(shown_color(&display, film_value(&display, sums, dropped, pixel), typical) * 255 + 0.5f);
 }
 
 #ifdef __IMAGE_SUPPORT__
 __kernel void show_in_image(const Display display, __global const float4* sums, __global const uint* dropped,
                             __global const float* typical, __write_only image2d_t image) {
-    const uint place = get_global_id(0);
-    if (place >= display.width * display.height) return;
-    write_imagef(image, (int2)(place % display.width, place / display.width),
-                 shown_color(&display, film_value(&display, sums, dropped, place), typical));
+    const uint2 pixel = launched_pixel(display.shift_x, display.shift_y);
+    if (!is_in_window(display.region, pixel)) return;
+    write_imagef(image, convert_int2(pixel),
+                 shown_color(&display, film_value(&display, sums, dropped, pixel), typical));
 }
 #endif

@@ -1,5 +1,6 @@
 // The `trace` command: rays and hits as its files hold them.
 
+#include "geometry/packet.h"
 #include "geometry/stream.h"
 
 struct Stream {
@@ -14,27 +15,29 @@ INLINE Ray load_ray(const Stream* stream, uint index) {
     return ray;
 }
 
-INLINE void store_result(const Stream* stream, const Scene* scene, uint index, const Walk* walk) {
+INLINE void store_result(const Stream* stream, const Scene* scene, uint index, Found found) {
     float4 result = -1;
-    if (walk->hit.slot != NONE) {
-        const uint source = stream->sources[walk->hit.slot];
-        const float3 weights = (float3)(1 - walk->hit.u - walk->hit.v, walk->hit.u, walk->hit.v);
+    if (found.hit.slot != NONE) {
+        const uint source = stream->sources[found.hit.slot];
+        const float3 weights = (float3)(1 - found.hit.u - found.hit.v, found.hit.u, found.hit.v);
         const float2 uv = source & 2 ? weights.zx : source & 1 ? weights.xy : weights.yz;
-        const uint first = HAS_INSTANCES ? scene->instances[walk->hit.instance].first_triangle : 0;
-        result = (float4)(walk->ray.t_max, uv, (float)(first + source / 4));
+        const uint first = HAS_INSTANCES ? scene->instances[found.hit.instance].first_triangle : 0;
+        result = (float4)(found.t, uv, (float)(first + source / 4));
     }
-    stream->hits[index] = result;
+    stream->hits[index] = COUNTS_WORK ? convert_float4(found.work) : result;
 }
 
 __kernel void coherent_rays(SCENE_PARAMETERS, const uint count, __global const float4* restrict rays,
                             __global const uint* restrict sources, __global float4* restrict hits) {
     const Scene scene = SCENE_FROM_PARAMETERS;
     const Stream stream = {rays, sources, hits};
-    const Query query = {.any_hit = false, .compressed = COMPRESSED_FOR_CAMERA};
-    const uint index = get_global_id(0);
-    if (index >= count) return;
-    const Walk walk = trace_ray(&scene, load_ray(&stream, index), query);
-    store_result(&stream, &scene, index, &walk);
+    const uint first = get_global_id(0) * PACKET_SIZE;
+    if (!COUNTS_WORK && first >= count) return;
+    Ray packet[PACKET_SIZE];
+    Found found[PACKET_SIZE];
+    for (uint i = 0; i < PACKET_SIZE; ++i) packet[i] = load_ray(&stream, min(first + i, count - 1));
+    trace_coherent(&scene, packet, found);
+    for (uint i = 0; i < PACKET_SIZE && first + i < count; ++i) store_result(&stream, &scene, first + i, found[i]);
 }
 
 /// Launches take turns with the two counters: each starts from one, and clears the other for the next.

@@ -1,24 +1,23 @@
 #include "stages/camera.h"
 #include "stages/shade.h"
 
-/// Returns the number of rays.
-INLINE uint trace_path(const Scene* scene, const Camera* camera, const View* view, uint2 pixel, Sampler sampler,
-                       float4* sample) {
+/// Adds to the start's sample. Returns the number of rays after the camera's.
+INLINE uint follow_path(const Scene* scene, const View* view, Path path, Start* start) {
     const Query nearest = {.any_hit = false, .compressed = COMPRESSED_FOR_BOUNCES};
     const Query blocking = {.any_hit = true, .compressed = COMPRESSED_FOR_BOUNCES};
-    Ray ray = camera_ray(camera, view, pixel, sampler);
-    Path path = start_path(camera, view);
-    Hit hit;
-    *sample = trace_camera_ray(scene, view, ray, &hit);
+    Ray ray = start->ray;
+    Hit hit = start->hit;
     uint shadow_rays = 0;
     for (uint bounce = 0;; ++bounce) {
-        const Outcome outcome = shade(scene, view, sampler, bounce, path, ray, hit);
-        sample->xyz += outcome.light;
+        const Outcome outcome = shade(scene, view, start->sampler, bounce, path, ray, hit);
+        start->sample.xyz += outcome.light;
         if (has_shadow_ray(&outcome)) {
             ++shadow_rays;
-            if (trace_ray(scene, outcome.shadow_ray, blocking).hit.slot == NONE) sample->xyz += outcome.shadowed_light;
+            if (trace_ray(scene, outcome.shadow_ray, blocking).hit.slot == NONE) {
+                start->sample.xyz += outcome.shadowed_light;
+            }
         }
-        if (!outcome.goes_on) return 1 + bounce + shadow_rays;
+        if (!outcome.goes_on) return bounce + shadow_rays;
         ray = outcome.next_ray;
         path = outcome.path;
         hit = trace_ray(scene, ray, nearest).hit;
@@ -29,13 +28,15 @@ __kernel void megakernel(CAMERA_PARAMETER, SCENE_PARAMETERS, const View view, co
                          __global Counters* counters, __global float4* restrict samples) {
     RECEIVE_CAMERA;
     const Scene scene = SCENE_FROM_PARAMETERS;
-    const uint index = get_global_id(0);
+    Start starts[PACKET_SIZE];
     uint rays = 0;
-    if (index < wave.pixels * wave.samples) {
-        float4 sample;
-        rays = trace_path(&scene, &camera, &view, image_pixel(&view, wave, index), path_sampler(&view, wave, index),
-                          &sample);
-        samples[index] = sample;
+    if (start_paths(&scene, &camera, &view, wave, starts)) {
+#pragma unroll 1
+        for (uint i = 0; i < PACKET_SIZE; ++i) {
+            if (starts[i].is_live) rays += follow_path(&scene, &view, start_path(&camera, &view), starts + i);
+            samples[starts[i].index] = starts[i].sample;
+        }
     }
-    warp_reserve(&counters[0].paths, warp_sum(rays));
+    rays = warp_sum(rays);
+    if (rays > 0 && is_first_lane()) atomic_add(&counters[0].shadows, rays);
 }

@@ -10,7 +10,7 @@ __kernel void shade_hits(SCENE_PARAMETERS, const View view, const Wave wave, con
                          __global float4* restrict samples) {
     const Scene scene = SCENE_FROM_PARAMETERS;
     const uint index = get_global_id(0), count = counters[bounce].paths;
-    if (index / WARP_SIZE * WARP_SIZE >= count) return;
+    if (warp_count(index < count) == 0) return;
 
     Outcome outcome = {.shadowed_light = (float3)(0), .goes_on = false};
     uint path = 0;

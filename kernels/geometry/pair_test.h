@@ -48,10 +48,11 @@ INLINE PairWeights weigh_pair(__global const TrianglePair* pair, const PairRay* 
     return weights;
 }
 
-/// An edge counts as inside.
+/// Of three weights, or three vectors of them. An edge counts as inside.
+#define IS_INSIDE(a, b, c) ((((a) >= 0) & ((b) >= 0) & ((c) >= 0)) | (((a) <= 0) & ((b) <= 0) & ((c) <= 0)))
+
 INLINE bool is_inside(float3 weights) {
-    return ((weights.x >= 0) & (weights.y >= 0) & (weights.z >= 0)) |
-           ((weights.x <= 0) & (weights.y <= 0) & (weights.z <= 0));
+    return IS_INSIDE(weights.x, weights.y, weights.z);
 }
 
 /// t, u and v. They are NaN if the ray sees the triangle with no area.

@@ -7,42 +7,44 @@
 
 typedef struct Stream Stream;
 INLINE Ray load_ray(const Stream* stream, uint index);
-INLINE void store_result(const Stream* stream, const Scene* scene, uint index, const Walk* walk);
+INLINE void store_result(const Stream* stream, const Scene* scene, uint index, Found found);
 
 /// Refilling sooner keeps more lanes at work, but stops the whole warp more often.
-#define REFILL_LANES (WARP_SIZE > 1 ? 8 : 1)
+#define REFILL_LANES ((WARP_SIZE + 3) / 4)
 
-/// `taken` starts at 0. A warp takes RAYS_TAKEN_AT_ONCE rays from it at a time.
+/// `taken` starts at 0.
 INLINE void trace_stream(const Scene* scene, const Stream* stream, uint count, __global uint* taken, Query query) {
+    // A GPU's work-items that took more than one ray each would finish far apart.
+    const uint rays_at_once = IS_CPU ? 64 : WARP_SIZE;
     Walk walk;
     Stack stack;
     walk.next = WALK_DONE;
     uint index = NONE;
     uint first = 0, end = 0;  // the warp's rays that no lane has yet
-    uint idle = warp_ballot(true);
+    uint idle = WARP_SIZE;
     while (true) {
         const bool is_idle = walk.next == WALK_DONE;
         if (is_idle && index != NONE) {
-            store_result(stream, scene, index, &walk);
+            store_result(stream, scene, index, found_by(&walk));
             index = NONE;
         }
         if (first == end && end < count) {
-            first = min(warp_reserve(taken, RAYS_TAKEN_AT_ONCE), count);
-            end = min(first + RAYS_TAKEN_AT_ONCE, count);
+            first = min(warp_reserve(taken, rays_at_once), count);
+            end = min(first + rays_at_once, count);
         }
-        if (first == count && popcount(idle) == WARP_SIZE) return;
+        if (first == count && idle == WARP_SIZE) return;
 
-        const uint mine = first + popcount(idle & lanes_before());
+        const uint mine = first + warp_rank(is_idle);
         if (is_idle && mine < end) {
             index = mine;
             start_walk(&walk, stack, load_ray(stream, index));
         }
-        first = min(first + popcount(idle), end);
+        first = min(first + idle, end);
 
         const uint enough_idle = first == count ? WARP_SIZE : REFILL_LANES;
         do {
             step_walk(scene, &walk, stack, query);
-            idle = warp_ballot(walk.next == WALK_DONE);
-        } while (popcount(idle) < enough_idle);
+            idle = warp_count(walk.next == WALK_DONE);
+        } while (idle < enough_idle);
     }
 }

@@ -21,6 +21,13 @@ typedef struct {
     bool compressed;
 } Query;
 
+/// A finished walk.
+typedef struct {
+    Hit hit;
+    float t;
+    uint4 work;  ///< nodes and pairs visited; with COUNTS_WORK, this ray's share of its warp's turns at each
+} Found;
+
 typedef struct {
     Ray ray;  ///< in world space; t_max shrinks to the nearest hit
     BoxRay box_ray;
@@ -29,7 +36,7 @@ typedef struct {
     uint next;
     uint depth;
     uint instance;
-    uint steps;
+    uint4 work;
 } Walk;
 
 INLINE void aim_walk(Walk* walk, float3 origin, float3 direction) {
@@ -44,22 +51,13 @@ INLINE void start_walk(Walk* walk, uint* stack, Ray ray) {
     walk->hit = miss;
     walk->next = 0;
     walk->instance = 0;
-    walk->steps = 0;
+    walk->work = 0;
     stack[0] = WALK_DONE;
     walk->depth = 1;
 }
 
-INLINE void visit_node(const Scene* scene, Walk* walk, uint* stack, Query query) {
-    const float t_min = walk->ray.t_min, t_max = walk->ray.t_max;
-    int4 keys;
-    uint4 children;
-    if (query.compressed) {
-        keys = test_compressed_node(scene->compressed_nodes + walk->next, &walk->box_ray, t_min, t_max);
-        children = scene->compressed_nodes[walk->next].children;
-    } else {
-        keys = test_full_node(scene->full_nodes + walk->next, &walk->box_ray, t_min, t_max);
-        children = scene->full_nodes[walk->next].children;
-    }
+/// Stacks the children that are hit, and returns what to visit next: with `nearest_first`, the nearest of them.
+INLINE uint descend(int4 keys, uint4 children, uint* stack, uint* depth, bool nearest_first) {
 #define ORDER(a, b)                             \
     {                                           \
         const bool swap = keys.b < keys.a;      \
@@ -70,22 +68,39 @@ INLINE void visit_node(const Scene* scene, Walk* walk, uint* stack, Query query)
         children.a = swap ? children.b : child; \
         children.b = swap ? child : children.b; \
     }
-    if (!query.any_hit) {
+    if (nearest_first) {
         ORDER(x, y) ORDER(z, w) ORDER(x, z) ORDER(y, w) ORDER(y, z)
     }
 #undef ORDER
-    if (keys.w != MISSED) stack[walk->depth++] = children.w;
-    if (keys.z != MISSED) stack[walk->depth++] = children.z;
-    if (keys.y != MISSED) stack[walk->depth++] = children.y;
-    walk->next = keys.x != MISSED ? children.x : stack[--walk->depth];
-    ++walk->steps;
+    if (keys.w != MISSED) stack[(*depth)++] = children.w;
+    if (keys.z != MISSED) stack[(*depth)++] = children.z;
+    if (keys.y != MISSED) stack[(*depth)++] = children.y;
+    return keys.x != MISSED ? children.x : stack[--*depth];
 }
 
-INLINE bool stops_ray(const Scene* scene, const Walk* walk, uint slot, float2 weights) {
+INLINE void visit_node(const Scene* scene, Walk* walk, uint* stack, Query query) {
+    const float t_min = walk->ray.t_min, t_max = walk->ray.t_max;
+    int4 keys;
+    uint4 children;
+    if (query.compressed) {
+        keys = test_compressed_node(scene->compressed_nodes + walk->next, &walk->box_ray, t_min, t_max);
+        children = scene->compressed_nodes[walk->next].children;
+    } else {
+        __global const FullNode* node = scene->full_nodes + walk->next;
+        keys = CHILDREN_IN_TURN ? test_children_in_turn(node, &walk->box_ray, t_min, t_max)
+                                : test_full_node(node, &walk->box_ray, t_min, t_max);
+        children = node->children;
+    }
+    walk->next = descend(keys, children, stack, &walk->depth, !query.any_hit);
+    ++walk->work.x;
+}
+
+/// `seed` is the ray's, plus its instance.
+INLINE bool stops_ray(const Scene* scene, uint seed, uint slot, float2 weights) {
     const Triangle triangle = scene->triangles[slot];
     const Attributes attributes = attributes_at(scene, triangle, weights);
     // By hash, so that meeting a triangle twice gives one answer.
-    const float chance = to_fraction(hash2(walk->ray.seed + walk->instance, slot));
+    const float chance = to_fraction(hash2(seed, slot));
     return chance < coverage(scene, scene->materials + material_index(triangle), &attributes);
 }
 
@@ -94,7 +109,7 @@ INLINE void visit_pair(const Scene* scene, Walk* walk, uint* stack, Query query)
     const bool masked = HAS_ALPHA && walk->next >= CHILD_MASKED_PAIR;
     const PairWeights weights = weigh_pair(scene->pairs + index, &walk->pair_ray);
     walk->next = stack[--walk->depth];
-    ++walk->steps;
+    ++walk->work.y;
 
     // Both are inside only on the common edge, or where the pair folds over.
     uint inside = is_inside(weights.first) | is_inside(weights.second) << 1;
@@ -103,7 +118,8 @@ INLINE void visit_pair(const Scene* scene, Walk* walk, uint* stack, Query query)
         const bool second = inside == 2;
         const float3 tuv = locate_hit(&weights, second, &walk->pair_ray);
         const uint slot = 2 * index + second;
-        if (tuv.x > walk->ray.t_min && tuv.x < walk->ray.t_max && (!masked || stops_ray(scene, walk, slot, tuv.yz))) {
+        if (tuv.x > walk->ray.t_min && tuv.x < walk->ray.t_max &&
+            (!masked || stops_ray(scene, walk->ray.seed + walk->instance, slot, tuv.yz))) {
             const Hit hit = {tuv.y, tuv.z, slot, walk->instance};
             walk->hit = hit;
             walk->ray.t_max = tuv.x;
@@ -130,18 +146,35 @@ INLINE void change_space(const Scene* scene, Walk* walk, uint* stack) {
     aim_walk(walk, origin, direction);
 }
 
+INLINE bool is_pair(uint child) {
+    return (int)child < (int)CHILD_INSTANCE;
+}
+
+/// 1 in one of the lanes that want a turn.
+INLINE uint books_turn(bool wanted) {
+    return COUNTS_WORK ? warp_rank(wanted) == 0 && wanted : 0;
+}
+
 /// At most one node and one pair, which keeps a warp's lanes together. Does nothing once the walk is done.
 INLINE void step_walk(const Scene* scene, Walk* walk, uint* stack, Query query) {
+    walk->work.z += books_turn(walk->next < CHILD_PAIR);
     if (walk->next < CHILD_PAIR) visit_node(scene, walk, stack, query);
-    if ((int)walk->next < (int)CHILD_INSTANCE) visit_pair(scene, walk, stack, query);
+    walk->work.w += books_turn(is_pair(walk->next));
+    if (is_pair(walk->next)) visit_pair(scene, walk, stack, query);
     if (HAS_INSTANCES && walk->next >= CHILD_INSTANCE && walk->next != WALK_DONE) change_space(scene, walk, stack);
 }
 
-/// The finished walk of one ray.
-INLINE Walk trace_ray(const Scene* scene, Ray ray, Query query) {
+INLINE Found found_by(const Walk* walk) {
+    const Found found = {walk->hit, walk->ray.t_max, walk->work};
+    return found;
+}
+
+INLINE Found trace_ray(const Scene* scene, Ray ray, Query query) {
     Walk walk;
     Stack stack;
     start_walk(&walk, stack, ray);
-    while (walk.next != WALK_DONE) step_walk(scene, &walk, stack, query);
-    return walk;
+    while (COUNTS_WORK ? warp_count(walk.next != WALK_DONE) > 0 : walk.next != WALK_DONE) {
+        step_walk(scene, &walk, stack, query);
+    }
+    return found_by(&walk);
 }

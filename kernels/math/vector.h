@@ -12,6 +12,10 @@
 
 #define BELOW_ONE 0x1.fffffep-1f
 
+// One instruction on a CPU, where fmin and fmax spend three on NaN.
+#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+
 INLINE float square(float x) {
     return x * x;
 }
@@ -52,10 +56,12 @@ INLINE float component(float4 v, uint index) {
 }
 
 /// a * b - c * d, within 1.5 ulp and so with the right sign (Kahan's method).
-INLINE float difference_of_products(float a, float b, float c, float d) {
-    const float product = c * d;
-    return fma(a, b, -product) + fma(-c, d, product);
-}
+#define DEFINE_DIFFERENCE_OF_PRODUCTS(name, type)         \
+    INLINE type name(type a, type b, type c, type d) {    \
+        const type product = c * d;                       \
+        return fma(a, b, -product) + fma(-c, d, product); \
+    }
+DEFINE_DIFFERENCE_OF_PRODUCTS(difference_of_products, float)
 
 INLINE float3 transform_vector(__global const float4* rows, float3 v) {
     return (float3)(dot(rows[0].xyz, v), dot(rows[1].xyz, v), dot(rows[2].xyz, v));

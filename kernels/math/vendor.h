@@ -1,14 +1,14 @@
 #pragma once
 
-// All that is particular to a vendor, each with a portable form. Without PTX a warp is one work-item.
+// All that is particular to a vendor, each with a portable form. A warp is a set of work-items that vote: NVIDIA's, a
+// sub-group, or else one work-item. All its lanes must reach a warp_ function together.
 
 #include "math/vector.h"
 
-#if HAS_PTX
+#if WARPS_VOTE && HAS_PTX
 
-#define WARP_SIZE 32
+#define WARP_SIZE 32u
 
-/// A bit for each lane. All lanes of the warp must call it, as they must warp_first and warp_sum.
 INLINE uint warp_ballot(bool vote) {
     uint votes;
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
@@ -17,7 +17,27 @@ INLINE uint warp_ballot(bool vote) {
     return votes;
 }
 
-/// Lane 0's value.
+INLINE uint lanes_before(void) {
+    uint mask;
+    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(mask));
+    return mask;
+}
+
+INLINE bool is_first_lane(void) {
+    return lanes_before() == 0;
+}
+
+/// How many lanes vote yes.
+INLINE uint warp_count(bool vote) {
+    return popcount(warp_ballot(vote));
+}
+
+/// How many lanes before this one do.
+INLINE uint warp_rank(bool vote) {
+    return popcount(warp_ballot(vote) & lanes_before());
+}
+
+/// The first lane's value.
 INLINE uint warp_first(uint value) {
     uint first;
     asm volatile("shfl.sync.idx.b32 %0, %1, 0, 31, 0xffffffff;" : "=r"(first) : "r"(value));
@@ -33,12 +53,43 @@ INLINE uint warp_sum(uint value) {
     return value;
 }
 
-/// The bits of the lanes before this one.
-INLINE uint lanes_before(void) {
-    uint mask;
-    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(mask));
-    return mask;
+#elif WARPS_VOTE
+
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
+#define WARP_SIZE get_sub_group_size()
+#define is_first_lane() (get_sub_group_local_id() == 0)
+#define warp_count(vote) sub_group_reduce_add((uint)(bool)(vote))
+#define warp_rank(vote) sub_group_scan_exclusive_add((uint)(bool)(vote))
+#define warp_first(value) sub_group_broadcast((uint)(value), 0)
+#define warp_sum(value) sub_group_reduce_add((uint)(value))
+
+#else
+
+#define WARP_SIZE 1u
+#define is_first_lane() true
+#define warp_count(vote) ((uint)(bool)(vote))
+#define warp_rank(vote) 0u
+#define warp_first(value) (value)
+#define warp_sum(value) (value)
+
+#endif
+
+/// Adds `count`, which is the same in all lanes, to the counter once. Returns what it held.
+INLINE uint warp_reserve(__global uint* counter, uint count) {
+    uint first = 0;
+    if (is_first_lane()) first = atomic_add(counter, count);
+    return warp_first(first);
 }
+
+/// A place in a queue for each lane that wants one.
+INLINE uint warp_append(__global uint* length, bool wanted) {
+    const uint count = warp_count(wanted), rank = warp_rank(wanted);
+    return count ? warp_reserve(length, count) + rank : 0;
+}
+
+#if HAS_PTX
 
 INLINE uint reverse_bits(uint x) {
     uint reversed;
@@ -61,24 +112,6 @@ INLINE float4 biased_bytes(uint bytes) {
 
 #else
 
-#define WARP_SIZE 1
-
-INLINE uint warp_ballot(bool vote) {
-    return vote;
-}
-
-INLINE uint warp_first(uint value) {
-    return value;
-}
-
-INLINE uint warp_sum(uint value) {
-    return value;
-}
-
-INLINE uint lanes_before(void) {
-    return 0;
-}
-
 INLINE uint reverse_bits(uint x) {
     x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
     x = (x & 0x33333333u) << 2 | (x >> 2 & 0x33333333u);
@@ -93,16 +126,3 @@ INLINE float4 biased_bytes(uint bytes) {
 }
 
 #endif
-
-/// Adds `count`, which is the same in all lanes, to the counter once. Returns what it held.
-INLINE uint warp_reserve(__global uint* counter, uint count) {
-    uint first = 0;
-    if (lanes_before() == 0) first = atomic_add(counter, count);
-    return warp_first(first);
-}
-
-/// A place in a queue for each lane that wants one. All lanes of the warp must call it.
-INLINE uint warp_append(__global uint* length, bool wanted) {
-    const uint lanes = warp_ballot(wanted);
-    return lanes ? warp_reserve(length, popcount(lanes)) + popcount(lanes & lanes_before()) : 0;
-}

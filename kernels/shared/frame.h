@@ -25,14 +25,21 @@ typedef RECORD {
 Camera;
 CHECK_SIZE(Camera, 64);
 
+/// A rectangle of the image, from its top left. A buffer holds one in rows.
+typedef RECORD {
+    uint x;
+    uint y;
+    uint width;
+    uint height;
+}
+Window;
+CHECK_SIZE(Window, 16);
+
 /// What a path needs to know of the view.
 typedef RECORD {
+    Window region;
     uint image_width;
     uint image_height;
-    uint region_x;
-    uint region_y;
-    uint region_width;
-    uint region_height;
     uint seed;
     uint bounces;
     uint layer;
@@ -43,15 +50,20 @@ typedef RECORD {
 View;
 CHECK_SIZE(View, 48);
 
-/// The paths in flight at once: some samples of a run of pixels. Path i is sample i / pixels of pixel i % pixels.
+/// The paths in flight at once: some samples of a rectangle of whole tiles, which may reach past the region. Path i is
+/// sample i / pixels of the pixel numbered i % pixels.
 typedef RECORD {
-    uint first_pixel;
-    uint pixels;
+    uint x;
+    uint y;
+    uint width;
+    uint height;
     uint first_sample;
     uint samples;
+    uint shift_x;  ///< a work-item's pixel in the image is its global id plus this
+    uint shift_y;
 }
 Wave;
-CHECK_SIZE(Wave, 16);
+CHECK_SIZE(Wave, 32);
 
 /// The lengths of one bounce's queues, and how far tracing has come in each.
 typedef RECORD {
@@ -73,8 +85,10 @@ Totals;
 CHECK_SIZE(Totals, 16);
 
 typedef RECORD {
-    uint width;
-    uint height;
+    Window region;
+    Window film;
+    uint shift_x;  ///< as a Wave's
+    uint shift_y;
     uint samples;
     uint layer;
     uint tone_map;
@@ -83,6 +97,6 @@ typedef RECORD {
     uint unused;
 }
 Display;
-CHECK_SIZE(Display, 32);
+CHECK_SIZE(Display, 64);
 
 END_RECORDS

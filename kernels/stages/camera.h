@@ -1,6 +1,6 @@
 #pragma once
 
-#include "geometry/traversal.h"
+#include "geometry/packet.h"
 #include "math/warps.h"
 #include "stages/path.h"
 #include "stages/pixels.h"
@@ -8,6 +8,9 @@
 // The `camera` strategy. A kernel starts with RECEIVE_CAMERA, before any work-item returns, and then has `camera`.
 #if CAMERA_ROUTE_constant
 #define CAMERA_PARAMETER __constant Camera* camera_argument
+#define RECEIVE_CAMERA const Camera camera = *camera_argument
+#elif CAMERA_ROUTE_global
+#define CAMERA_PARAMETER __global const Camera* camera_argument
 #define RECEIVE_CAMERA const Camera camera = *camera_argument
 #elif CAMERA_ROUTE_value
 #define CAMERA_PARAMETER const Camera camera_argument
@@ -53,11 +56,41 @@ INLINE Path start_path(const Camera* camera, const View* view) {
     return path;
 }
 
-/// Returns the sample's value so far: its alpha, and the layer `cost`, which only the walk knows.
-INLINE float4 trace_camera_ray(const Scene* scene, const View* view, Ray ray, Hit* hit) {
-    const Query query = {.any_hit = false, .compressed = COMPRESSED_FOR_CAMERA};
-    const Walk walk = trace_ray(scene, ray, query);
-    *hit = walk.hit;
-    const float cost = SHOWS_LAYERS && view->layer == LAYER_COST ? walk.steps : 0;
-    return (float4)(cost, cost, cost, !view->transparent_background || hit->slot != NONE);
+/// A path up to its first hit.
+typedef struct {
+    uint index;    ///< in its wave
+    bool is_live;  ///< whether its pixel is in the region
+    Sampler sampler;
+    Ray ray;
+    Hit hit;
+    float4 sample;  ///< its alpha, and the layer `cost`, which only the walk knows
+} Start;
+
+#define PACKET_WIDTH (PACKET_SIZE > 1 ? 4 : 1)
+
+/// Fills PACKET_SIZE `starts`, unless this work-item has none: the one at a packet's top left has all its pixels.
+INLINE bool start_paths(const Scene* scene, const Camera* camera, const View* view, Wave wave, Start* starts) {
+    const uint2 corner = launched_pixel(wave.shift_x, wave.shift_y);
+    const uint sample = get_global_id(2);
+    if (get_local_id(0) % PACKET_WIDTH != 0 || get_local_id(1) % (PACKET_SIZE / PACKET_WIDTH) != 0) return false;
+    if (!is_in_wave(wave, corner)) return false;
+
+    Ray rays[PACKET_SIZE];
+    Found found[PACKET_SIZE];
+    for (uint i = 0; i < PACKET_SIZE; ++i) {
+        const uint2 pixel = corner + (uint2)(i % PACKET_WIDTH, i / PACKET_WIDTH);
+        starts[i].index = path_of(wave, pixel, sample);
+        starts[i].is_live = is_in_window(view->region, pixel);
+        starts[i].sampler = make_sampler(view->seed, pixel, wave.first_sample + sample);
+        rays[i] = camera_ray(camera, view, pixel, starts[i].sampler);
+        if (!starts[i].is_live) rays[i].t_max = 0;
+    }
+    trace_coherent(scene, rays, found);
+    for (uint i = 0; i < PACKET_SIZE; ++i) {
+        const float cost = SHOWS_LAYERS && view->layer == LAYER_COST ? found[i].work.x + found[i].work.y : 0;
+        starts[i].ray = rays[i];
+        starts[i].hit = found[i].hit;
+        starts[i].sample = (float4)(cost, cost, cost, !view->transparent_background || found[i].hit.slot != NONE);
+    }
+    return true;
 }

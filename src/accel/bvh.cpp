@@ -1,6 +1,7 @@
 #include "accel/bvh.hpp"
 
 #include "accel/pairing.hpp"
+#include "accel/reinsertion.hpp"
 #include "accel/wide_tree.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
@@ -11,8 +12,11 @@ namespace {
 /// A tree that is too deep for the kernel's stack is built again, with less of it left to the heuristic.
 WideTree build_tree(const References& references, std::span<const gpu::TrianglePair> pairs, uint32_t filler) {
     if (references.empty()) return {{empty_node(filler)}};
-    for (const int heuristic_depth : {48, 24, 12, 0}) {
-        WideTree tree = collapse(build_binary_tree(references, pairs, heuristic_depth), filler);
+    constexpr int free_depth = 48;
+    for (const int heuristic_depth : {free_depth, 24, 12, 0}) {
+        BinaryTree binary = build_binary_tree(references, pairs, heuristic_depth);
+        if (heuristic_depth == free_depth && !getenv("NO_REINSERT")) reinsert_subtrees(binary);
+        WideTree tree = collapse(binary, filler);
         if (tree.stack_size <= TREE_STACK_SIZE) return tree;
     }
     throw Error("the BVH over {} leaves is too deep", references.size());

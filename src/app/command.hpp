@@ -18,6 +18,9 @@ public:
 std::unique_ptr<Command> view_command();
 std::unique_ptr<Command> render_command();
 std::unique_ptr<Command> bench_command();
+std::unique_ptr<Command> ab_command();
+std::unique_ptr<Command> tune_command();
+std::unique_ptr<Command> probe_command();
 std::unique_ptr<Command> trace_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> devices_command();

@@ -1,8 +1,14 @@
 #include "app/device_options.hpp"
 
+#include "app/profile.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 
 namespace rayscope {
+
+void check_headless(const Axis& axis) {
+    if (axis.needs_window) throw Error("only the viewer has the strategy {}", axis.name);
+}
 
 void DeviceOptions::declare(Arguments& arguments, bool has_window) {
     render.switchable_camera = has_window;
@@ -12,14 +18,32 @@ void DeviceOptions::declare(Arguments& arguments, bool has_window) {
     }
     const auto add_choice = [this, has_window](const std::string& text) {
         const Axis& axis = *choices.emplace_back(parse_choice(text)).axis;
-        if (axis.needs_window && !has_window) throw Error("only the viewer has the strategy {}", axis.name);
+        if (!has_window) check_headless(axis);
     };
+    declare_device(arguments);
+    arguments.option("--set", "AXIS=VALUE", axes, add_choice, Arguments::Need::repeatable);
+    arguments.flag("--untuned", "Ignore what `tune` stored for the device", untuned);
+    arguments.option("--kernels", "FOLDER", "Edited files of kernels/, to use in place of the built-in ones",
+                     [this](auto& text) { render.kernel_folder = text; });
+}
+
+void DeviceOptions::declare_device(Arguments& arguments) {
     arguments.group("Device");
     arguments.option("--device", "INDEX|NAME", "Default: the best GPU, else the CPU",
                      [this](auto& text) { device = text; });
-    arguments.option("--set", "AXIS=VALUE", axes, add_choice, Arguments::Need::repeatable);
-    arguments.option("--kernels", "FOLDER", "Edited files of kernels/, to use in place of the built-in ones",
-                     [this](auto& text) { render.kernel_folder = text; });
+}
+
+Strategy DeviceOptions::strategy(const Device& chosen) const {
+    Strategy strategy = strategy_for(chosen, choices);
+    std::vector<Choice> used;
+    for (const Choice& tuned : untuned ? std::vector<Choice>() : load_profile(chosen)) {
+        const Strategy next = changed(strategy, {&tuned, 1});
+        if (std::ranges::count(choices, tuned.axis, &Choice::axis) > 0 || !objection_to(next, chosen).empty()) continue;
+        strategy = next;
+        used.push_back(tuned);
+    }
+    if (!used.empty()) log::note(fmt::format("using the tuned {}; --untuned ignores that", describe(used)));
+    return strategy;
 }
 
 Context DeviceOptions::open() const {

@@ -7,16 +7,26 @@
 
 namespace rayscope {
 
+/// Throws an Error for an axis that only the viewer has.
+void check_headless(const Axis& axis);
+
 /// The options that say where and how the work runs.
 struct DeviceOptions {
     std::string device;
     std::vector<Choice> choices;
     RenderOptions render;
+    bool untuned = false;
 
     /// Without a window, `--set` refuses the axes that need one, and only the chosen `camera` variant is built.
     void declare(Arguments& arguments, bool has_window = false);
 
+    /// `--device` alone.
+    void declare_device(Arguments& arguments);
+
     Context open() const;
+
+    /// The device's defaults, under its tuned profile, under `--set`. Says so if the profile has a say.
+    Strategy strategy(const Device& chosen) const;
 };
 
 }  // namespace rayscope

@@ -8,12 +8,13 @@
 namespace rayscope {
 namespace {
 
-/// Keys may be added under one version. It rises only if one goes or changes its meaning.
-constexpr int schema_version = 1;
-
 void print(const std::string& text) {
     fmt::print("{}", text);
     if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+}
+
+void deliver(const std::filesystem::path& file, const std::string& bytes) {
+    file == "-" ? print(bytes) : write_file(file, bytes);
 }
 
 }  // namespace
@@ -23,17 +24,36 @@ void Output::declare(Arguments& arguments) {
                      [this](auto& text) { json_file_ = text; });
 }
 
+void Output::declare_for_report(Arguments& arguments) {
+    declare(arguments);
+    arguments.option("--csv", "FILE", "The main table as CSV", [this](auto& text) { csv_file_ = text; });
+    arguments.option("--html", "FILE", "A report with plots, as one page", [this](auto& text) { html_file_ = text; });
+}
+
 void Output::check() const {
-    if (json_file_ && json_file_ != "-") check_writable(*json_file_);
+    int printed = 0;
+    for (const auto& file : {json_file_, csv_file_, html_file_}) {
+        printed += file == "-";
+        if (file && file != "-") check_writable(*file);
+    }
+    if (printed > 1) throw UsageError("only one of --json, --csv and --html can go to standard output");
 }
 
 void Output::write(const std::string& text, const Json& json) const {
-    if (json_file_ != "-") print(text);
-    if (!json_file_) return;
+    if (json_file_ != "-" && csv_file_ != "-" && html_file_ != "-") print(text);
     Json all{{"schema", schema_version}};
     all.update(json);
-    const std::string bytes = all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-    json_file_ == "-" ? print(bytes) : write_file(*json_file_, bytes);
+    if (json_file_) deliver(*json_file_, text_of(all));
+}
+
+void Output::write(const Report& report, const Json& json) const {
+    write(text_of(report), json);
+    if (csv_file_) deliver(*csv_file_, csv_of(report));
+    if (html_file_) deliver(*html_file_, html_of(report));
+}
+
+std::string text_of(const Json& json, int indent) {
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 Json json_of(const Device& device) {
@@ -49,20 +69,24 @@ Json json_of(const Device& device) {
             {"memory_bytes", device.global_memory}};
 }
 
-Json json_of_run(const Device& device, const Strategy& strategy) {
+Json json_of(const Strategy& strategy) {
     Json axes = Json::object();
     for (const Axis& axis : strategy_axes()) {
         if (!axis.needs_window) axes[std::string(axis.name)] = axis.value_in(strategy);
     }
-    return {{"device", json_of(device)}, {"strategy", axes}};
+    return axes;
 }
 
-std::string describe_run(const Device& device, const Strategy& strategy) {
-    std::string text = device.name + ",";
+Json json_of_run(const Device& device, const Strategy& strategy) {
+    return {{"device", json_of(device)}, {"strategy", json_of(strategy)}};
+}
+
+std::string describe(const Strategy& strategy) {
+    std::vector<Choice> all;
     for (const Axis& axis : strategy_axes()) {
-        if (!axis.needs_window) text += fmt::format(" {}={}", axis.name, axis.value_in(strategy));
+        if (!axis.needs_window) all.push_back({&axis, axis.get(strategy)});
     }
-    return text;
+    return describe(all);
 }
 
 }  // namespace rayscope

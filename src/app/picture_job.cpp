@@ -24,7 +24,7 @@ ImageLayer exr_layer(Layer layer, FloatImage image) {
 
 void render_picture(const Context& context, const DeviceOptions& device, const Scene& scene, const PictureJob& job,
                     const Output& output) {
-    const Strategy strategy = strategy_for(context.device(), device.choices);
+    const Strategy strategy = device.strategy(context.device());
     View view = job.view;
     view.trace.layer = job.layers[0];
     std::optional<ProgressBar> bar(std::in_place, "Building the scene and its kernels");

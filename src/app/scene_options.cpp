@@ -24,15 +24,6 @@ auto integer_in(int64_t least, int64_t most) {
     return [=](const std::string& text) { return parse_integer(text, least, most); };
 }
 
-size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice) {
-    std::string known;
-    for (size_t i = 0; i < cameras.size(); ++i) {
-        if (choice == cameras[i].name || choice == std::to_string(i)) return i;
-        known += fmt::format("{}{} \"{}\"", i > 0 ? ", " : "", i, cameras[i].name);
-    }
-    throw UsageError("--camera: there is no camera \"{}\"; the scene has {}", choice, known.empty() ? "none" : known);
-}
-
 }  // namespace
 
 void SceneOptions::declare_file(Arguments& arguments, Arguments::Need need) {
@@ -113,7 +104,7 @@ void SceneOptions::declare_picture(Arguments& arguments, const std::string& samp
 
 void SceneOptions::choose_camera(Scene& scene) const {
     if (camera_) {
-        const auto chosen = scene.cameras.begin() + find_camera(scene.cameras, *camera_);
+        const auto chosen = scene.cameras.begin() + find_camera(scene.cameras, *camera_, "--camera");
         std::rotate(scene.cameras.begin(), chosen, chosen + 1);
     }
     if (scene.cameras.empty()) {
@@ -142,6 +133,15 @@ Scene SceneOptions::load(const std::optional<std::filesystem::path>& file) const
     Scene scene = read(file);
     choose_camera(scene);
     return scene;
+}
+
+size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice, std::string_view option) {
+    std::string known;
+    for (size_t i = 0; i < cameras.size(); ++i) {
+        if (choice == cameras[i].name || choice == std::to_string(i)) return i;
+        known += fmt::format("{}{} \"{}\"", i > 0 ? ", " : "", i, cameras[i].name);
+    }
+    throw UsageError("{}: there is no camera \"{}\"; the scene has {}", option, choice, known.empty() ? "none" : known);
 }
 
 View view_of(const Scene& scene) {

@@ -27,6 +27,9 @@ public:
     Scene load(const std::optional<std::filesystem::path>& file) const;
     Scene load() const { return load(path); }
 
+    /// Whether an option says where the camera is, or which one to use.
+    bool places_camera() const { return camera_ || !camera_changes_.empty(); }
+
     const std::optional<int>& samples() const { return samples_; }
 
 private:
@@ -43,6 +46,9 @@ private:
     std::vector<std::function<void(Scene&)>> scene_changes_;
     std::vector<std::function<void(Camera&)>> camera_changes_;
 };
+
+/// Throws a UsageError that starts with `option`, and lists what there is.
+size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice, std::string_view option);
 
 /// Of the first camera. Without a size in the settings, it fits 1280x720 in the camera's shape.
 View view_of(const Scene& scene);

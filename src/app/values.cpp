@@ -46,6 +46,11 @@ int64_t parse_integer(const std::string& text, int64_t least, int64_t most) {
     return parse(text, least, most, "a whole number");
 }
 
+bool parse_yes_or_no(const std::string& text) {
+    if (text != "yes" && text != "no") throw Error("expected yes or no, not \"{}\"", text);
+    return text == "yes";
+}
+
 vec3 parse_vector(const std::string& text) {
     const auto fields = fields_of(text, ',', "X,Y,Z");
     const auto at = [&](size_t i) { return parse(fields[i], -max_coordinate, max_coordinate, "a number"); };

@@ -4,10 +4,11 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 rayscope_module(compute PUBLIC core OpenCL::OpenCL PRIVATE PkgConfig::xxhash ${CMAKE_DL_LIBS})
 target_compile_definitions(compute PUBLIC CL_TARGET_OPENCL_VERSION=120)
 
-# opencl.hpp sends each of these through traced_call, OpenCL-CLHPP's own calls included.
+# opencl.hpp sends each of these through Traced::call, OpenCL-CLHPP's own calls included.
 set(traced_functions
     BuildProgram CreateBuffer CreateCommandQueue CreateContext CreateFromGLTexture CreateImage CreateKernel
     CreateProgramWithBinary CreateProgramWithSource EnqueueAcquireGLObjects EnqueueCopyBuffer EnqueueCopyBufferRect
+    EnqueueCopyBufferToImage EnqueueReadBufferRect
     EnqueueFillBuffer EnqueueMapBuffer EnqueueMarkerWithWaitList EnqueueNDRangeKernel EnqueueReadBuffer
     EnqueueReadImage EnqueueReleaseGLObjects EnqueueUnmapMemObject EnqueueWriteBuffer EnqueueWriteImage Finish Flush
     GetCommandQueueInfo GetContextInfo GetDeviceIDs GetDeviceInfo GetEventInfo GetEventProfilingInfo

@@ -1,11 +1,16 @@
 #include "compute/api_calls.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <unordered_map>
 
+#include "compute/timeline.hpp"
+
 namespace rayscope {
 namespace {
+
+std::atomic<bool> traces_calls = true;
 
 struct Ledger {
     std::mutex mutex;
@@ -20,8 +25,18 @@ Ledger& ledger() {
 
 }  // namespace
 
+void set_api_tracing(bool is_on) {
+    traces_calls = is_on;
+}
+
+ApiCall::ApiCall(std::string_view name) : name_(name) {
+    if (traces_calls) start_ms_ = now_ms();
+}
+
 ApiCall::~ApiCall() {
-    const double ms = watch_.milliseconds();
+    if (!start_ms_) return;
+    const double ms = now_ms() - *start_ms_;
+    add_to_timeline(name_, *start_ms_, ms);
     const std::scoped_lock lock(ledger().mutex);
     ApiFunction& function = ledger().functions.try_emplace(name_, ApiFunction{name_, 0, 0, ms, ms}).first->second;
     ++function.calls;
@@ -42,6 +57,12 @@ std::vector<ApiFunction> api_summary() {
 void reset_api_summary() {
     const std::scoped_lock lock(ledger().mutex);
     ledger().functions.clear();
+}
+
+double total_ms(const std::vector<ApiFunction>& summary) {
+    double total = 0;
+    for (const ApiFunction& function : summary) total += function.total_ms;
+    return total;
 }
 
 uint64_t objects_created(const std::vector<ApiFunction>& summary) {

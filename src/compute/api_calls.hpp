@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct ApiFunction {
     double total_ms = 0;
     double min_ms = 0;
     double max_ms = 0;
+
+    double mean_ms() const { return total_ms / static_cast<double>(calls); }
 };
 
 /// The functions called since the last reset, by falling total time.
@@ -22,20 +25,25 @@ std::vector<ApiFunction> api_summary();
 
 void reset_api_summary();
 
+double total_ms(const std::vector<ApiFunction>& summary);
+
 /// Contexts, queues, programs, kernels, buffers and images: all objects but the event that each command gets.
 uint64_t objects_created(const std::vector<ApiFunction>& summary);
+
+/// Without it, calls are neither counted nor timed.
+void set_api_tracing(bool is_on);
 
 /// Records one call, from construction to destruction. `name` is a literal.
 class ApiCall {
 public:
-    explicit ApiCall(std::string_view name) : name_(name) {}
+    explicit ApiCall(std::string_view name);
     ~ApiCall();
     ApiCall(const ApiCall&) = delete;
     ApiCall& operator=(const ApiCall&) = delete;
 
 private:
     std::string_view name_;
-    Stopwatch watch_;
+    std::optional<double> start_ms_;
 };
 
 }  // namespace rayscope

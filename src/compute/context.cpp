@@ -33,11 +33,12 @@ Memory Context::create_filled(std::string_view purpose, size_t bytes, const void
         throw Error("{} would take {} MiB, but {} allows {} MiB in one buffer", purpose, bytes >> 20, device_.name,
                     device_.max_allocation >> 20);
     }
-    const cl_mem_flags flags = contents ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
     cl_int status = CL_SUCCESS;
     auto buffer = std::make_shared<cl::Buffer>(*context_, flags, bytes > 0 ? bytes : smallest_buffer,
                                                const_cast<void*>(contents), &status);
     check(status, fmt::format("allocate {} MiB for {}", bytes >> 20, purpose));
+    note_size((*buffer)(), bytes);
     return {buffer, bytes};
 }
 

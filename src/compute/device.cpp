@@ -30,6 +30,7 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
                   .has_images = source.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != 0,
                   .compute_units = source.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
                   .clock_mhz = source.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
+                  .float_lanes = source.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(),
                   .max_group_size = source.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                   .global_memory = source.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
                   .max_allocation = source.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),

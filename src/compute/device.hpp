@@ -29,6 +29,7 @@ struct Device {
     bool has_images = false;
     uint32_t compute_units = 0;
     uint32_t clock_mhz = 0;
+    uint32_t float_lanes = 1;  ///< of a native vector
     size_t max_group_size = 0;
     uint64_t global_memory = 0;
     uint64_t max_allocation = 0;
@@ -40,6 +41,7 @@ struct Device {
 
     /// Whether kernels may use inline PTX.
     bool has_ptx() const { return is_gpu && has_extension("cl_nv_compiler_options"); }
+    bool has_sub_groups() const { return has_extension("cl_khr_subgroups") || has_extension("cl_intel_subgroups"); }
 };
 
 /// Of all platforms. One that fails or has no devices is skipped.

@@ -2,8 +2,6 @@
 
 #include <xxhash.h>
 
-#include <cstdlib>
-
 #include "core/error.hpp"
 #include "core/files.hpp"
 
@@ -12,20 +10,14 @@ namespace {
 
 constexpr size_t digest_length = 32;
 
+}  // namespace
+
 std::string digest(std::string_view bytes) {
     const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
     return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-std::filesystem::path default_folder() {
-    if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache && *cache) return std::string(cache) + "/rayscope";
-    if (const char* home = std::getenv("HOME"); home && *home) return std::string(home) + "/.cache/rayscope";
-    return {};
-}
-
-}  // namespace
-
-DiskCache::DiskCache() : folder_(default_folder()) {}
+DiskCache::DiskCache() : folder_(cache_folder()) {}
 
 std::optional<std::string> DiskCache::find(std::string_view key) const {
     if (folder_.empty()) return std::nullopt;
@@ -41,10 +33,8 @@ std::optional<std::string> DiskCache::find(std::string_view key) const {
 
 void DiskCache::store(std::string_view key, std::string_view bytes) const {
     if (folder_.empty()) return;
-    std::error_code ignored;
-    std::filesystem::create_directories(folder_, ignored);
     try {
-        write_file(folder_ / digest(key), digest(bytes).append(bytes));
+        write_file_and_folders(folder_ / digest(key), digest(bytes).append(bytes));
     } catch (const Error&) {
         return;
     }

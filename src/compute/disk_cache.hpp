@@ -7,6 +7,9 @@
 
 namespace rayscope {
 
+/// 32 hexadecimal digits that stand for `bytes`.
+std::string digest(std::string_view bytes);
+
 /// Results that are slow to make, by a key that holds all they depend on. A damaged or read-only cache only costs
 /// time, and processes may share one.
 class DiskCache {

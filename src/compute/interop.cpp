@@ -38,6 +38,7 @@ Memory import_external_image(const Context& context, int file_descriptor, int wi
     const ApiCall record(name);
     cl_mem image = create_image(context.handle()(), properties, CL_MEM_READ_WRITE, &format, &shape, nullptr, &status);
     check(status, "import the Vulkan image");
+    note_created(ObjectType::memory, image);
     return {.object = std::make_shared<cl::Memory>(image, false), .sharing = Sharing::external};
 }
 

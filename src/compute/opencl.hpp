@@ -4,11 +4,24 @@
 
 #include <CL/opencl.h>
 
+#include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include "compute/api_calls.hpp"
+#include "compute/objects.hpp"
 
 namespace rayscope {
+
+template <class Handle>
+constexpr std::optional<ObjectType> object_type_of() {
+    if (std::is_same_v<Handle, cl_context>) return ObjectType::context;
+    if (std::is_same_v<Handle, cl_command_queue>) return ObjectType::queue;
+    if (std::is_same_v<Handle, cl_program>) return ObjectType::program;
+    if (std::is_same_v<Handle, cl_kernel>) return ObjectType::kernel;
+    if (std::is_same_v<Handle, cl_mem>) return ObjectType::memory;
+    return std::nullopt;
+}
 
 template <class Name, auto Function>
 struct Traced;
@@ -16,8 +29,15 @@ struct Traced;
 template <class Name, class Result, class... Args, Result (*Function)(Args...)>
 struct Traced<Name, Function> {
     static Result call(Args... args) {
-        const ApiCall record(Name::text);
-        return Function(args...);
+        // Before a release, after which another thread may get the same address.
+        if constexpr (Name::text.starts_with("clRetain")) note_references(args..., 1);
+        if constexpr (Name::text.starts_with("clRelease")) note_references(args..., -1);
+        const Result result = [&] {
+            const ApiCall record(Name::text);
+            return Function(args...);
+        }();
+        if constexpr (constexpr auto type = object_type_of<Result>(); type.has_value()) note_created(*type, result);
+        return result;
     }
 };
 

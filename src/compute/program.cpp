@@ -69,22 +69,30 @@ std::string ProgramSource::cache_key(const Device& device) const {
 Program::Program(const Context& context, const ProgramSource& source, const DiskCache& cache) {
     const std::string key = source.cache_key(context.device());
     std::optional<cl::Program> program;
-    if (const auto binary = cache.find(key)) program = load(context, *binary, source.options);
+    std::optional<std::string> binary = cache.find(key);
+    if (binary) program = load(context, *binary, source.options);
     came_from_cache_ = program.has_value();
     if (!program) {
         program = compile(context, source);
         const auto binaries = program->getInfo<CL_PROGRAM_BINARIES>();
-        if (binaries.size() == 1 && !binaries[0].empty()) {
-            cache.store(key, {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
-        }
+        binary.reset();
+        if (binaries.size() == 1 && !binaries[0].empty()) binary.emplace(binaries[0].begin(), binaries[0].end());
+        if (binary) cache.store(key, *binary);
     }
+    fingerprint_ = digest(binary ? *binary : key);
     program_ = std::make_shared<cl::Program>(std::move(*program));
 }
 
-Kernel::Kernel(const Program& program, std::string name) : name_(std::move(name)) {
+Kernel::Kernel(const Program& program, std::string name) : name_(std::move(name)), fingerprint_(program.fingerprint()) {
     cl_int status = CL_SUCCESS;
     kernel_ = std::make_shared<cl::Kernel>(program.handle(), name_.c_str(), &status);
     check(status, "create the kernel " + name_);
+}
+
+KernelMemory Kernel::memory(const Device& device) const {
+    const cl::Device on(device.id);
+    return {name_, kernel_->getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(on),
+            kernel_->getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(on)};
 }
 
 void Kernel::set(unsigned& index, const Memory& memory) {

@@ -36,9 +36,19 @@ public:
     bool came_from_cache() const { return came_from_cache_; }
     const cl::Program& handle() const { return *program_; }
 
+    /// Equal for programs that compiled to the same code.
+    const std::string& fingerprint() const { return fingerprint_; }
+
 private:
     std::shared_ptr<cl::Program> program_;
     bool came_from_cache_ = false;
+    std::string fingerprint_;
+};
+
+struct KernelMemory {
+    std::string name;
+    uint64_t private_bytes = 0;  ///< a work-item
+    uint64_t local_bytes = 0;    ///< a work-group
 };
 
 class Kernel {
@@ -60,7 +70,12 @@ public:
         return *this;
     }
 
+    /// The next `with` sets them all.
+    void forget_arguments() { arguments_.clear(); }
+
     const cl::Kernel& handle() const { return *kernel_; }
+    const std::string& fingerprint() const { return fingerprint_; }
+    KernelMemory memory(const Device& device) const;
 
 private:
     struct Argument {
@@ -77,7 +92,7 @@ private:
     }
     void set_bytes(unsigned index, std::string_view bytes, const std::shared_ptr<const cl::Memory>& memory);
 
-    std::string name_;
+    std::string name_, fingerprint_;
     std::shared_ptr<cl::Kernel> kernel_;
     std::vector<Argument> arguments_;
 };

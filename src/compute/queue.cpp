@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "compute/opencl.hpp"
+#include "compute/timeline.hpp"
 #include "core/error.hpp"
 #include "core/math.hpp"
 
@@ -12,11 +13,20 @@ namespace {
 constexpr const char* acquire_external_name = "clEnqueueAcquireExternalMemObjectsKHR";
 constexpr const char* release_external_name = "clEnqueueReleaseExternalMemObjectsKHR";
 
+std::unique_ptr<cl::CommandQueue> create_queue(const Context& context, cl_command_queue_properties properties) {
+    cl_int status = CL_SUCCESS;
+    auto queue =
+        std::make_unique<cl::CommandQueue>(context.handle(), cl::Device(context.device().id), properties, &status);
+    check(status, "create a queue");
+    return queue;
+}
+
 }  // namespace
 
 struct Batch::Command {
     std::string_view label;
     cl::Event event;
+    double host_ms = 0;
 };
 
 Batch::Batch() = default;
@@ -38,22 +48,24 @@ void Batch::wait() const {
 
 std::vector<CommandTimes> Batch::times() const {
     std::vector<CommandTimes> times;
+    if (!has_times_) return times;
     times.reserve(commands_.size());
-    for (const auto& [label, event] : commands_) {
+    const double complete_ms = now_ms();
+    for (const auto& [label, event, host_ms] : commands_) {
         // A failed query leaves zeros, which count as unavailable.
-        CommandTimes& command = times.emplace_back(CommandTimes{label});
+        CommandTimes& command = times.emplace_back(
+            CommandTimes{.label = label, .host_ms = host_ms, .host_limit_ms = complete_ms - host_ms});
+        event.getProfilingInfo(CL_PROFILING_COMMAND_QUEUED, &command.queued);
+        event.getProfilingInfo(CL_PROFILING_COMMAND_SUBMIT, &command.submitted);
         event.getProfilingInfo(CL_PROFILING_COMMAND_START, &command.start);
         event.getProfilingInfo(CL_PROFILING_COMMAND_END, &command.end);
     }
+    add_to_timeline(times);
     return times;
 }
 
-Queue::Queue(const Context& context) {
+Queue::Queue(const Context& context) : context_(context), queue_(create_queue(context, CL_QUEUE_PROFILING_ENABLE)) {
     const Device& device = context.device();
-    cl_int status = CL_SUCCESS;
-    queue_ =
-        std::make_unique<cl::CommandQueue>(context.handle(), cl::Device(device.id), CL_QUEUE_PROFILING_ENABLE, &status);
-    check(status, "create a queue");
     if (device.has_extension("cl_khr_external_memory")) {
         acquire_external_ = clGetExtensionFunctionAddressForPlatform(device.platform_id, acquire_external_name);
         release_external_ = clGetExtensionFunctionAddressForPlatform(device.platform_id, release_external_name);
@@ -64,27 +76,39 @@ Queue::~Queue() {
     queue_->finish();
 }
 
+void Queue::set_profiling(bool is_on) {
+    if (std::exchange(profiles_, is_on) == is_on) return;
+    check(queue_->finish(), "finish the device's work");
+    if (!other_queue_) other_queue_ = create_queue(context_, 0);
+    std::swap(queue_, other_queue_);
+}
+
 template <class Enqueue>
 void Queue::enqueue(std::string_view label, Enqueue call) {
     cl::Event event;
-    if (const cl_int status = call((*queue_)(), &event()); status != CL_SUCCESS) {
+    const double host_ms = now_ms();
+    if (const cl_int status = call((*queue_)(), profiles_ ? &event() : nullptr); status != CL_SUCCESS) {
         check(status, fmt::format("run \"{}\"", label));
     }
-    pending_.commands_.push_back({label, std::move(event)});
+    note_created(ObjectType::event, event());
+    if (profiles_) pending_.commands_.push_back({label, std::move(event), host_ms});
 }
 
-void Queue::launch(std::string_view label, const Kernel& kernel, size_t items, size_t group_size) {
-    const size_t range = std::max<size_t>(1, divide_up(items, group_size)) * group_size;
+void Queue::launch(std::string_view label, const Kernel& kernel, const Range& range) {
+    std::array<size_t, 3> items{};
+    for (size_t i = 0; i < 3; ++i)
+        items[i] = std::max<size_t>(1, divide_up(range.items[i], range.group[i])) * range.group[i];
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
-        return clEnqueueNDRangeKernel(queue, kernel.handle()(), 1, nullptr, &range, &group_size, 0, nullptr, event);
+        return clEnqueueNDRangeKernel(queue, kernel.handle()(), 3, range.offset.data(), items.data(),
+                                      range.group.data(), 0, nullptr, event);
     });
 }
 
-void Queue::write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes) {
+void Queue::write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes, Blocks blocks) {
     if (bytes.empty()) return;
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
-        return clEnqueueWriteBuffer(queue, (*buffer.object)(), CL_FALSE, 0, bytes.size(), bytes.data(), 0, nullptr,
-                                    event);
+        return clEnqueueWriteBuffer(queue, (*buffer.object)(), blocks == Blocks::yes, 0, bytes.size(), bytes.data(), 0,
+                                    nullptr, event);
     });
 }
 
@@ -93,6 +117,22 @@ void Queue::read(std::string_view label, const Memory& buffer, std::span<std::by
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
         return clEnqueueReadBuffer(queue, (*buffer.object)(), CL_FALSE, 0, bytes.size(), bytes.data(), 0, nullptr,
                                    event);
+    });
+}
+
+void Queue::read(std::string_view label, const Memory& buffer, const Rectangle& part, void* rows) {
+    const size_t zero[] = {0, 0, 0}, origin[] = {part.x, part.y, 0}, extent[] = {part.width, part.height, 1};
+    enqueue(label, [&](cl_command_queue queue, cl_event* event) {
+        return clEnqueueReadBufferRect(queue, (*buffer.object)(), CL_FALSE, origin, zero, extent, part.row_bytes, 0,
+                                       part.width, 0, rows, 0, nullptr, event);
+    });
+}
+
+void Queue::copy(std::string_view label, const Memory& from, const Memory& to, const Rectangle& part) {
+    const size_t zero[] = {0, 0, 0}, origin[] = {part.x, part.y, 0}, extent[] = {part.width, part.height, 1};
+    enqueue(label, [&](cl_command_queue queue, cl_event* event) {
+        return clEnqueueCopyBufferRect(queue, (*from.object)(), (*to.object)(), zero, origin, extent, part.width, 0,
+                                       part.row_bytes, 0, 0, nullptr, event);
     });
 }
 
@@ -108,6 +148,14 @@ void Queue::write_image(std::string_view label, const Memory& image, int width, 
     const size_t extent[] = {static_cast<size_t>(width), static_cast<size_t>(height), 1};
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
         return clEnqueueWriteImage(queue, (*image.object)(), CL_FALSE, origin, extent, 0, 0, pixels, 0, nullptr, event);
+    });
+}
+
+void Queue::copy_to_image(std::string_view label, const Memory& buffer, const Memory& image, int width, int height) {
+    const size_t origin[] = {0, 0, 0}, extent[] = {static_cast<size_t>(width), static_cast<size_t>(height), 1};
+    enqueue(label, [&](cl_command_queue queue, cl_event* event) {
+        return clEnqueueCopyBufferToImage(queue, (*buffer.object)(), (*image.object)(), 0, origin, extent, 0, nullptr,
+                                          event);
     });
 }
 
@@ -137,6 +185,13 @@ void Queue::hand_over(std::string_view label, const Memory& image, bool acquirin
 }
 
 Batch Queue::submit() {
+    if (!profiles_) {
+        cl::Event end;
+        check(queue_->enqueueMarkerWithWaitList(nullptr, &end), "mark the end of a frame");
+        note_created(ObjectType::event, end());
+        pending_.commands_.push_back({"end", std::move(end)});
+        pending_.has_times_ = false;
+    }
     check(queue_->flush(), "send work to the device");
     return std::exchange(pending_, {});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -30,25 +31,52 @@ private:
     friend class Queue;
     struct Command;
     std::vector<Command> commands_;
+    bool has_times_ = true;
+};
+
+/// The work-items of a launch. `items` is rounded up to whole groups.
+struct Range {
+    std::array<size_t, 3> items{1, 1, 1};
+    std::array<size_t, 3> group{1, 1, 1};
+    std::array<size_t, 3> offset{};
+};
+
+/// A rectangle in a buffer of rows. Across, all is in bytes.
+struct Rectangle {
+    size_t x = 0, y = 0, width = 0, height = 0;
+    size_t row_bytes = 0;
 };
 
 /// An in-order queue on which every command has a label and an event. Labels must outlive it, as literals do.
-/// No command blocks, so host memory stays in use until the command's batch is complete.
+/// Commands do not block, so host memory stays in use until the command's batch is complete.
 class Queue {
 public:
+    enum class Blocks { no, yes };
+
     explicit Queue(const Context& context);
     Queue(const Queue&) = delete;
     Queue& operator=(const Queue&) = delete;
     ~Queue();
 
-    /// Rounds `items` up to whole groups.
-    void launch(std::string_view label, const Kernel& kernel, size_t items, size_t group_size);
+    /// Without profiling, commands get no events and batches have no times. A change waits for the queue.
+    void set_profiling(bool is_on);
 
-    void write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes);
+    void launch(std::string_view label, const Kernel& kernel, const Range& range);
+    void launch(std::string_view label, const Kernel& kernel, size_t items, size_t group_size) {
+        launch(label, kernel, {{items, 1, 1}, {group_size, 1, 1}});
+    }
+
+    void write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes,
+               Blocks blocks = Blocks::no);
     void read(std::string_view label, const Memory& buffer, std::span<std::byte> bytes);
+    void read(std::string_view label, const Memory& buffer, const Rectangle& part, void* rows);
+
+    /// All of `from`'s rows, which are as wide as `part`.
+    void copy(std::string_view label, const Memory& from, const Memory& to, const Rectangle& part);
     void clear(std::string_view label, const Memory& buffer);
 
     void write_image(std::string_view label, const Memory& image, int width, int height, const std::byte* pixels);
+    void copy_to_image(std::string_view label, const Memory& buffer, const Memory& image, int width, int height);
     void acquire(const Memory& image);
     void release(const Memory& image);
 
@@ -63,7 +91,9 @@ private:
     void enqueue(std::string_view label, Enqueue call);
     void hand_over(std::string_view label, const Memory& image, bool acquiring);
 
-    std::unique_ptr<cl::CommandQueue> queue_;
+    Context context_;
+    std::unique_ptr<cl::CommandQueue> queue_, other_queue_;
+    bool profiles_ = true;
     Batch pending_;
     void* acquire_external_ = nullptr;
     void* release_external_ = nullptr;

@@ -6,32 +6,50 @@ namespace rayscope {
 namespace {
 
 /// Drivers without a timer report zeros, or count 0, 1, 2, 3.
-bool makes_sense(const CommandTimes& times) {
-    return times.start > 3 && times.end >= times.start;
+std::optional<double> ms_between(uint64_t first, uint64_t second, double host_limit_ms) {
+    if (first <= 3 || second < first) return std::nullopt;
+    const double ms = 1e-6 * static_cast<double>(second - first);
+    if (ms > 1.05 * host_limit_ms + 0.05) return std::nullopt;
+    return ms;
 }
 
 }  // namespace
+
+std::optional<double> running_ms(const CommandTimes& command) {
+    return ms_between(command.start, command.end, command.host_limit_ms);
+}
 
 std::vector<StageTime> stage_times(std::span<const CommandTimes> commands) {
     std::vector<StageTime> stages;
     for (const CommandTimes& command : commands) {
         auto stage = std::ranges::find(stages, command.label, &StageTime::name);
-        if (stage == stages.end()) stage = stages.insert(stage, {command.label, 0.0});
-        if (stage->ms && makes_sense(command)) {
-            *stage->ms += 1e-6 * static_cast<double>(command.end - command.start);
-        } else {
-            stage->ms.reset();
+        if (stage == stages.end()) {
+            stage = stages.insert(
+                stage, {command.label, 0.0, false, ms_between(command.queued, command.submitted, command.host_limit_ms),
+                        ms_between(command.submitted, command.start, command.host_limit_ms)});
         }
+        const auto ms = running_ms(command);
+        stage->ms = stage->ms && ms ? std::optional(*stage->ms + *ms) : std::nullopt;
     }
     return stages;
+}
+
+std::vector<StageTime> merged_stages(std::span<const std::vector<StageTime>> frames) {
+    std::vector<StageTime> merged;
+    for (const std::vector<StageTime>& stages : frames) {
+        auto next = merged.begin();
+        for (const StageTime& stage : stages) {
+            const auto found = std::ranges::find(merged, stage.name, &StageTime::name);
+            next = 1 + (found != merged.end() ? found : merged.insert(next, stage));
+        }
+    }
+    return merged;
 }
 
 std::optional<double> span_ms(std::span<const CommandTimes> commands) {
     if (commands.empty()) return std::nullopt;
     // The queue is in order. Commands between these two may be on another clock, as NVIDIA's acquire and release are.
-    const CommandTimes whole{"", commands.front().start, commands.back().end};
-    if (!makes_sense(whole)) return std::nullopt;
-    return 1e-6 * static_cast<double>(whole.end - whole.start);
+    return ms_between(commands.front().start, commands.back().end, commands.front().host_limit_ms);
 }
 
 }  // namespace rayscope

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <system_error>
 
@@ -49,6 +50,12 @@ void write_beside(const fs::path& path, std::string_view bytes, bool keep) {
     if (error) throw Error("{}: cannot write: {}", path.string(), error.message());
 }
 
+fs::path user_folder(const char* variable, const char* below_home) {
+    if (const char* folder = std::getenv(variable); folder && *folder) return fs::path(folder) / "rayscope";
+    if (const char* home = std::getenv("HOME"); home && *home) return fs::path(home) / below_home / "rayscope";
+    return {};
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path) {
@@ -73,6 +80,20 @@ void write_file(const fs::path& path, std::string_view bytes) {
 
 void check_writable(const fs::path& path) {
     if (!is_special(path)) write_beside(path, "", false);
+}
+
+void write_file_and_folders(const fs::path& path, std::string_view bytes) {
+    std::error_code left_to_the_write;
+    fs::create_directories(path.parent_path(), left_to_the_write);
+    write_file(path, bytes);
+}
+
+fs::path config_folder() {
+    return user_folder("XDG_CONFIG_HOME", ".config");
+}
+
+fs::path cache_folder() {
+    return user_folder("XDG_CACHE_HOME", ".cache");
 }
 
 std::string extension_of(const fs::path& path) {

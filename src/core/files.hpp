@@ -19,6 +19,13 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 /// Throws the Error that write_file would, before the work that makes the bytes.
 void check_writable(const std::filesystem::path& path);
 
+/// As write_file, and makes the folders above the file first.
+void write_file_and_folders(const std::filesystem::path& path, std::string_view bytes);
+
+/// rayscope's folder for settings, and that for what can be made again, by the XDG conventions. Empty without a home.
+std::filesystem::path config_folder();
+std::filesystem::path cache_folder();
+
 /// With its dot, in lower case.
 std::string extension_of(const std::filesystem::path& path);
 

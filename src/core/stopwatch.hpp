@@ -4,13 +4,17 @@
 
 namespace rayscope {
 
+/// On a steady clock that all threads share.
+inline double now_ms() {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 class Stopwatch {
 public:
-    double milliseconds() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }
+    double milliseconds() const { return now_ms() - start_ms_; }
 
 private:
-    using Clock = std::chrono::steady_clock;
-    Clock::time_point start_ = Clock::now();
+    double start_ms_ = now_ms();
 };
 
 }  // namespace rayscope

@@ -23,4 +23,27 @@ Summary summarize(const std::vector<double>& values) {
             .spread = quantile(values, 0.75) - quantile(values, 0.25)};
 }
 
+double round_number_above(double value) {
+    const double decade = std::pow(10, std::floor(std::log10(value)));
+    return decade * (value <= decade ? 1 : value <= 2 * decade ? 2 : value <= 5 * decade ? 5 : 10);
+}
+
+Histograms histograms_of(const std::array<std::vector<double>, 2>& series, int bins) {
+    const double low = std::min(quantile(series[0], 0.02), quantile(series[1], 0.02));
+    const double high = std::max(quantile(series[0], 0.95), quantile(series[1], 0.95));
+    const double margin = 0.15 * (high - low) + 1e-3 * high;
+    Histograms result{low - margin, high + margin, {std::vector<double>(bins), std::vector<double>(bins)}};
+    double tallest = 0;
+    for (size_t side = 0; side < series.size(); ++side) {
+        for (const double value : series[side]) {
+            const double place = std::clamp((value - result.low) / (result.high - result.low) * bins, 0.0, bins - 1.0);
+            tallest = std::max(tallest, ++result.heights[side][static_cast<size_t>(place)]);
+        }
+    }
+    for (std::vector<double>& heights : result.heights) {
+        for (double& height : heights) height /= tallest;
+    }
+    return result;
+}
+
 }  // namespace rayscope

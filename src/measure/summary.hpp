@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <array>
 #include <vector>
 
 namespace rayscope {
@@ -23,5 +23,16 @@ struct Summary {
 };
 
 Summary summarize(const std::vector<double>& values);
+
+/// The least of 1, 2 and 5 times a power of ten that is at least `value`.
+double round_number_above(double value);
+
+/// Two series in the same equal bins, whose range leaves out rare outliers. Those count in the first or the last bin.
+struct Histograms {
+    double low = 0, high = 0;
+    std::array<std::vector<double>, 2> heights;  ///< the tallest is 1
+};
+
+Histograms histograms_of(const std::array<std::vector<double>, 2>& series, int bins);
 
 }  // namespace rayscope

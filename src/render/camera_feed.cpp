@@ -20,14 +20,15 @@ CameraFeed::CameraFeed(const Context& context, size_t frames)
     : buffer_(context.create_buffer("the camera", sizeof(gpu::Camera))),
       slots_(context.create_pinned("the camera", frames * sizeof(gpu::Camera))) {}
 
-void CameraFeed::send(Queue& queue, CameraRoute route, const gpu::Camera& camera) {
+void CameraFeed::send(Queue& queue, const Strategy& strategy, const gpu::Camera& camera) {
     camera_ = camera;
     host_ms_ = 0;
-    if (route == CameraRoute::value) return;
+    if (strategy.camera == CameraRoute::value) return;
     const auto slots = slots_.as<gpu::Camera>();
     const auto slot = slots.subspan(sent_++ % slots.size(), 1);
     slot[0] = camera;
-    queue.write(stage, buffer_, std::as_bytes(slot));
+    queue.write(stage, buffer_, std::as_bytes(slot),
+                strategy.upload == Upload::blocking ? Queue::Blocks::yes : Queue::Blocks::no);
 }
 
 void CameraFeed::bind(Kernel& kernel, CameraRoute route) {

@@ -9,13 +9,13 @@ namespace rayscope {
 
 gpu::Camera pack_camera(const Camera& camera, ivec2 image_size);
 
-/// The host's side of the `camera` strategy.
+/// The host's side of the `camera` and `upload` strategies.
 class CameraFeed {
 public:
     /// A write reads its host memory until it completes, so each of the `frames` in flight has its own slot.
     CameraFeed(const Context& context, size_t frames);
 
-    void send(Queue& queue, CameraRoute route, const gpu::Camera& camera);
+    void send(Queue& queue, const Strategy& strategy, const gpu::Camera& camera);
 
     /// Sets the kernel's CAMERA_PARAMETER, which is its first.
     void bind(Kernel& kernel, CameraRoute route);

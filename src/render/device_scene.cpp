@@ -24,7 +24,7 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
     for (auto& [name, is_on] : features) is_on |= options.all_features;
 
     DeviceScene result;
-    result.kernels = std::make_unique<KernelLibrary>(context, kernel_files(options.kernel_folder), features);
+    result.kernels = std::make_shared<KernelLibrary>(context, kernel_files(options.kernel_folder), features);
     auto built =
         std::async(std::launch::async, [&] { return build_kernels ? build_kernels(*result.kernels) : void(); });
     auto albedo_tables = std::async(std::launch::async, [&] { return make_albedo_tables(context, *result.kernels); });

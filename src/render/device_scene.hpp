@@ -11,7 +11,7 @@ namespace rayscope {
 
 /// A scene as the kernels read it, and the kernels for it.
 struct DeviceScene {
-    std::unique_ptr<KernelLibrary> kernels;
+    std::shared_ptr<KernelLibrary> kernels;
     std::vector<Memory> buffers;  ///< with `lighting`, a kernel's SCENE_PARAMETERS
     gpu::Lighting lighting{};
     std::vector<uint32_t> triangle_sources;  ///< PackedGeometry::sources

@@ -1,79 +1,131 @@
 #include "render/film.hpp"
 
-#include "render/launch.hpp"
-
 namespace rayscope {
+namespace {
 
-Film::Film(const Context& context, KernelLibrary& kernels, Queue& queue)
+constexpr size_t rgba8_bytes = 4;
+
+}  // namespace
+
+Film::Film(const Context& context, const FrameKernels& kernels, Queue& queue)
     : context_(context),
+      kernels_(kernels),
       queue_(queue),
-      accumulate_(kernels.get("film", "accumulate")),
-      meter_cells_(kernels.get("film", "meter_cells")),
-      meter_picture_(kernels.get("film", "meter_picture")),
-      show_in_buffer_(kernels.get("film", "show_in_buffer")),
-      show_in_image_(context.device().has_images ? &kernels.get("film", "show_in_image") : nullptr),
       totals_(context.create_buffer("the totals", sizeof(gpu::Totals))),
       cells_(context.create_buffer("the light meter", METER_SIDE * METER_SIDE * sizeof(vec2))),
       typical_(context.create_buffer("the light meter", sizeof(float))) {
     queue.clear("set-up", totals_);
 }
 
-void Film::prepare(KernelLibrary& kernels) {
-    kernels.get("film", "accumulate");
+void Film::reserve(Memory& buffer, ivec2 size, size_t pixel_bytes) {
+    const size_t bytes = pixel_bytes * size.x * size.y;
+    if (bytes <= buffer.bytes) return;
+    buffer = context_.create_buffer("the image", bytes);
+    queue_.clear("set-up", buffer);
 }
 
-void Film::reset(ivec2 size, Layer layer) {
-    if (const size_t pixels = static_cast<size_t>(size.x) * size.y; pixels * sizeof(uint32_t) > pixels_.bytes) {
-        sums_ = context_.create_buffer("the image", pixels * sizeof(vec4));
-        dropped_ = context_.create_buffer("the image", pixels * sizeof(uint32_t));
-        pixels_ = context_.create_buffer("the image", pixels * sizeof(uint32_t));
-    }
-    size_ = size;
-    layer_ = layer;
+Rectangle Film::region_in(const Region& window, size_t pixel_bytes) const {
+    const Region region = view_.rendered_region();
+    const glm::uvec2 corner = region.origin - window.origin, size = region.size;
+    return {pixel_bytes * corner.x, corner.y, pixel_bytes * size.x, size.y, pixel_bytes * window.size.x};
+}
+
+void Film::reset(const View& view) {
+    if (view.size != view_.size) whole_shown_.reset();
+    // The last frame may have gone straight to a shared image.
+    if (whole_shown_ && view.region && !view_.region && samples_ > 0) tone_map_into_picture(*whole_shown_);
+    const Region window = film_region(view, kernels_.strategy);
+    reserve(sums_, window.size, sizeof(vec4));
+    reserve(dropped_, window.size, sizeof(uint32_t));
+    view_ = view;
+    window_ = window;
     samples_ = 0;
 }
 
-void Film::accumulate(const gpu::View& view, const gpu::Wave& wave, uint32_t first_sample, const WaveOutput& output) {
-    const uint32_t starts_film = wave.first_sample == first_sample;
-    accumulate_.with(view, wave, starts_film, output.samples, sums_, dropped_, output.counters, totals_);
-    queue_.launch("accumulate", accumulate_, wave.pixels, group_size_for(context_.device()));
-    samples_ = wave.first_sample - first_sample + wave.samples;
+void Film::accumulate(const gpu::View& view, const WaveLaunch& launch, const WaveOutput& output) {
+    const gpu::Wave& wave = launch.wave;
+    const uint32_t starts_film = wave.first_sample == view_.first_sample;
+    kernels_.accumulate->with(view, wave, window_of(window_), starts_film, launch.camera_rays, output.samples, sums_,
+                              dropped_, output.counters, totals_);
+    Range pixels = launch.range;
+    pixels.items[2] = 1;
+    queue_.launch("accumulate", *kernels_.accumulate, pixels);
+    samples_ = wave.first_sample - view_.first_sample + wave.samples;
+}
+
+gpu::Display Film::pack_display(const DisplaySettings& settings) const {
+    const glm::uvec2 shift = launch_over_region(view_, kernels_.strategy).shift;
+    return {.region = window_of(view_.rendered_region()),
+            .film = window_of(window_),
+            .shift_x = shift.x,
+            .shift_y = shift.y,
+            .samples = samples_,
+            .layer = static_cast<uint32_t>(view_.trace.layer),
+            .tone_map = static_cast<uint32_t>(settings.tone_map),
+            .auto_exposure = settings.auto_exposure,
+            .exposure = std::exp2(settings.exposure)};
+}
+
+void Film::meter(const DisplaySettings& settings) {
+    if (!settings.auto_exposure && view_.trace.layer != Layer::depth) return;
+    queue_.launch("exposure", kernels_.meter_cells->with(pack_display(settings), sums_, dropped_, cells_),
+                  METER_SIDE * METER_SIDE, METER_SIDE);
+    queue_.launch("exposure", kernels_.meter_picture->with(cells_, typical_), METER_SIDE, METER_SIDE);
+}
+
+void Film::tone_map(const DisplaySettings& settings, Kernel& kernel, const Memory& target) {
+    kernel.with(pack_display(settings), sums_, dropped_, typical_, target);
+    queue_.launch("tone map", kernel, launch_over_region(view_, kernels_.strategy).range);
+}
+
+void Film::tone_map_into_picture(const DisplaySettings& settings) {
+    reserve(picture_, view_.size, rgba8_bytes);
+    if (window_.size == view_.size) return tone_map(settings, *kernels_.show_in_buffer, picture_);
+    reserve(cropped_picture_, window_.size, rgba8_bytes);
+    tone_map(settings, *kernels_.show_in_buffer, cropped_picture_);
+    queue_.copy("rectangle copy", cropped_picture_, picture_, region_in({{0, 0}, view_.size}, rgba8_bytes));
 }
 
 void Film::show(const DisplaySettings& settings, const FrameTarget& target) {
-    const gpu::Display display{.width = static_cast<uint32_t>(size_.x),
-                               .height = static_cast<uint32_t>(size_.y),
-                               .samples = samples_,
-                               .layer = static_cast<uint32_t>(layer_),
-                               .tone_map = static_cast<uint32_t>(settings.tone_map),
-                               .auto_exposure = settings.auto_exposure,
-                               .exposure = std::exp2(settings.exposure)};
-    if (settings.auto_exposure || layer_ == Layer::depth) {
-        queue_.launch("exposure", meter_cells_.with(display, sums_, dropped_, cells_), METER_SIDE * METER_SIDE,
-                      METER_SIDE);
-        queue_.launch("exposure", meter_picture_.with(cells_, typical_), METER_SIDE, METER_SIDE);
-    }
+    if (!view_.region) whole_shown_ = settings;
+    if (!view_.region || !whole_shown_ || !whole_shown_->auto_exposure) meter(settings);
     const auto* image = std::get_if<Memory>(&target);
-    Kernel& kernel = image ? *show_in_image_ : show_in_buffer_;
-    if (image) queue_.acquire(*image);
-    kernel.with(display, sums_, dropped_, typical_, image ? *image : pixels_);
-    queue_.launch("tone map", kernel, pixel_count(), group_size_for(context_.device()));
-    if (image) queue_.release(*image);
-    if (const auto* host = std::get_if<std::span<std::byte>>(&target)) {
-        queue_.read("read back", pixels_, host->first(pixel_count() * sizeof(uint32_t)));
+    if (!image || view_.region) tone_map_into_picture(settings);
+    if (image) {
+        queue_.acquire(*image);
+        if (view_.region) {
+            queue_.copy_to_image("copy to texture", picture_, *image, view_.size.x, view_.size.y);
+        } else {
+            tone_map(settings, *kernels_.show_in_image, *image);
+        }
+        queue_.release(*image);
+    } else if (const auto* host = std::get_if<std::span<std::byte>>(&target)) {
+        queue_.read("read back", picture_, host->first(rgba8_bytes * view_.size.x * view_.size.y));
     }
 }
 
 FloatImage Film::read_radiance() {
-    FloatImage image(size_.x, size_.y);
+    const ivec2 size = view_.rendered_region().size;
+    FloatImage image(size.x, size.y);
     if (samples_ == 0) return image;
-    std::vector<uint32_t> dropped(pixel_count());
-    queue_.read("read back", sums_, std::as_writable_bytes(std::span(image.pixels)));
-    queue_.read("read back", dropped_, std::as_writable_bytes(std::span(dropped)));
+    std::vector<uint32_t> dropped(image.pixels.size());
+    queue_.read("read back", sums_, region_in(window_, sizeof(vec4)), image.pixels.data());
+    queue_.read("read back", dropped_, region_in(window_, sizeof(uint32_t)), dropped.data());
     queue_.finish();
     for (size_t i = 0; i < dropped.size(); ++i)
         image.pixels[i] /= static_cast<float>(std::max(samples_ - dropped[i], 1u));
     return image;
+}
+
+ByteImage Film::read_picture(const DisplaySettings& settings) {
+    const ivec2 size = view_.rendered_region().size;
+    ByteImage picture(size.x, size.y);
+    meter(settings);
+    reserve(cropped_picture_, window_.size, rgba8_bytes);
+    tone_map(settings, *kernels_.show_in_buffer, cropped_picture_);
+    queue_.read("read back", cropped_picture_, region_in(window_, rgba8_bytes), picture.pixels.data());
+    queue_.finish();
+    return picture;
 }
 
 }  // namespace rayscope

@@ -8,37 +8,43 @@ namespace rayscope {
 /// The sums of each pixel's samples, and the way from them to a picture.
 class Film {
 public:
-    Film(const Context& context, KernelLibrary& kernels, Queue& queue);
-
-    /// Builds the film's program ahead of the film.
-    static void prepare(KernelLibrary& kernels);
+    /// `kernels` are the renderer's current ones.
+    Film(const Context& context, const FrameKernels& kernels, Queue& queue);
 
     /// Empties it. Buffers are made anew only to grow.
-    void reset(ivec2 size, Layer layer);
+    void reset(const View& view);
 
     /// Each pixel must be in one wave of each sample, with the samples in order and none left out.
-    void accumulate(const gpu::View& view, const gpu::Wave& wave, uint32_t first_sample, const WaveOutput& output);
+    void accumulate(const gpu::View& view, const WaveLaunch& launch, const WaveOutput& output);
     uint32_t samples() const { return samples_; }
 
+    /// The target gets the whole image. Around a region it keeps what was last shown there, and its exposure.
     void show(const DisplaySettings& settings, const FrameTarget& target);
 
-    /// Waits for the queue.
+    /// Of the region. Both wait for the queue.
     FloatImage read_radiance();
+    ByteImage read_picture(const DisplaySettings& settings);
 
     /// A gpu::Totals.
     const Memory& totals() const { return totals_; }
 
 private:
-    size_t pixel_count() const { return static_cast<size_t>(size_.x) * size_.y; }
+    void reserve(Memory& buffer, ivec2 size, size_t pixel_bytes);
+    Rectangle region_in(const Region& window, size_t pixel_bytes) const;
+    gpu::Display pack_display(const DisplaySettings& settings) const;
+    void meter(const DisplaySettings& settings);
+    void tone_map(const DisplaySettings& settings, Kernel& kernel, const Memory& target);
+    void tone_map_into_picture(const DisplaySettings& settings);
 
     const Context& context_;
+    const FrameKernels& kernels_;
     Queue& queue_;
-    Kernel &accumulate_, &meter_cells_, &meter_picture_, &show_in_buffer_;
-    Kernel* show_in_image_;
-    Memory totals_, cells_, typical_, sums_, dropped_, pixels_;
-    ivec2 size_{0};
-    Layer layer_ = Layer::picture;
+    Memory totals_, cells_, typical_, sums_, dropped_;
+    Memory picture_, cropped_picture_;  ///< of the whole image, and of the film's window where that is less
+    View view_;
+    Region window_;  ///< what `sums_` and `dropped_` hold
     uint32_t samples_ = 0;
+    std::optional<DisplaySettings> whole_shown_;  ///< how the whole image was last shown, at this size
 };
 
 }  // namespace rayscope

@@ -28,10 +28,11 @@ struct FrameReport {
     uint64_t number = 0;  ///< as Renderer::submit returned it
     Strategy strategy;
     std::vector<StageTime> stages;
-    std::optional<double> device_ms;   ///< from its first command's start to its last one's end
-    uint64_t rays = 0;                 ///< counted by the kernels, shadow rays too
-    uint64_t dropped_samples = 0;      ///< that were not finite
-    uint32_t accumulated_samples = 0;  ///< a pixel, with this frame's
+    std::optional<double> device_ms;      ///< from its first command's start to its last one's end
+    std::optional<double> device_end_ms;  ///< that end, on the device's clock
+    uint64_t rays = 0;                    ///< counted by the kernels, shadow rays too
+    uint64_t dropped_samples = 0;         ///< that were not finite
+    uint32_t accumulated_samples = 0;     ///< a pixel, with this frame's
 };
 
 }  // namespace rayscope

@@ -1,5 +1,7 @@
 #include "render/kernel_library.hpp"
 
+#include <future>
+
 #include "core/error.hpp"
 
 namespace rayscope {
@@ -23,11 +25,21 @@ TextFiles kernel_files(const std::optional<std::filesystem::path>& folder) {
     return files;
 }
 
-Defines variant_of(const Strategy& strategy, const TraceSettings& trace) {
+int packet_size(const Device& device, const Strategy& strategy) {
+    if (strategy.lanes != Lanes::packet || strategy.bvh == BvhLayout::compressed) return 1;
+    return device.float_lanes >= 16 ? 16 : 8;
+}
+
+Defines variant_of(const Device& device, const Strategy& strategy, const TraceSettings& trace) {
     const bool shows_layers = trace.layer != Layer::picture;
     return {{fmt::format("CAMERA_ROUTE_{}", name_of(strategy.camera)), 1},
             {"COMPRESSED_FOR_CAMERA", strategy.bvh == BvhLayout::compressed},
             {"COMPRESSED_FOR_BOUNCES", strategy.bvh != BvhLayout::full},
+            {"CHILDREN_IN_TURN", device.is_cpu && strategy.lanes != Lanes::packet},
+            {"LANES_xyz", strategy.lanes == Lanes::xyz},
+            // The layer `cost` is that of a ray on its own.
+            {"PACKET_SIZE", shows_layers ? 1 : packet_size(device, strategy)},
+            {"WARPS_VOTE", strategy.warps == Warps::vote},
             {"SHOWS_LAYERS", shows_layers},
             {"IS_PREVIEW", !shows_layers && trace.integrator == Integrator::preview}};
 }
@@ -39,27 +51,52 @@ ProgramSource KernelLibrary::source_of(const std::string& file, const Defines& v
     const Device& device = context_.device();
     Defines defines = variant;
     defines.insert(features_.begin(), features_.end());
-    defines["HAS_PTX"] = device.has_ptx();
-    // Without warps, a GPU's work-items each take their own rays, so more than one would unbalance them.
-    defines["RAYS_TAKEN_AT_ONCE"] = device.has_ptx() ? 32 : device.is_cpu ? 64 : 1;
+    defines.insert({{"HAS_PTX", device.has_ptx()}, {"IS_CPU", device.is_cpu}, {"COUNTS_WORK", 0}, {"WARPS_VOTE", 0}});
 
     const std::string name = fmt::format("entry/{}.cl", file);
+    // Intel's extension brings sub-groups to OpenCL C 1.2, and Khronos' needs a later one.
+    const bool needs_later = defines["WARPS_VOTE"] && !device.has_ptx() && !device.has_extension("cl_intel_subgroups");
+    const char* language = !needs_later ? "1.2" : device.version.starts_with("OpenCL 2") ? "2.0" : "3.0";
     // Not -cl-fast-relaxed-math, under which the checks for NaN may vanish. -w quiets drivers that print warnings.
-    ProgramSource source{name, expand_includes(files_, name), "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -w"};
+    ProgramSource source{name, expand_includes(files_, name),
+                         fmt::format("-cl-std=CL{} -cl-mad-enable -cl-denorms-are-zero -w", language)};
     for (const auto& [macro, value] : defines) {
         if (source.text.find(macro) != std::string::npos) source.options += fmt::format(" -D{}={}", macro, value);
     }
     return source;
 }
 
-Kernel& KernelLibrary::get(const std::string& file, const std::string& name, const Defines& variant) {
-    const ProgramSource source = source_of(file, variant);
-    Built& built = [&]() -> Built& {
-        const std::scoped_lock lock(mutex_);
-        return programs_[file + source.options];
-    }();
+KernelLibrary::Built& KernelLibrary::entry_for(const std::string& file, const Defines& variant) {
+    const std::scoped_lock lock(mutex_);
+    Built*& built = asked_before_[{file, variant}];
+    if (!built) {
+        ProgramSource source = source_of(file, variant);
+        const auto [entry, is_new] = programs_.try_emplace(file + source.options);
+        built = &entry->second;
+        if (is_new) built->source = std::move(source);
+    }
+    return *built;
+}
+
+void KernelLibrary::build_once(Built& built) const {
     const std::scoped_lock lock(built.mutex);
-    if (!built.program) built.program.emplace(context_, source, cache_);
+    if (!built.program) built.program.emplace(context_, built.source, cache_);
+    built.is_ready = true;
+}
+
+void KernelLibrary::build(std::span<const std::string> files, const Defines& variant) {
+    std::vector<std::future<void>> builds;
+    for (const std::string& file : files) {
+        Built& built = entry_for(file, variant);
+        if (!built.is_ready) builds.push_back(std::async(std::launch::async, [&] { build_once(built); }));
+    }
+    for (auto& pending : builds) pending.get();
+}
+
+Kernel& KernelLibrary::get(const std::string& file, const std::string& name, const Defines& variant) {
+    Built& built = entry_for(file, variant);
+    build_once(built);
+    const std::scoped_lock lock(built.mutex);
     return built.kernels.try_emplace(name, *built.program, name).first->second;
 }
 

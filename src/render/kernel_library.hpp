@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -14,8 +15,11 @@ namespace rayscope {
 /// The embedded kernels/ folder, with the files of `folder` in place of its own.
 TextFiles kernel_files(const std::optional<std::filesystem::path>& folder = {});
 
+/// How many coherent rays a work-item traces at once.
+int packet_size(const Device& device, const Strategy& strategy);
+
 /// The macros that a strategy and the settings choose.
-Defines variant_of(const Strategy& strategy, const TraceSettings& trace = {});
+Defines variant_of(const Device& device, const Strategy& strategy, const TraceSettings& trace = {});
 
 /// Builds each program and kernel once, for one scene's features. Any thread may use it.
 class KernelLibrary {
@@ -24,17 +28,28 @@ public:
 
     /// The kernel `name` of entry/`file`.cl. Variants that differ only in macros that the file never reads are one.
     Kernel& get(const std::string& file, const std::string& name, const Defines& variant = {});
+
+    /// Builds the programs that are missing, side by side.
+    void build(std::span<const std::string> files, const Defines& variant);
+
     ProgramSource source_of(const std::string& file, const Defines& variant = {}) const;
 
+    const Device& device() const { return context_.device(); }
+    const TextFiles& files() const { return files_; }
     const Defines& features() const { return features_; }
     const DiskCache& cache() const { return cache_; }
 
 private:
     struct Built {
         std::mutex mutex;
+        ProgramSource source;
+        std::atomic<bool> is_ready = false;
         std::optional<Program> program;
         std::map<std::string, Kernel> kernels;
     };
+
+    Built& entry_for(const std::string& file, const Defines& variant);
+    void build_once(Built& built) const;
 
     Context context_;
     TextFiles files_;
@@ -42,6 +57,7 @@ private:
     DiskCache cache_;
     std::mutex mutex_;
     std::map<std::string, Built> programs_;
+    std::map<std::pair<std::string, Defines>, Built*> asked_before_;
 };
 
 }  // namespace rayscope

@@ -1,5 +1,7 @@
 #include "render/ray_caster.hpp"
 
+#include <bit>
+
 #include "core/stopwatch.hpp"
 #include "render/launch.hpp"
 
@@ -22,30 +24,45 @@ RayCaster::RayCaster(const Context& context, Scene scene, const RenderOptions& o
       sources_(context.create_buffer_from("the triangles' numbers", scene_.triangle_sources)) {}
 
 CastResult RayCaster::cast(std::span<const GivenRay> rays, const Strategy& strategy, bool coherent, int repeats) {
-    const Device& device = context_.device();
+    return run(rays, strategy, variant_of(context_.device(), strategy), coherent, repeats);
+}
+
+RayWork RayCaster::count_work(std::span<const GivenRay> rays, const Strategy& strategy, bool coherent) {
+    Defines variant = variant_of(context_.device(), strategy);
+    variant["COUNTS_WORK"] = variant["PACKET_SIZE"] = 1;
+    glm::dvec4 mean(0);
+    for (const FoundHit& counts : run(rays, strategy, variant, coherent, 0).hits) {
+        mean += glm::dvec4(std::bit_cast<vec4>(counts)) / static_cast<double>(rays.size());
+    }
+    return {mean.x, mean.y, mean.z, mean.w};
+}
+
+CastResult RayCaster::run(std::span<const GivenRay> rays, const Strategy& strategy, const Defines& variant,
+                          bool coherent, int repeats) {
+    if (rays.empty()) return {{}, std::vector<double>(repeats)};
     CastResult result{std::vector<FoundHit>(rays.size())};
     const Memory ray_buffer = context_.create_buffer("the rays", rays.size_bytes());
     const Memory hit_buffer = context_.create_buffer("the hits", rays.size() * sizeof(FoundHit));
     const Memory taken = context_.create_buffer("the counters", 2 * sizeof(uint32_t));
     const auto count = static_cast<uint32_t>(rays.size());
-    Kernel& kernel =
-        scene_.kernels->get("given_rays", coherent ? "coherent_rays" : "incoherent_rays", variant_of(strategy));
+    Kernel& kernel = scene_.kernels->get("given_rays", coherent ? "coherent_rays" : "incoherent_rays", variant);
 
     Queue queue(context_);
     queue.clear("set-up", taken);
     queue.write("set-up", ray_buffer, std::as_bytes(rays));
-    for (int run = 0; run <= repeats; ++run) {
+    for (int turn = 0; turn <= repeats; ++turn) {
         const Stopwatch watch;
         if (coherent) {
             kernel.with(scene_.buffers, scene_.lighting, count, ray_buffer, sources_, hit_buffer);
-            queue.launch("trace", kernel, count, group_size_for(device));
+            queue.launch("trace", kernel, divide_up<size_t>(count, variant.at("PACKET_SIZE")),
+                         items_of(strategy.workgroup));
         } else {
-            kernel.with(scene_.buffers, scene_.lighting, count, ray_buffer, sources_, hit_buffer, taken, run % 2);
-            launch_stream(queue, device, "trace", kernel, count);
+            kernel.with(scene_.buffers, scene_.lighting, count, ray_buffer, sources_, hit_buffer, taken, turn % 2);
+            queue.launch("trace", kernel, stream_range(context_.device(), strategy, count));
         }
         const Batch batch = queue.finish();
         const double host_ms = watch.milliseconds();
-        if (run > 0) result.repeat_ms.push_back(span_ms(batch.times()).value_or(host_ms));
+        if (turn > 0) result.repeat_ms.push_back(span_ms(batch.times()).value_or(host_ms));
     }
     queue.read("read back", hit_buffer, std::as_writable_bytes(std::span(result.hits)));
     queue.finish();

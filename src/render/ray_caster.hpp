@@ -27,6 +27,14 @@ struct CastResult {
     std::vector<double> repeat_ms;  ///< the device's time, from rays in memory to hits in memory
 };
 
+/// What the traversal does for a ray, on average.
+struct RayWork {
+    double nodes = 0;
+    double pairs = 0;       ///< of triangles
+    double node_turns = 0;  ///< its share of its warp's passes through the code for a node
+    double pair_turns = 0;
+};
+
 /// Finds the nearest hits of given rays with the renderer's traversal. Every triangle is opaque.
 class RayCaster {
 public:
@@ -35,7 +43,13 @@ public:
     /// `coherent` picks the traversal of camera rays, and otherwise it is that of bounces. An untimed run comes first.
     CastResult cast(std::span<const GivenRay> rays, const Strategy& strategy, bool coherent, int repeats = 0);
 
+    /// Of rays that go one by one, whatever `lanes` says.
+    RayWork count_work(std::span<const GivenRay> rays, const Strategy& strategy, bool coherent);
+
 private:
+    CastResult run(std::span<const GivenRay> rays, const Strategy& strategy, const Defines& variant, bool coherent,
+                   int repeats);
+
     Context context_;
     DeviceScene scene_;
     Memory sources_;

@@ -4,6 +4,7 @@
 #include <future>
 #include <utility>
 
+#include "compute/api_calls.hpp"
 #include "core/error.hpp"
 #include "render/film.hpp"
 
@@ -11,14 +12,9 @@ namespace rayscope {
 namespace {
 
 gpu::View pack_view(const View& view) {
-    const Region region = view.rendered_region();
-    const glm::uvec2 size(view.size), origin(region.origin), extent(region.size);
-    return {.image_width = size.x,
-            .image_height = size.y,
-            .region_x = origin.x,
-            .region_y = origin.y,
-            .region_width = extent.x,
-            .region_height = extent.y,
+    return {.region = window_of(view.rendered_region()),
+            .image_width = static_cast<uint32_t>(view.size.x),
+            .image_height = static_cast<uint32_t>(view.size.y),
             .seed = view.trace.seed,
             .bounces = static_cast<uint32_t>(view.trace.bounces),
             .layer = static_cast<uint32_t>(view.trace.layer),
@@ -26,23 +22,17 @@ gpu::View pack_view(const View& view) {
             .transparent_background = view.trace.transparent_background};
 }
 
-/// With those of the tiles that reach past the edges.
-uint32_t tiled_pixels(ivec2 size) {
-    return divide_up(size.x, TILE_WIDTH) * divide_up(size.y, TILE_HEIGHT) * TILE_WIDTH * TILE_HEIGHT;
-}
-
 /// `strategy`, and with `camera_routes` each that differs from it in the camera alone.
-std::vector<PathKernels> build_variants(KernelLibrary& library, Strategy strategy, const TraceSettings& trace,
-                                        bool camera_routes) {
-    std::vector<std::future<PathKernels>> builds;
+std::vector<FrameKernels> build_variants(KernelLibrary& library, Strategy strategy, const TraceSettings& trace,
+                                         bool camera_routes) {
+    std::vector<std::future<FrameKernels>> builds;
     const CameraRoute chosen = strategy.camera;
     for (size_t route = 0; route < names_of(chosen).size(); ++route) {
         strategy.camera = static_cast<CameraRoute>(route);
         if (!camera_routes && strategy.camera != chosen) continue;
-        builds.push_back(std::async(std::launch::async, path_kernels, std::ref(library), strategy, trace));
+        builds.push_back(std::async(std::launch::async, frame_kernels, std::ref(library), strategy, trace));
     }
-    Film::prepare(library);
-    std::vector<PathKernels> variants;
+    std::vector<FrameKernels> variants;
     variants.reserve(builds.size());
     for (auto& build : builds) variants.push_back(build.get());
     return variants;
@@ -68,22 +58,36 @@ struct Renderer::State {
           camera(context, max_frames_in_flight),
           queue(context),
           tracer(context, scene, queue),
-          film(context, *scene.kernels, queue),
-          strategy(first),
+          film(context, kernels, queue),
+          method{first},
           view{.trace = trace} {
         scene.triangle_sources = {};
         choose_kernels();
         // Some drivers finish compiling at the first launch.
-        for (const PathKernels& variant : variants) tracer.trace(variant, camera, gpu::View{.bounces = 1}, gpu::Wave{});
+        const WaveLaunch empty{.range = launch_over_region({}, first).range};
+        for (const FrameKernels& variant : variants) tracer.trace(variant, camera, gpu::View{.bounces = 1}, empty);
         queue.finish();
     }
 
+    KernelLibrary& library_of(const Method& way) const { return way.kernels ? *way.kernels : *scene.kernels; }
+
     void choose_kernels() {
-        const Defines variant = variant_of(strategy, view.trace);
-        PathKernels& known = chosen_before[{strategy.pipeline, variant}];
-        if (!known.first) known = path_kernels(*scene.kernels, strategy, view.trace);
-        kernels = known;
-        tracer.reserve_for(kernels);
+        kernels = frame_kernels(library_of(method), method.strategy, view.trace);
+        tracer.reserve_for(method.strategy.pipeline);
+    }
+
+    void trace(uint32_t samples) {
+        const gpu::View packed = pack_view(view);
+        camera.send(queue, method.strategy, pack_camera(view.camera, view.size));
+        for (const WaveLaunch& launch :
+             plan_waves(view, method.strategy, tracer.capacity(), view.first_sample + film.samples(), samples)) {
+            tracer.trace(kernels, camera, packed, launch);
+            film.accumulate(packed, launch, tracer.output());
+        }
+    }
+
+    void waste_time() {
+        queue.launch(delay_stage, scene.kernels->get("delay", "delay").with(method.delay_steps, film.totals()), 1, 1);
     }
 
     FrameReport collect() {
@@ -95,6 +99,7 @@ struct Renderer::State {
         if (frame.camera_host_ms)
             report.stages.insert(report.stages.begin(), {CameraFeed::stage, frame.camera_host_ms, true});
         report.device_ms = span_ms(times);
+        if (report.device_ms) report.device_end_ms = 1e-6 * static_cast<double>(times.back().end);
         const gpu::Totals now = totals_of(report.number)[0];
         report.rays = now.rays - booked.rays;
         report.dropped_samples = now.dropped_samples - booked.dropped_samples;
@@ -107,18 +112,17 @@ struct Renderer::State {
     }
 
     Context context;
-    std::vector<PathKernels> variants;
+    std::vector<FrameKernels> variants;
     DeviceScene scene;
     PinnedMemory totals;
     CameraFeed camera;
     Queue queue;  ///< after the host memory that its commands use
     Tracer tracer;
+    FrameKernels kernels;
     Film film;
 
-    Strategy strategy;
+    Method method;
     View view;
-    PathKernels kernels;
-    std::map<std::pair<Pipeline, Defines>, PathKernels> chosen_before;
     std::deque<FrameInFlight> frames;
     uint64_t submitted = 0;
     gpu::Totals booked{};
@@ -134,34 +138,75 @@ void Renderer::set_view(const View& view) {
     State& state = *state_;
     if (view == state.view) return;
     check_view(view);
-    state.film.reset(view.rendered_region().size, view.trace.layer);
+    state.film.reset(view);
     if (std::exchange(state.view, view).trace != view.trace) state.choose_kernels();
 }
 
-void Renderer::set_strategy(const Strategy& strategy) {
-    if (std::exchange(state_->strategy, strategy) != strategy) state_->choose_kernels();
+void Renderer::set_method(const Method& method) {
+    State& state = *state_;
+    if (method == state.method) return;
+    prepare(method, state.view.trace);
+    const Method before = std::exchange(state.method, method);
+    state.choose_kernels();
+    state.queue.set_profiling(method.profiles);
+    set_api_tracing(method.profiles);
+    if (film_region(state.view, before.strategy) != film_region(state.view, method.strategy)) restart();
+}
+
+std::shared_ptr<KernelLibrary> Renderer::load_kernels(const std::filesystem::path& folder) const {
+    return std::make_shared<KernelLibrary>(state_->context, kernel_files(folder), state_->scene.kernels->features());
+}
+
+void Renderer::prepare(const Method& method, const TraceSettings& trace) const {
+    frame_kernels(state_->library_of(method), method.strategy, trace);
+}
+
+bool Renderer::run_alike(const Method& a, const Method& b, const View& view) const {
+    const auto commands_of = [&](const Method& method) {
+        const Strategy& strategy = method.strategy;
+        return std::tuple(strategy.upload, strategy.workgroup, view.region ? strategy.region : RegionWay::crop,
+                          strategy.present, method.profiles, method.delay_steps);
+    };
+    const auto code_of = [&](const Method& method) {
+        std::string code;
+        for (const Kernel* kernel : frame_kernels(state_->library_of(method), method.strategy, view.trace).all()) {
+            code += kernel->fingerprint();
+        }
+        return code;
+    };
+    return commands_of(a) == commands_of(b) && code_of(a) == code_of(b);
+}
+
+std::vector<KernelMemory> Renderer::kernel_memory() const {
+    std::vector<KernelMemory> sizes;
+    for (const Kernel* kernel : state_->kernels.all()) sizes.push_back(kernel->memory(device()));
+    return sizes;
+}
+
+const Device& Renderer::device() const {
+    return state_->context.device();
+}
+
+uint64_t Renderer::scene_bytes() const {
+    uint64_t bytes = 0;
+    for (const Memory& buffer : state_->scene.buffers) bytes += buffer.bytes;
+    return bytes;
 }
 
 void Renderer::restart() {
-    state_->film.reset(state_->view.rendered_region().size, state_->view.trace.layer);
+    state_->film.reset(state_->view);
 }
 
 uint64_t Renderer::submit(const FrameRequest& request) {
     State& state = *state_;
     if (state.frames.size() == max_frames_in_flight) throw std::logic_error("too many frames in flight");
-    const View& view = state.view;
-    FrameInFlight frame{{.number = state.submitted++, .strategy = state.strategy}};
+    FrameInFlight frame{{.number = state.submitted++, .strategy = state.method.strategy}};
 
     if (request.samples > 0) {
-        const gpu::View packed = pack_view(view);
-        state.camera.send(state.queue, state.strategy.camera, pack_camera(view.camera, view.size));
-        for (const gpu::Wave& wave : state.tracer.plan(tiled_pixels(view.rendered_region().size),
-                                                       view.first_sample + state.film.samples(), request.samples)) {
-            state.tracer.trace(state.kernels, state.camera, packed, wave);
-            state.film.accumulate(packed, wave, view.first_sample, state.tracer.output());
-        }
-        if (state.strategy.camera == CameraRoute::value) frame.camera_host_ms = state.camera.host_ms();
+        state.trace(request.samples);
+        if (state.method.strategy.camera == CameraRoute::value) frame.camera_host_ms = state.camera.host_ms();
     }
+    if (state.method.delay_steps > 0) state.waste_time();
     if (request.display) state.film.show(*request.display, request.target);
     state.queue.read("ray count", state.film.totals(), std::as_writable_bytes(state.totals_of(frame.report.number)));
 
@@ -193,11 +238,7 @@ FloatImage Renderer::read_radiance() {
 }
 
 ByteImage Renderer::read_picture(const DisplaySettings& display) {
-    const ivec2 size = state_->view.rendered_region().size;
-    ByteImage picture(size.x, size.y);
-    state_->film.show(display, std::as_writable_bytes(std::span(picture.pixels)));
-    state_->queue.finish();
-    return picture;
+    return state_->film.read_picture(display);
 }
 
 const std::vector<std::string>& Renderer::warnings() const {

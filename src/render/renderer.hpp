@@ -6,8 +6,8 @@
 #include "compute/context.hpp"
 #include "compute/queue.hpp"
 #include "render/frame.hpp"
+#include "render/method.hpp"
 #include "render/options.hpp"
-#include "render/strategy.hpp"
 #include "render/view.hpp"
 #include "scene/scene.hpp"
 
@@ -23,9 +23,26 @@ public:
     ~Renderer();
 
     /// Both take effect with the next frame, and leave those in flight alone. Kernels that they need for the first
-    /// time are built here. A change of strategy keeps the film.
+    /// time are built here. A change of method keeps the film, unless it moves a region's buffer.
     void set_view(const View& view);
-    void set_strategy(const Strategy& strategy);
+    void set_method(const Method& method);
+
+    /// The kernels of a folder like kernels/, for a Method. Any thread may call this and `prepare`, at any time.
+    std::shared_ptr<KernelLibrary> load_kernels(const std::filesystem::path& folder) const;
+
+    /// Builds the kernels that `method` needs, so that setting it takes no time.
+    void prepare(const Method& method, const TraceSettings& trace) const;
+
+    /// Whether the two would send the same code and the same commands to the device.
+    bool run_alike(const Method& a, const Method& b, const View& view) const;
+
+    /// Of the current method.
+    std::vector<KernelMemory> kernel_memory() const;
+
+    const Device& device() const;
+
+    /// What the scene takes on the device.
+    uint64_t scene_bytes() const;
 
     /// Empties the film.
     void restart();

@@ -19,7 +19,12 @@ Axis axis(std::string_view name, std::string_view help, bool needs_window = fals
 }  // namespace
 
 Names names_of(CameraRoute) {
-    static constexpr std::string_view names[] = {"constant", "local", "value"};
+    static constexpr std::string_view names[] = {"constant", "local", "value", "global"};
+    return names;
+}
+
+Names names_of(Upload) {
+    static constexpr std::string_view names[] = {"async", "blocking"};
     return names;
 }
 
@@ -33,6 +38,26 @@ Names names_of(BvhLayout) {
     return names;
 }
 
+Names names_of(Lanes) {
+    static constexpr std::string_view names[] = {"scalar", "xyz", "packet"};
+    return names;
+}
+
+Names names_of(Warps) {
+    static constexpr std::string_view names[] = {"vote", "solo"};
+    return names;
+}
+
+Names names_of(Workgroup) {
+    static constexpr std::string_view names[] = {"32", "64", "128", "256"};
+    return names;
+}
+
+Names names_of(RegionWay) {
+    static constexpr std::string_view names[] = {"offset", "aligned", "mask", "crop"};
+    return names;
+}
+
 Names names_of(Present) {
     static constexpr std::string_view names[] = {"external-memory", "gl-sharing", "copy"};
     return names;
@@ -42,35 +67,88 @@ std::span<const Axis> strategy_axes() {
     static const Axis axes[] = {
         axis<&Strategy::camera>("camera",
                                 "How the camera reaches the kernel: in a __constant buffer, copied into "
-                                "local memory, or as a by-value argument."),
+                                "local memory, as a by-value argument, or in a __global buffer."),
+        axis<&Strategy::upload>("upload", "Whether the host waits for the camera's write."),
         axis<&Strategy::pipeline>("pipeline", "One kernel a stage with queues between them, or one kernel a path."),
         axis<&Strategy::bvh>("bvh", "Boxes as floats for camera rays and as bytes for the rest, or one kind for all."),
+        axis<&Strategy::lanes>("lanes",
+                               "What a CPU's vector holds in the test of float boxes: nothing, one ray's x, y and z, "
+                               "or a packet of camera rays and otherwise a node's children."),
+        axis<&Strategy::warps>(
+            "warps", "Whether work-items vote to share out rays, by PTX or sub-groups, or each takes its own."),
+        axis<&Strategy::workgroup>("workgroup", "Work-items in a group."),
+        axis<&Strategy::region>("region",
+                                "How a rectangle is rendered: by a global work offset, by one that is rounded down, "
+                                "by masking the whole image, or into its own small buffer."),
         axis<&Strategy::present>("present", "How the frame gets from OpenCL to OpenGL.", true),
     };
     return axes;
 }
 
-Choice parse_choice(std::string_view text) {
-    const size_t equals = text.find('=');
+const Axis& find_axis(std::string_view name) {
     std::vector<std::string_view> names;
     for (const Axis& axis : strategy_axes()) {
+        if (axis.name == name) return axis;
         names.push_back(axis.name);
-        if (axis.name != text.substr(0, equals)) continue;
-        const auto value = equals == text.npos ? std::nullopt : find_name(axis.values, text.substr(equals + 1));
-        if (!value) throw UsageError("\"{}\": {} is {}", text, axis.name, list_names(axis.values));
-        return {&axis, *value};
     }
-    throw UsageError("\"{}\": write AXIS=VALUE, where AXIS is {}", text, list_names(names));
+    throw UsageError("there is no axis \"{}\"; choose {}", name, list_names(names));
+}
+
+Choice parse_choice(std::string_view text) {
+    const size_t equals = text.find('=');
+    const Axis& axis = find_axis(text.substr(0, equals));
+    const auto value = equals == text.npos ? std::nullopt : find_name(axis.values, text.substr(equals + 1));
+    if (!value) throw UsageError("\"{}\": write {}=VALUE, where VALUE is {}", text, axis.name, list_names(axis.values));
+    return {&axis, *value};
+}
+
+std::string objection_to(const Strategy& strategy, const Device& device) {
+    if (strategy.camera == CameraRoute::value && strategy.upload == Upload::blocking) {
+        return "camera=value writes no buffer, so it cannot go with upload=blocking";
+    }
+    if (strategy.lanes != Lanes::scalar && !device.is_cpu) {
+        return fmt::format("lanes={} is for a CPU's vectors, and {} is no CPU", name_of(strategy.lanes), device.name);
+    }
+    if (strategy.warps == Warps::vote && !device.has_ptx() && !device.has_sub_groups()) {
+        return fmt::format("warps=vote needs PTX or sub-groups, and {} has neither", device.name);
+    }
+    if (items_of(strategy.workgroup) > device.max_group_size) {
+        return fmt::format("workgroup={} is more than the {} that {} allows", name_of(strategy.workgroup),
+                           device.max_group_size, device.name);
+    }
+    return "";
+}
+
+Strategy changed(Strategy strategy, std::span<const Choice> choices) {
+    for (const Choice& choice : choices) choice.axis->set(strategy, choice.value);
+    return strategy;
 }
 
 Strategy strategy_for(const Device& device, std::span<const Choice> choices) {
-    Strategy strategy;
-    if (device.is_cpu) {
-        strategy.pipeline = Pipeline::megakernel;
-        strategy.bvh = BvhLayout::full;
+    Strategy defaults{.pipeline = Pipeline::megakernel, .bvh = BvhLayout::full, .lanes = Lanes::packet};
+    if (!device.is_cpu) {
+        defaults = {.warps = device.has_ptx() || device.has_sub_groups() ? Warps::vote : Warps::solo,
+                    .workgroup = device.max_group_size >= 128 ? Workgroup::of_128 : Workgroup::of_32};
     }
-    for (const Choice& choice : choices) choice.axis->set(strategy, choice.value);
+    const Strategy strategy = changed(defaults, choices);
+    if (const std::string objection = objection_to(strategy, device); !objection.empty())
+        throw UsageError("{}", objection);
     return strategy;
+}
+
+std::vector<Choice> differences(const Strategy& from, const Strategy& to) {
+    std::vector<Choice> choices;
+    for (const Axis& axis : strategy_axes()) {
+        if (axis.get(from) != axis.get(to)) choices.push_back({&axis, axis.get(to)});
+    }
+    return choices;
+}
+
+std::string describe(std::span<const Choice> choices) {
+    std::string text;
+    for (const auto& [axis, value] : choices)
+        text += fmt::format("{}{}={}", text.empty() ? "" : " ", axis->name, axis->values[value]);
+    return text;
 }
 
 }  // namespace rayscope

@@ -10,21 +10,40 @@
 
 namespace rayscope {
 
-enum class CameraRoute { constant, local, value };
+enum class CameraRoute { constant, local, value, global };
+enum class Upload { async, blocking };
 enum class Pipeline { wavefront, megakernel };
 enum class BvhLayout { mixed, full, compressed };
+enum class Lanes { scalar, xyz, packet };
+enum class Warps { vote, solo };
+enum class Workgroup { of_32, of_64, of_128, of_256 };
+enum class RegionWay { offset, aligned, mask, crop };
 enum class Present { external_memory, gl_sharing, copy };
 
 Names names_of(CameraRoute);
+Names names_of(Upload);
 Names names_of(Pipeline);
 Names names_of(BvhLayout);
+Names names_of(Lanes);
+Names names_of(Warps);
+Names names_of(Workgroup);
+Names names_of(RegionWay);
 Names names_of(Present);
+
+inline size_t items_of(Workgroup group) {
+    return size_t{32} << static_cast<int>(group);
+}
 
 /// How the work is fed and scheduled. It never changes the picture.
 struct Strategy {
     CameraRoute camera = CameraRoute::constant;
+    Upload upload = Upload::async;
     Pipeline pipeline = Pipeline::wavefront;
     BvhLayout bvh = BvhLayout::mixed;
+    Lanes lanes = Lanes::scalar;
+    Warps warps = Warps::solo;
+    Workgroup workgroup = Workgroup::of_32;
+    RegionWay region = RegionWay::crop;
     Present present = Present::external_memory;
 
     bool operator==(const Strategy&) const = default;
@@ -50,10 +69,22 @@ struct Choice {
     size_t value = 0;
 };
 
-/// Throws a UsageError that lists what there is.
+/// Both throw a UsageError that lists what there is.
+const Axis& find_axis(std::string_view name);
 Choice parse_choice(std::string_view text);
 
-/// The device's defaults, changed by `choices`.
+/// Why the device cannot run this combination, or nothing.
+std::string objection_to(const Strategy& strategy, const Device& device);
+
+Strategy changed(Strategy strategy, std::span<const Choice> choices);
+
+/// The device's defaults, changed by `choices`. Throws a UsageError with the objection to that, if there is one.
 Strategy strategy_for(const Device& device, std::span<const Choice> choices = {});
+
+/// The choices that make `to` of `from`.
+std::vector<Choice> differences(const Strategy& from, const Strategy& to);
+
+/// "axis=value ..."
+std::string describe(std::span<const Choice> choices);
 
 }  // namespace rayscope

@@ -1,14 +1,11 @@
 #include "render/tracer.hpp"
 
-#include <future>
+#include <bit>
 
-#include "render/launch.hpp"
 #include "shared/queues.h"
 
 namespace rayscope {
 namespace {
-
-constexpr uint32_t tile_pixels = TILE_WIDTH * TILE_HEIGHT;
 
 /// A GPU needs long queues to stay busy, and one wave holds a 1920x1080 frame. A CPU's should stay in its caches.
 uint32_t wave_capacity(const Device& device) {
@@ -18,25 +15,6 @@ uint32_t wave_capacity(const Device& device) {
 }
 
 }  // namespace
-
-PathKernels path_kernels(KernelLibrary& library, const Strategy& strategy, const TraceSettings& trace) {
-    const Defines variant = variant_of(strategy, trace);
-    const auto start = [&](const char* name) {
-        return std::async(std::launch::async, [&, name] { return &library.get(name, name, variant); });
-    };
-    PathKernels kernels{.strategy = strategy,
-                        .scatters = trace.layer == Layer::picture && trace.integrator == Integrator::path};
-    if (strategy.pipeline == Pipeline::megakernel) {
-        kernels.first = start("megakernel").get();
-        return kernels;
-    }
-    std::array builds{start("camera_rays"), start("shade_hits"), start("shadow_rays"), start("bounce_rays")};
-    kernels.first = builds[0].get();
-    kernels.shade = builds[1].get();
-    kernels.shadow = builds[2].get();
-    kernels.bounce = builds[3].get();
-    return kernels;
-}
 
 Tracer::Tracer(const Context& context, const DeviceScene& scene, Queue& queue)
     : context_(context),
@@ -48,8 +26,8 @@ Tracer::Tracer(const Context& context, const DeviceScene& scene, Queue& queue)
     queue.clear("set-up", output_.counters);
 }
 
-void Tracer::reserve_for(const PathKernels& kernels) {
-    if (kernels.strategy.pipeline != Pipeline::wavefront || queues_) return;
+void Tracer::reserve_for(Pipeline pipeline) {
+    if (pipeline != Pipeline::wavefront || queues_) return;
     const auto queue_of = [&](size_t item) { return context_.create_buffer("the paths in flight", capacity_ * item); };
     queues_ = {.rays = {queue_of(sizeof(gpu::QueuedRay)), queue_of(sizeof(gpu::QueuedRay))},
                .paths = {queue_of(sizeof(gpu::QueuedPath)), queue_of(sizeof(gpu::QueuedPath))},
@@ -58,49 +36,34 @@ void Tracer::reserve_for(const PathKernels& kernels) {
                .shadow_light = queue_of(sizeof(vec4))};
 }
 
-std::vector<gpu::Wave> Tracer::plan(uint32_t pixels, uint32_t first_sample, uint32_t samples) const {
-    const uint32_t run = divide_up(pixels / tile_pixels, divide_up(pixels, capacity_)) * tile_pixels;
-    const uint32_t depth = capacity_ / run;
-    std::vector<gpu::Wave> waves;
-    for (uint32_t sample = 0; sample < samples; sample += depth) {
-        for (uint32_t pixel = 0; pixel < pixels; pixel += run) {
-            waves.push_back(
-                {pixel, std::min(run, pixels - pixel), first_sample + sample, std::min(depth, samples - sample)});
-        }
-    }
-    return waves;
-}
-
-void Tracer::trace(const PathKernels& kernels, CameraFeed& camera, const gpu::View& view, const gpu::Wave& wave) {
+void Tracer::trace(const FrameKernels& kernels, CameraFeed& camera, const gpu::View& view, const WaveLaunch& launch) {
     camera.bind(*kernels.first, kernels.strategy.camera);
-    if (kernels.strategy.pipeline == Pipeline::wavefront) return trace_wavefront(kernels, view, wave);
-    kernels.first->with_from(1, scene_.buffers, scene_.lighting, view, wave, output_.counters, output_.samples);
-    queue_.launch("megakernel", *kernels.first, wave.pixels * wave.samples, group_size_for(context_.device()));
+    if (kernels.strategy.pipeline == Pipeline::wavefront) return trace_wavefront(kernels, view, launch);
+    kernels.first->with_from(1, scene_.buffers, scene_.lighting, view, launch.wave, output_.counters, output_.samples);
+    queue_.launch("megakernel", *kernels.first, launch.range);
 }
 
-void Tracer::trace_wavefront(const PathKernels& kernels, const gpu::View& view, const gpu::Wave& wave) {
-    const Device& device = context_.device();
-    const size_t count = wave.pixels * wave.samples, group = group_size_for(device);
+void Tracer::trace_wavefront(const FrameKernels& kernels, const gpu::View& view, const WaveLaunch& launch) {
+    const gpu::Wave& wave = launch.wave;
+    const size_t count = wave.width * wave.height * wave.samples;
     const auto& [rays, paths, hits, shadow_rays, shadow_light] = *queues_;
     const auto& [samples, counters] = output_;
     const auto& buffers = scene_.buffers;
     const auto& lighting = scene_.lighting;
 
     kernels.first->with_from(1, buffers, lighting, view, wave, counters, rays[0], paths[0], hits, samples);
-    queue_.launch("camera rays", *kernels.first, count, group);
+    queue_.launch("camera rays", *kernels.first, launch.range);
     for (uint32_t bounce = 0;; ++bounce) {
         const uint32_t now = bounce % 2, next = 1 - now;
         kernels.shade->with(buffers, lighting, view, wave, bounce, counters, rays[now], paths[now], hits, rays[next],
                             paths[next], shadow_rays, shadow_light, samples);
-        queue_.launch("shade", *kernels.shade, count, group);
+        queue_.launch("shade", *kernels.shade, count, items_of(kernels.strategy.workgroup));
         if (bounce == view.bounces) return;
 
-        kernels.shadow->with(buffers, lighting, bounce, counters, shadow_rays, shadow_light, samples);
-        launch_stream(queue_, device, "shadow rays", *kernels.shadow, count);
+        kernels.secondary->with(buffers, lighting, bounce, counters, rays[next], hits, shadow_rays, shadow_light,
+                                samples);
+        queue_.launch("secondary rays", *kernels.secondary, stream_range(context_.device(), kernels.strategy, count));
         if (!kernels.scatters) return;
-
-        kernels.bounce->with(buffers, lighting, bounce + 1, counters, rays[next], hits);
-        launch_stream(queue_, device, "bounce rays", *kernels.bounce, count);
     }
 }
 

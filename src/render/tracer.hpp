@@ -1,25 +1,14 @@
 #pragma once
 
 #include <array>
-#include <vector>
+#include <optional>
 
 #include "render/camera_feed.hpp"
 #include "render/device_scene.hpp"
+#include "render/frame_kernels.hpp"
+#include "render/launch.hpp"
 
 namespace rayscope {
-
-/// The kernels of one strategy. Those of the other pipeline are null.
-struct PathKernels {
-    Strategy strategy;
-    Kernel* first = nullptr;  ///< takes the camera: the megakernel, or the wavefront's camera rays
-    Kernel* shade = nullptr;
-    Kernel* shadow = nullptr;
-    Kernel* bounce = nullptr;
-    bool scatters = true;  ///< whether paths go on after their first hit
-};
-
-/// Builds those that are missing, side by side.
-PathKernels path_kernels(KernelLibrary& library, const Strategy& strategy, const TraceSettings& trace);
 
 /// What a wave leaves for the film.
 struct WaveOutput {
@@ -32,13 +21,13 @@ class Tracer {
 public:
     Tracer(const Context& context, const DeviceScene& scene, Queue& queue);
 
-    /// Makes the buffers that `kernels` need, if they are the first to.
-    void reserve_for(const PathKernels& kernels);
+    /// Makes the buffers that `pipeline` needs, if it is the first to.
+    void reserve_for(Pipeline pipeline);
 
-    /// Divides `samples` of each of `pixels` into waves that fit the buffers and keep each launch short.
-    std::vector<gpu::Wave> plan(uint32_t pixels, uint32_t first_sample, uint32_t samples) const;
+    /// The most paths in a wave. It also keeps each launch short.
+    uint32_t capacity() const { return capacity_; }
 
-    void trace(const PathKernels& kernels, CameraFeed& camera, const gpu::View& view, const gpu::Wave& wave);
+    void trace(const FrameKernels& kernels, CameraFeed& camera, const gpu::View& view, const WaveLaunch& launch);
 
     const WaveOutput& output() const { return output_; }
 
@@ -48,7 +37,7 @@ private:
         Memory hits, shadow_rays, shadow_light;
     };
 
-    void trace_wavefront(const PathKernels& kernels, const gpu::View& view, const gpu::Wave& wave);
+    void trace_wavefront(const FrameKernels& kernels, const gpu::View& view, const WaveLaunch& launch);
 
     const Context& context_;
     const DeviceScene& scene_;

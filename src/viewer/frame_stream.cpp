@@ -49,7 +49,7 @@ bool FrameStream::configure(const Workload& workload) {
         if (configured_ && workload.view != configured_->view) displayed_.reset();
         configured_ = workload;
         const auto apply = [this, workload] {
-            renderer_->set_strategy(workload.strategy);
+            renderer_->set_method({workload.strategy});
             renderer_->set_view(workload.view);
         };
         building_ = std::async(may_build ? std::launch::async : std::launch::deferred, apply);

@@ -24,10 +24,6 @@ inline vec3 mean_radiance(const Scene& scene, int samples = 256, const RenderOpt
     return mean_of(render(scene, {8, 8}, samples, options));
 }
 
-/// The share of pixels that agree within `tolerance` of their value.
-double agreeing_share(const FloatImage& a, const FloatImage& b, float tolerance = 1e-3f);
-
-/// The definition of "the same image", for one sample a pixel.
 inline testing::AssertionResult same_image(const FloatImage& a, const FloatImage& b) {
     const double share = agreeing_share(a, b);
     return testing::AssertionResult(share >= 0.99) << 100 * share << "% of the pixels agree";

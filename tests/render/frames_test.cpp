@@ -33,12 +33,17 @@ FloatImage picture_of(Renderer& renderer, const View& view, int samples = 1) {
     return renderer.read_radiance();
 }
 
+bool is_valid(const std::vector<Choice>& choices) {
+    return objection_to(changed(default_strategy(), choices), test_context().device()).empty();
+}
+
 /// Each value of each axis on its own, and a seeded sample of pairs.
 std::vector<std::vector<Choice>> strategy_matrix() {
     std::vector<Choice> singles;
     for (const Axis& axis : strategy_axes()) {
         for (size_t value = 0; value < axis.values.size(); ++value) {
-            if (!axis.needs_window && value != axis.get(default_strategy())) singles.push_back({&axis, value});
+            if (!axis.needs_window && value != axis.get(default_strategy()) && is_valid({{&axis, value}}))
+                singles.push_back({&axis, value});
         }
     }
     std::vector<std::vector<Choice>> matrix;
@@ -46,7 +51,7 @@ std::vector<std::vector<Choice>> strategy_matrix() {
     for (const Choice& single : singles) matrix.push_back({single});
     for (std::mt19937 random(3); matrix.size() < singles.size() + 4;) {
         const Choice a = singles[random() % singles.size()], b = singles[random() % singles.size()];
-        if (a.axis != b.axis) matrix.push_back({a, b});
+        if (a.axis != b.axis && is_valid({a, b})) matrix.push_back({a, b});
     }
     return matrix;
 }
@@ -57,7 +62,7 @@ TEST(Strategies, AllGiveTheSameImageAtAwkwardSizes) {
     for (const ivec2 size : {ivec2(1, 1), ivec2(17, 13), ivec2(1921, 1081)}) {
         View view = view_of(scene, size);
         if (size.x > 100) view.trace.bounces = 1;
-        renderer.set_strategy(default_strategy());
+        renderer.set_method({default_strategy()});
         const FloatImage expected = picture_of(renderer, view);
         ASSERT_EQ(std::ranges::count(expected.pixels, 1, &vec4::w), size.x * size.y) << "each pixel is written once";
         for (const std::vector<Choice>& choices : strategy_matrix()) {
@@ -65,12 +70,75 @@ TEST(Strategies, AllGiveTheSameImageAtAwkwardSizes) {
             View other = view;
             other.trace = {.bounces = 0, .seed = 9, .transparent_background = true};
             picture_of(renderer, other);
-            renderer.set_strategy(strategy_for(test_context().device(), choices));
+            renderer.set_method({strategy_for(test_context().device(), choices)});
             const FloatImage image = picture_of(renderer, view);
-            EXPECT_TRUE(same_image(image, expected)) << size.x << ": " << choices[0].axis->values[choices[0].value];
+            EXPECT_TRUE(same_image(image, expected)) << size.x << ": " << describe(choices);
             EXPECT_EQ(std::ranges::count(image.pixels, 1, &vec4::w), size.x * size.y);
         }
     }
+}
+
+TEST(Strategies, EachRegionIsThatRectangleOfTheFullImage) {
+    const Scene scene = small_scene();
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    View view = view_of(scene, {301, 203});
+    view.trace.bounces = 2;
+    const FloatImage whole = picture_of(renderer, view, 2);
+    for (const Pipeline pipeline : {Pipeline::wavefront, Pipeline::megakernel}) {
+        for (size_t way = 0; way < names_of(RegionWay{}).size(); ++way) {
+            Strategy strategy = default_strategy();
+            strategy.pipeline = pipeline;
+            strategy.region = static_cast<RegionWay>(way);
+            renderer.set_method({strategy});
+            for (const Region region :
+                 {Region{{45, 3}, {256, 191}}, Region{{300, 202}, {1, 1}}, Region{{0, 70}, {17, 13}}}) {
+                view.region = region;
+                FloatImage expected(region.size.x, region.size.y);
+                for (int i = 0; i < std::ssize(expected.pixels); ++i) {
+                    expected.pixels[i] =
+                        whole.at(region.origin.x + i % region.size.x, region.origin.y + i / region.size.x);
+                }
+                EXPECT_TRUE(same_image(picture_of(renderer, view, 2), expected)) << name_of(strategy.region);
+            }
+        }
+    }
+}
+
+TEST(Strategies, AShownRegionLeavesThePictureAroundIt) {
+    const Scene scene = small_scene();
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    const auto shown_for = [&](uint32_t seed, std::optional<Region> region) {
+        View view = view_of(scene, {70, 50});
+        view.trace.seed = seed;
+        view.region = region;
+        ByteImage picture(70, 50);
+        renderer.set_view(view);
+        renderer.submit({1, DisplaySettings(), std::as_writable_bytes(std::span(picture.pixels))});
+        renderer.wait();
+        return picture;
+    };
+    for (const char* way : {"region=offset", "region=aligned", "region=mask", "region=crop"}) {
+        renderer.set_method({strategy_for(test_context().device(), std::array{parse_choice(way)})});
+        const ByteImage inside = shown_for(1, {}), outside = shown_for(2, {}),
+                        both = shown_for(1, Region{{37, 9}, {21, 30}});
+        int wrong = 0;
+        for (int i = 0; i < 70 * 50; ++i) {
+            const bool is_inside = i % 70 >= 37 && i % 70 < 58 && i / 70 >= 9 && i / 70 < 39;
+            wrong += glm::distance(vec4(both.pixels[i]), vec4((is_inside ? inside : outside).pixels[i])) > 2;
+        }
+        EXPECT_LE(wrong, 3) << way;
+    }
+}
+
+TEST(Strategies, InvalidCombinationsSayWhy) {
+    const auto choosing = [](const Device& device, const char* first, const char* second) {
+        return [=] { strategy_for(device, std::array{parse_choice(first), parse_choice(second)}); };
+    };
+    const Device gpu{.name = "Card", .is_gpu = true, .max_group_size = 128};
+    EXPECT_THAT(choosing(gpu, "camera=value", "upload=blocking"), fails_with("writes no buffer"));
+    EXPECT_THAT(choosing(gpu, "camera=value", "lanes=packet"), fails_with("Card is no CPU"));
+    EXPECT_THAT(choosing(gpu, "camera=value", "warps=vote"), fails_with("sub-groups"));
+    EXPECT_THAT(choosing(gpu, "camera=value", "workgroup=256"), fails_with("128"));
 }
 
 TEST(Strategies, CamerasSwitchBetweenFramesWithNothingMadeAndNothingLost) {
@@ -82,7 +150,7 @@ TEST(Strategies, CamerasSwitchBetweenFramesWithNothingMadeAndNothingLost) {
     Strategy strategy = default_strategy();
     for (size_t frame = 0; frame < 1000; ++frame) {
         strategy.camera = static_cast<CameraRoute>(frame % names_of(strategy.camera).size());
-        renderer.set_strategy(strategy);
+        renderer.set_method({strategy});
         renderer.submit({1, DisplaySettings{.auto_exposure = true}});
         if (renderer.frames_in_flight() < Renderer::max_frames_in_flight) continue;
         const FrameReport report = renderer.wait();
@@ -137,12 +205,8 @@ TEST(Frames, SamplesDependOnlyOnSeedPixelAndIndex) {
     EXPECT_EQ(agreeing_share(halves, whole, 1e-5f), 1);
 
     view.first_sample = 0;
-    view.region = {{13, 9}, {19, 6}};
-    const FloatImage region = picture_of(renderer, view, 6);
-    for (int i = 0; i < 19 * 6; ++i) ASSERT_EQ(region.pixels.at(i), whole.at(13 + i % 19, 9 + i / 19));
-
     view.trace.seed = 1;
-    EXPECT_LT(agreeing_share(picture_of(renderer, view, 6), region), 0.5);
+    EXPECT_LT(agreeing_share(picture_of(renderer, view, 6), whole), 0.5);
 }
 
 TEST(Frames, CountTheirRays) {
@@ -155,16 +219,16 @@ TEST(Frames, CountTheirRays) {
         object = { shape = "box", material = "wall" })");
     for (const Pipeline pipeline : {Pipeline::megakernel, Pipeline::wavefront}) {
         Renderer renderer(test_context(), scene, {.pipeline = pipeline}, scene.settings.trace, one_camera);
-        EXPECT_EQ(render_still(renderer, view_of(scene, {16, 8}), 5).rays, 16 * 8 * 5 * (1 + 2 * 3));
+        EXPECT_EQ(render_still(renderer, view_of(scene, {17, 13}), 5).rays, 17 * 13 * 5 * (1 + 2 * 3));
     }
 }
 
 TEST(Frames, ASampleThatIsNotFiniteIsDroppedAndCounted) {
     const TemporaryFolder folder;
     std::string text = read_file(project_file("kernels/entry/megakernel.cl"));
-    const std::string store = "samples[index] = sample;";
+    const std::string store = "= starts[i].sample;";
     text.replace(text.find(store), store.size(),
-                 "samples[index] = wave.first_sample + index / wave.pixels == 37 ? NAN : sample;");
+                 "= wave.first_sample + get_global_id(2) == 37 ? NAN : starts[i].sample;");
     folder.write("entry/megakernel.cl", text);
 
     const Scene scene = scene_from("camera.position = [0, 0, 1]\nenvironment = { type = 'color', color = 0.5 }");

@@ -86,10 +86,13 @@ float brute_force_distance(const std::vector<mat3>& triangles, const GivenRay& r
 void for_each_traversal(const Scene& scene, const std::vector<GivenRay>& rays,
                         const std::function<void(const std::vector<FoundHit>&)>& check, uint64_t copied_triangles = 0) {
     RayCaster caster(test_context(), scene, {.copied_triangles = copied_triangles});
-    for (const BvhLayout layout : {BvhLayout::full, BvhLayout::compressed}) {
+    const Device& device = test_context().device();
+    for (const char* text : {"bvh=full", "bvh=compressed", "lanes=scalar", "lanes=xyz", "warps=vote", "warps=solo"}) {
+        const Strategy strategy = changed(strategy_for(device), std::array{parse_choice(text)});
+        if (!objection_to(strategy, device).empty()) continue;
         for (const bool coherent : {true, false}) {
-            SCOPED_TRACE(fmt::format("bvh={}, coherent={}", name_of(layout), coherent));
-            check(caster.cast(rays, {.bvh = layout}, coherent).hits);
+            SCOPED_TRACE(fmt::format("{}, coherent={}", text, coherent));
+            check(caster.cast(rays, strategy, coherent).hits);
         }
     }
 }
@@ -100,7 +103,7 @@ void expect_all_hit(const Scene& scene, const std::vector<GivenRay>& rays) {
     });
 }
 
-/// From inside the scene's bounds. Every fourth has its own interval.
+/// From inside the scene's bounds. Every fourth has its own interval. The second half runs in bundles, as packets need.
 std::vector<GivenRay> random_rays(const Scene& scene, size_t count) {
     const Box bounds = bounds_of(scene);
     std::mt19937 random(1);
@@ -110,6 +113,9 @@ std::vector<GivenRay> random_rays(const Scene& scene, size_t count) {
     for (size_t i = 0; i < count; ++i) {
         rays[i].origin = bounds.min + bounds.size() * vec3{uniform(random), uniform(random), uniform(random)};
         rays[i].direction = vec3{normal(random), normal(random), normal(random)};
+        if (const GivenRay leader = rays[i / 16 * 16]; i > count / 2) {
+            rays[i] = {glm::mix(leader.origin, rays[i].origin, 1e-3f), 0, leader.direction + 3e-3f * rays[i].direction};
+        }
         if (i % 4 == 0) rays[i].t_min = 0.1f * uniform(random) * bounds.size().x;
         if (i % 4 == 0) rays[i].t_max = 3 * rays[i].t_min;
     }
@@ -194,6 +200,8 @@ TEST(Hits, NeverSlipThroughAVertexOrAnEdge) {
                 }
             }
         }
+        // Again with each ray 16 times over, so that packets take them.
+        for (size_t i = 0, count = rays.size(); i < 16 * count / 3; ++i) rays.push_back(rays[i / 16 * 3 + i / 16 % 2]);
         expect_all_hit(scene, rays);
         scene.instances.push_back({0, glm::translate(mat4(1), vec3(100))});
         expect_all_hit(scene, rays);
@@ -244,6 +252,17 @@ TEST(Hits, SurviveTrianglesThatDoubleInSizeAndDistance) {
         for (int i = 0; i < 100; ++i) EXPECT_EQ(hits[i].triangle, i);
         EXPECT_EQ(hits[100].triangle, 99);
     });
+}
+
+TEST(Hits, CountTheirWork) {
+    RayCaster caster(test_context(), scene_of({mat3(1)}));
+    const std::vector<GivenRay> rays{{vec3(0), 0, vec3(1)}, {vec3(5), 0, vec3(1)}};
+    for (const bool coherent : {true, false}) {
+        const RayWork work = caster.count_work(rays, strategy_for(test_context().device()), coherent);
+        EXPECT_EQ(work.nodes, 1);
+        EXPECT_EQ(work.pairs, 0.5);
+        EXPECT_THAT(work.node_turns, testing::AnyOf(0.5, 1)) << "a warp takes both rays in one turn";
+    }
 }
 
 TEST(Hits, MissForRaysThatMakeNoSense) {

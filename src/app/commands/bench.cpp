@@ -1,103 +1,115 @@
-#include "measure/bench.hpp"
-
 #include "app/command.hpp"
-#include "app/device_options.hpp"
-#include "app/output.hpp"
-#include "app/scene_options.hpp"
+#include "app/progress.hpp"
+#include "app/reports/baseline.hpp"
+#include "app/reports/bench_report.hpp"
+#include "app/reports/chrome_trace.hpp"
+#include "app/reports/comparisons.hpp"
 #include "app/values.hpp"
+#include "core/files.hpp"
 #include "core/log.hpp"
 
 namespace rayscope {
 namespace {
 
-Json json_of(const Summary& summary) {
-    return {{"median", summary.median}, {"p95", summary.p95},   {"p99", summary.p99},      {"min", summary.min},
-            {"max", summary.max},       {"mean", summary.mean}, {"spread", summary.spread}};
-}
-
-Json json_of(const BenchPlan& plan, const BenchResult& result) {
-    Json stages = Json::array(), api = Json::array();
-    for (const auto& [name, ms, on_host] : result.stages) {
-        const auto field = [&ms = ms](double Summary::*member) { return ms ? Json((*ms).*member) : Json(); };
-        stages.push_back({{"name", name},
-                          {"median_ms", field(&Summary::median)},
-                          {"p95_ms", field(&Summary::p95)},
-                          {"p99_ms", field(&Summary::p99)},
-                          {"spread_ms", field(&Summary::spread)},
-                          {"clock", on_host ? "host" : "device"}});
-    }
-    for (const ApiFunction& function : result.api) {
-        api.push_back({{"name", function.name},
-                       {"calls", function.calls},
-                       {"total_ms", function.total_ms},
-                       {"min_ms", function.min_ms},
-                       {"max_ms", function.max_ms}});
-    }
-    return {{"size", {plan.view.size.x, plan.view.size.y}},
-            {"spp", plan.samples},
-            {"bounces", plan.view.trace.bounces},
-            {"frames", plan.frames},
-            {"frame_ms", json_of(result.frame_ms)},
-            {"stages", stages},
-            {"rays_per_frame", std::llround(result.rays_per_frame)},
-            {"mrays_per_s", result.mrays_per_s()},
-            {"dropped_samples", result.dropped_samples},
-            {"created_while_rendering", objects_created(result.api)},
-            {"api", api}};
-}
-
-std::string table_of(const BenchPlan& plan, const BenchResult& result) {
-    std::string text = fmt::format("{}x{}, {} spp, {} bounces, {} frames\n\n{:<22}{:>10}{:>10}{:>10}{:>10}\n",
-                                   plan.view.size.x, plan.view.size.y, plan.samples, plan.view.trace.bounces,
-                                   plan.frames, "ms", "median", "p95", "p99", "spread");
-    const auto add_row = [&](const std::string& name, const std::optional<Summary>& ms) {
-        text +=
-            ms ? fmt::format("{:<22}{:10.3f}{:10.3f}{:10.3f}{:10.3f}\n", name, ms->median, ms->p95, ms->p99, ms->spread)
-               : fmt::format("{:<21}unavailable\n", name);
-    };
-    for (const StageSummary& stage : result.stages)
-        add_row(std::string(stage.name) + (stage.on_host ? " (host)" : ""), stage.ms);
-    add_row("frame", result.frame_ms);
-    return text + fmt::format("\n{:.0f} rays a frame, {:.1f} Mrays/s; {} OpenCL objects created while rendering\n",
-                              result.rays_per_frame, result.mrays_per_s(), objects_created(result.api));
-}
-
 class BenchCommand : public Command {
 public:
     void declare(Arguments& arguments) override {
-        scene_.declare_file(arguments, Arguments::Need::required);
         arguments.option("--frames", "N", "Frames to time. Default: 100 on a GPU, else 10",
                          [this](auto& text) { frames_ = parse_integer(text, 1, 1'000'000); });
         arguments.option("--warmup", "N", "Frames before those. Default: a fifth as many",
                          [this](auto& text) { warmup_ = parse_integer(text, 0, 1'000'000); });
-        output_.declare(arguments);
-        scene_.declare_looks(arguments, "Samples a pixel and frame. Default: 1");
-        device_.declare(arguments);
+        arguments.flag("--still", "Do not follow the scene's camera path or animation", is_still_);
+        arguments.option(
+            "--sweep", "AXIS,...", "Rank all combinations of these strategies", [this](auto& text) { add_axes(text); },
+            Arguments::Need::repeatable);
+        arguments.option("--baseline", "FILE", "The JSON of an earlier run; a regression against it exits with 3",
+                         [this](auto& text) { baseline_ = text; });
+        arguments.option("--margin", "PERCENT", "A smaller slowdown is no regression. Default: 5",
+                         [this](auto& text) { margin_ = parse_number(text, 0, 99) / 100; });
+        arguments.option("--timeline", "FILE", "Host calls and device commands, as a Chrome trace",
+                         [this](auto& text) { timeline_ = text; });
+        arguments.option("--overhead", "yes|no", "Measure what profiling costs. Default: on a GPU, if frames are fast",
+                         [this](auto& text) { overhead_ = parse_yes_or_no(text); });
+        options_.declare(arguments);
     }
 
     ExitStatus run() override {
-        output_.check();
-        const Scene scene = scene_.load();
-        const Context context = device_.open();
-        const Strategy strategy = strategy_for(context.device(), device_.choices);
-        const int frames = frames_.value_or(context.device().is_gpu ? 100 : 10);
-        const BenchPlan plan{view_of(scene), scene.settings.display, scene_.samples().value_or(1), frames,
-                             warmup_.value_or(frames / 5)};
-        Renderer renderer(context, scene, strategy, plan.view.trace, device_.render);
-        for (const std::string& warning : renderer.warnings()) log::warning(warning);
-
-        const BenchResult result = run_bench(renderer, plan);
-        Json json = json_of_run(context.device(), strategy);
-        json.update(json_of(plan, result));
-        output_.write(describe_run(context.device(), strategy) + "\n" + table_of(plan, result), json);
-        return ExitStatus::success;
+        const std::optional<Baseline> baseline = baseline_ ? std::optional(Baseline(*baseline_)) : std::nullopt;
+        if (timeline_) check_writable(*timeline_);
+        if (timeline_) start_timeline();
+        Workbench bench = options_.open(!axes_.empty());
+        const BenchFindings findings = measure(bench);
+        Report report = report_of(findings);
+        Json json = json_of(findings);
+        if (!axes_.empty()) add_sweep(bench, report, json);
+        const bool regressed = baseline && add_baseline(*baseline, report, json) == Verdict::slower;
+        options_.output.write(report, json);
+        return regressed ? ExitStatus::regression : ExitStatus::success;
     }
 
 private:
-    SceneOptions scene_;
-    DeviceOptions device_;
-    Output output_;
+    void add_axes(const std::string& list) {
+        for (const std::string& name : split(list, ',')) {
+            const Axis& axis = find_axis(name);
+            check_headless(axis);
+            if (std::ranges::count(axes_, &axis) == 0) axes_.push_back(&axis);
+        }
+    }
+
+    BenchFindings measure(Workbench& bench) const {
+        Renderer& renderer = *bench.renderer;
+        const int frames = frames_.value_or(renderer.device().is_gpu ? 100 : 10);
+        BenchPlan plan{bench.load, frames, warmup_.value_or(frames / 5)};
+        const CameraPath& path = bench.scene.path;
+        if (!path.empty() && !is_still_ && !options_.scene.places_camera()) {
+            plan.advance = [&](double share) {
+                View view = bench.load.view;
+                view.camera = camera_at(path, std::lerp(path.front().time, path.back().time, share));
+                renderer.set_view(view);
+            };
+        }
+        BenchFindings findings{bench, run_bench(renderer, plan), plan.advance != nullptr};
+        if (timeline_) write_file(*timeline_, chrome_trace_of(stop_timeline(), renderer.device().name));
+        if (const uint64_t created = objects_created(findings.result.api); created > 0) {
+            log::warning(fmt::format("{} OpenCL objects were created in the steady state", created));
+        }
+        if (overhead_.value_or(renderer.device().is_gpu && findings.result.frame_ms.median < 8)) {
+            findings.overhead = profiling_overhead(renderer, bench.load, {bench.strategy});
+        }
+        return findings;
+    }
+
+    void add_sweep(const Workbench& bench, Report& report, Json& json) const {
+        ProgressBar bar("Sweeping");
+        const std::vector<Contender> ranking =
+            sweep(*bench.renderer, bench.load, bench.strategy, axes_, [&](double share) { bar.show(share); });
+        report.tables.clear();
+        report.plots.clear();
+        add_contenders(report, "Each against the strategy above, from the fastest", bench.strategy, ranking);
+        report.findings = {fmt::format("The {} intervals hold together with 95% confidence.", ranking.size())};
+        for (const Contender& contender : ranking) json["sweep"].push_back(json_of(contender));
+    }
+
+    Verdict add_baseline(const Baseline& baseline, Report& report, Json& json) const {
+        const std::vector<std::string> differences = baseline.differences(json);
+        for (const std::string& line : differences)
+            log::warning(fmt::format("{} differs from this run: {}", baseline_->string(), line));
+        const Comparison comparison = baseline.compare(json, margin_);
+        report.findings.push_back(fmt::format(
+            "A frame takes {} times as long as the baseline's: {}, by a margin of {:g}%.", describe(comparison),
+            comparison.verdict == Verdict::slower ? "a regression" : name_of(comparison.verdict), 100 * margin_));
+        json["baseline"] = json_of(comparison);
+        json["baseline"]["differences"] = differences;
+        return comparison.verdict;
+    }
+
+    WorkbenchOptions options_;
     std::optional<int> frames_, warmup_;
+    std::vector<const Axis*> axes_;
+    std::optional<std::filesystem::path> baseline_, timeline_;
+    double margin_ = 0.05;
+    std::optional<bool> overhead_;
+    bool is_still_ = false;
 };
 
 }  // namespace

@@ -12,7 +12,8 @@ std::vector<std::string_view> abilities_of(const Device& device) {
         {"gl-sharing", device.has_extension("cl_khr_gl_sharing")},
         {"copy", true},
         {"images", device.has_images},
-        {"ptx", device.has_ptx()}};
+        {"ptx", device.has_ptx()},
+        {"sub-groups", device.has_sub_groups()}};
     std::vector<std::string_view> abilities;
     for (const auto& [name, has] : all) {
         if (has) abilities.push_back(name);

@@ -32,6 +32,8 @@ public:
         arguments.flag("--coherent", "Use the traversal of camera rays", coherent_);
         arguments.option("--repeats", "N", "Timed runs. Default: 21 on a GPU, else 3",
                          [this](auto& text) { repeats_ = parse_integer(text, 1, 100'000); });
+        arguments.flag("--count", "Also count the nodes and triangles that a ray visits, and the lanes in use",
+                       counts_);
         output_.declare(arguments);
         device_.declare(arguments);
     }
@@ -42,10 +44,10 @@ public:
         const std::vector<GivenRay> rays = read_rays(rays_);
         Scene scene = scene_.load();
         const Context context = device_.open();
-        const Strategy strategy = strategy_for(context.device(), device_.choices);
+        const Strategy strategy = device_.strategy(context.device());
+        RayCaster caster(context, std::move(scene), device_.render);
         const CastResult result =
-            RayCaster(context, std::move(scene), device_.render)
-                .cast(rays, strategy, coherent_, repeats_.value_or(context.device().is_gpu ? 21 : 3));
+            caster.cast(rays, strategy, coherent_, repeats_.value_or(context.device().is_gpu ? 21 : 3));
         write_npy(hits_, std::as_bytes(std::span(result.hits)), sizeof(FoundHit) / sizeof(float));
 
         const double ms = median(result.repeat_ms),
@@ -53,9 +55,19 @@ public:
         const auto hits = std::ranges::count_if(result.hits, [](const FoundHit& hit) { return hit.t >= 0; });
         Json json = json_of_run(context.device(), strategy);
         json.update({{"rays", rays.size()}, {"hits", hits}, {"median_ms", ms}, {"mrays_per_s", speed}});
-        output_.write(fmt::format("{} of {} rays hit, in {:.3f} ms on {}: {:.1f} Mrays/s\n", hits, rays.size(), ms,
-                                  context.device().name, speed),
-                      json);
+        std::string text = fmt::format("{} of {} rays hit, in {:.3f} ms on {}: {:.1f} Mrays/s\n", hits, rays.size(), ms,
+                                       context.device().name, speed);
+        if (counts_) {
+            const auto [nodes, pairs, node_turns, pair_turns] = caster.count_work(rays, strategy, coherent_);
+            json["work"] = {{"nodes", nodes},
+                            {"pairs", pairs},
+                            {"node_lanes", nodes / node_turns},
+                            {"pair_lanes", pairs / pair_turns}};
+            text += fmt::format(
+                "a ray visits {:.2f} nodes with {:.1f} lanes in use, and {:.2f} triangle pairs with {:.1f}\n", nodes,
+                nodes / node_turns, pairs, pairs / pair_turns);
+        }
+        output_.write(text, json);
         return ExitStatus::success;
     }
 
@@ -64,7 +76,7 @@ private:
     DeviceOptions device_;
     Output output_;
     std::filesystem::path rays_, hits_;
-    bool coherent_ = false;
+    bool coherent_ = false, counts_ = false;
     std::optional<int> repeats_;
 };
 

@@ -1,0 +1,136 @@
+#include "app/command.hpp"
+#include "app/progress.hpp"
+#include "app/reports/ab_report.hpp"
+#include "app/values.hpp"
+#include "core/log.hpp"
+
+namespace rayscope {
+namespace {
+
+constexpr std::string_view away_view = "away";
+
+/// Outside the scene, with its back to it: all that is left of a frame is its overhead.
+Camera facing_away(Camera camera, const Box& bounds) {
+    if (!bounds.empty()) {
+        const vec3 step = (glm::length(bounds.size()) + glm::length(bounds.center()) + 1) * -axes_of(camera).forward;
+        camera.position = bounds.center() + step;
+        camera.target = camera.position + step;
+    }
+    camera.name = away_view;
+    return camera;
+}
+
+/// What --a or --b changes.
+struct SideOptions {
+    std::vector<Choice> choices;
+    std::optional<std::filesystem::path> folder;
+
+    void read(const std::string& text) {
+        if (std::error_code ignored; std::filesystem::is_directory(text, ignored)) {
+            folder = text;
+            return;
+        }
+        if (text.find('=') == std::string::npos) throw Error("\"{}\" is neither AXIS=VALUE nor a folder", text);
+        for (const std::string& choice : split(text, ','))
+            check_headless(*choices.emplace_back(parse_choice(choice)).axis);
+    }
+
+    Method method(const Workbench& bench) const {
+        const Device& device = bench.renderer->device();
+        std::vector<Choice> all = differences(strategy_for(device), bench.strategy);
+        all.insert(all.end(), choices.begin(), choices.end());
+        return {strategy_for(device, all), folder ? bench.renderer->load_kernels(*folder) : nullptr};
+    }
+
+    std::string name() const {
+        if (!folder) return choices.empty() ? "unchanged" : describe(choices);
+        return fmt::format("the kernels of {}{}{}", folder->string(), choices.empty() ? "" : ", ", describe(choices));
+    }
+};
+
+class AbCommand : public Command {
+public:
+    void declare(Arguments& arguments) override {
+        using enum Arguments::Need;
+        arguments.option(
+            "--a", "AXIS=VALUE|FOLDER", "What side A changes, or its edited kernels; repeatable",
+            [this](auto& text) { sides_[0].read(text); }, repeatable);
+        arguments.option(
+            "--b", "AXIS=VALUE|FOLDER", "The same for side B", [this](auto& text) { sides_[1].read(text); },
+            repeatable);
+        arguments.option("--views", "CAMERA,...",
+                         "By index or name, or `away`. Default: all of these, unless the camera is given",
+                         [this](auto& text) { views_ = split(text, ','); });
+        arguments.option("--blocks", "N",
+                         fmt::format("Blocks of four runs; more narrow the interval. Default: {}", default_blocks),
+                         [this](auto& text) { plan_.blocks = parse_integer(text, default_blocks, 100'000); });
+        arguments.option("--frames", "N", "Frames in each run. Default: enough for 4 ms",
+                         [this](auto& text) { plan_.frames_a_run = parse_integer(text, 1, 10'000); });
+        arguments.option("--repeat", "N", "Repeat the experiment, and count the verdicts",
+                         [this](auto& text) { repeats_ = parse_integer(text, 1, 10'000); });
+        arguments.option("--plant", "PERCENT", "Slow B down by this much, to see if that is found",
+                         [this](auto& text) { planted_ = parse_number(text, 0, 1000) / 100; });
+        options_.declare(arguments);
+    }
+
+    ExitStatus run() override {
+        const Workbench bench = options_.open(true);
+        const std::vector<Camera> cameras = cameras_of(bench.scene);
+        AbFindings findings{
+            bench, {sides_[0].name(), sides_[1].name()}, {sides_[0].method(bench), sides_[1].method(bench)}};
+        if (planted_ > 0) findings.names[1] += fmt::format(", slowed by {:g}%", 100 * planted_);
+        findings.is_same_code =
+            planted_ == 0 && bench.renderer->run_alike(findings.sides[0], findings.sides[1], bench.load.view);
+        if (findings.is_same_code) log::warning("both sides are the same code");
+        for (const Camera& camera : cameras) findings.views.push_back(compare(bench, findings.sides, camera));
+        options_.output.write(report_of(findings), json_of(findings));
+        return ExitStatus::success;
+    }
+
+private:
+    std::vector<Camera> cameras_of(const Scene& scene) const {
+        std::vector<Camera> all = scene.cameras, chosen;
+        for (size_t i = 0; i < all.size(); ++i) {
+            if (all[i].name.empty()) all[i].name = i == 0 ? "scene" : std::to_string(i);
+        }
+        if (std::ranges::count(all, away_view, &Camera::name) == 0)
+            all.push_back(facing_away(all[0], bounds_of(scene)));
+        if (views_.empty()) return options_.scene.places_camera() ? std::vector{all[0]} : all;
+        chosen.reserve(views_.size());
+        for (const std::string& name : views_) chosen.push_back(all[find_camera(all, name, "--views")]);
+        return chosen;
+    }
+
+    ViewOutcome compare(const Workbench& bench, Sides sides, const Camera& camera) const {
+        ProgressBar bar("Comparing the view " + camera.name);
+        Load load = bench.load;
+        load.view.camera = camera;
+        check_same_image(*bench.renderer, load, sides);
+        if (planted_ > 0) sides[1] = slowed_by(planted_, *bench.renderer, load, sides[1]);
+        ViewOutcome outcome{camera.name};
+        for (int repeat = 0; repeat < repeats_; ++repeat) {
+            AbPlan plan = plan_;
+            plan.seed = load.view.trace.seed + repeat;
+            const Stopwatch watch;
+            outcome.runs.push_back(run_ab(*bench.renderer, load, sides, plan,
+                                          [&](double share) { bar.show((repeat + share) / repeats_); }));
+            outcome.seconds = std::max(outcome.seconds, watch.milliseconds() / 1000);
+        }
+        return outcome;
+    }
+
+    WorkbenchOptions options_;
+    std::array<SideOptions, 2> sides_;
+    std::vector<std::string> views_;
+    AbPlan plan_;
+    int repeats_ = 1;
+    double planted_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> ab_command() {
+    return std::make_unique<AbCommand>();
+}
+
+}  // namespace rayscope

@@ -1,0 +1,72 @@
+#include "app/command.hpp"
+#include "app/profile.hpp"
+#include "app/progress.hpp"
+#include "app/reports/comparisons.hpp"
+#include "app/values.hpp"
+#include "app/workbench.hpp"
+#include "core/files.hpp"
+
+namespace rayscope {
+namespace {
+
+class TuneCommand : public Command {
+public:
+    void declare(Arguments& arguments) override {
+        arguments.option("--budget", "SECONDS", "For the search and its confirmation. Default: 60",
+                         [this](auto& text) { seconds_ = parse_number(text, 1, 1e6); });
+        options_.declare(arguments);
+    }
+
+    ExitStatus run() override {
+        if (config_folder().empty()) throw Error("there is nowhere to store the result: set HOME or XDG_CONFIG_HOME");
+        options_.device.untuned = true;
+        Workbench bench = options_.open(true);
+        const Device& device = bench.renderer->device();
+        const Tuning tuning = search(bench);
+        bench.load = tuning.load;
+        const std::vector<Choice> gains =
+            tuning.has_winner() ? differences(bench.strategy, tuning.confirmation->strategy) : std::vector<Choice>();
+        // A search that was cut short is no reason to forget what a longer one found.
+        const bool stores = tuning.has_winner() || tuning.untried == 0;
+        if (stores) store_profile(device, gains);
+
+        Report report = bench.start_report("tune");
+        add_contenders(report, "Short trials, each against the best until then", bench.strategy, tuning.trials);
+        if (tuning.confirmation)
+            add_contenders(report, "The winner against the start", bench.strategy, {&*tuning.confirmation, 1});
+        if (tuning.untried > 0)
+            report.findings.push_back(
+                fmt::format("{} strategies were not tried; a larger --budget gets to them.", tuning.untried));
+        report.findings.push_back(gains.empty() ? "Nothing is confirmed to be faster than the start."
+                                                : "Later runs on this device use " + describe(gains) + ".");
+        if (stores) report.findings.push_back("Stored in " + profile_file(device).string());
+
+        Json json = bench.json();
+        json.update({{"trials", Json::array()},
+                     {"untried", tuning.untried},
+                     {"confirmation", tuning.confirmation ? json_of(*tuning.confirmation) : Json()},
+                     {"best", json_of(changed(bench.strategy, gains))},
+                     {"profile", stores ? Json(profile_file(device).string()) : Json()}});
+        for (const Contender& trial : tuning.trials) json["trials"].push_back(json_of(trial));
+        options_.output.write(report, json);
+        return ExitStatus::success;
+    }
+
+private:
+    Tuning search(const Workbench& bench) const {
+        ProgressBar bar("Tuning");
+        return tune(*bench.renderer, bench.load, bench.strategy, options_.device.choices, 1000 * seconds_,
+                    [&](double share) { bar.show(share); });
+    }
+
+    WorkbenchOptions options_;
+    double seconds_ = 60;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> tune_command() {
+    return std::make_unique<TuneCommand>();
+}
+
+}  // namespace rayscope

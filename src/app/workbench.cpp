@@ -1,0 +1,76 @@
+#include "app/workbench.hpp"
+
+#include "app/progress.hpp"
+#include "app/values.hpp"
+#include "core/log.hpp"
+
+namespace rayscope {
+
+Report Workbench::start_report(std::string_view command) const {
+    const View& view = load.view;
+    std::string picture = fmt::format("{}x{}, {} spp, ", view.size.x, view.size.y, load.samples);
+    picture += view.trace.integrator == Integrator::preview ? "preview" : fmt::format("{} bounces", view.trace.bounces);
+    if (const auto& region = view.region) {
+        picture +=
+            fmt::format(", region {}x{} at {},{}", region->size.x, region->size.y, region->origin.x, region->origin.y);
+    }
+    const Device& device = renderer->device();
+    return {fmt::format("rayscope {}: {}", command, scene_name),
+            {{"scene", scene_name},
+             {"device", fmt::format("{}, driver {}", device.name, device.driver)},
+             {"picture", picture},
+             {"strategy", describe(strategy)}}};
+}
+
+Json Workbench::json() const {
+    const View& view = load.view;
+    const auto numbers = [](vec3 v) { return Json{v.x, v.y, v.z}; };
+    const auto [origin, size] = view.rendered_region();
+    Json json = json_of_run(renderer->device(), strategy);
+    json.update({{"scene", scene_name},
+                 {"triangles", triangle_count(scene)},
+                 {"camera",
+                  {{"position", numbers(view.camera.position)},
+                   {"target", numbers(view.camera.target)},
+                   {"fov", view.camera.fov}}},
+                 {"size", {view.size.x, view.size.y}},
+                 {"region", {origin.x, origin.y, size.x, size.y}},
+                 {"spp", load.samples},
+                 {"bounces", view.trace.bounces},
+                 {"integrator", name_of(view.trace.integrator)}});
+    return json;
+}
+
+void WorkbenchOptions::declare(Arguments& arguments) {
+    scene.declare_file(arguments, Arguments::Need::required);
+    arguments.option("--region", "X,Y,W,H", "Only this rectangle, from the top left",
+                     [this](auto& text) { region = parse_region(text); });
+    output.declare_for_report(arguments);
+    scene.declare_looks(arguments, "Samples a pixel and frame. Default: 1");
+    device.declare(arguments);
+}
+
+Workbench WorkbenchOptions::open(bool for_experiments) const {
+    output.check();
+    const Stopwatch watch;
+    Workbench bench{scene.path->filename().string(), scene.load()};
+    bench.load_seconds = watch.milliseconds() / 1000;
+    bench.load = {view_of(bench.scene), bench.scene.settings.display, scene.samples().value_or(1)};
+    View& view = bench.load.view;
+    view.region = region;
+    check_view(view);
+
+    const Context context = device.open();
+    if (for_experiments && context.device().is_cpu && !bench.scene.settings.size && !region)
+        view.size = glm::max(view.size / 4, 1);
+    bench.strategy = device.strategy(context.device());
+    {
+        const ProgressBar bar("Building the scene and its kernels");
+        bench.renderer = std::make_unique<Renderer>(context, bench.scene, bench.strategy, view.trace, device.render);
+    }
+    bench.build_seconds = watch.milliseconds() / 1000 - bench.load_seconds;
+    for (const std::string& warning : bench.renderer->warnings()) log::warning(warning);
+    return bench;
+}
+
+}  // namespace rayscope

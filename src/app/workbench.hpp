@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/device_options.hpp"
+#include "app/output.hpp"
+#include "app/scene_options.hpp"
+#include "measure/load.hpp"
+
+namespace rayscope {
+
+/// A scene on a device, ready to be timed.
+struct Workbench {
+    std::string scene_name;
+    Scene scene;
+    Strategy strategy;
+    Load load;
+    std::unique_ptr<Renderer> renderer;
+    double load_seconds = 0;   ///< to read the scene
+    double build_seconds = 0;  ///< and then to open the device, build the BVH and the kernels, and upload
+
+    /// Both say what is measured, and on what.
+    Report start_report(std::string_view command) const;
+    Json json() const;
+};
+
+/// What `bench`, `ab` and `tune` have in common.
+struct WorkbenchOptions {
+    SceneOptions scene;
+    DeviceOptions device;
+    Output output;
+    std::optional<Region> region;
+
+    /// After the command's own options.
+    void declare(Arguments& arguments);
+
+    /// An experiment takes over a hundred frames, so on a CPU it gets a small picture unless a size is given.
+    Workbench open(bool for_experiments) const;
+};
+
+}  // namespace rayscope

@@ -1,0 +1,72 @@
+#include "measure/experiment.hpp"
+
+#include <cmath>
+#include <random>
+
+#include "measure/summary.hpp"
+
+namespace rayscope {
+namespace {
+
+constexpr std::string_view whole_frame = "frame";
+constexpr size_t runs_a_block = 4;
+
+}  // namespace
+
+Experiment::Experiment(int blocks, uint32_t seed) {
+    std::mt19937 coin(seed);
+    for (int block = 0; block < blocks; ++block) {
+        const size_t outer = coin() % 2;
+        order_.insert(order_.end(), {outer, 1 - outer, 1 - outer, outer});
+    }
+}
+
+void Experiment::record(double ms, const std::vector<std::vector<StageTime>>& frames) {
+    const auto count = static_cast<double>(frames.size());
+    Run& run = runs_.emplace_back(Run{{whole_frame, ms / count}});
+    for (const std::vector<StageTime>& stages : frames) {
+        for (const StageTime& stage : stages) {
+            auto sum = std::ranges::find(run, stage.name, &StageTime::name);
+            if (sum == run.end()) sum = run.insert(sum, {stage.name, 0.0});
+            sum->ms = sum->ms && stage.ms ? std::optional(*sum->ms + *stage.ms / count) : std::nullopt;
+        }
+    }
+}
+
+/// Two for each side and block, but for runs that lack the stage.
+std::array<std::vector<double>, 2> Experiment::times_of(std::string_view name) const {
+    std::array<std::vector<double>, 2> times;
+    for (size_t i = 0; i < runs_.size() / runs_a_block * runs_a_block; ++i) {
+        const auto stage = std::ranges::find(runs_[i], name, &StageTime::name);
+        if (stage != runs_[i].end() && stage->ms) times[order_[i]].push_back(*stage->ms);
+    }
+    return times;
+}
+
+StageComparison Experiment::compare(std::string_view name, const Criteria& criteria) const {
+    const auto [a, b] = times_of(name);
+    StageComparison result{name};
+    if (!a.empty()) result.median_ms[0] = median(a);
+    if (!b.empty()) result.median_ms[1] = median(b);
+    const size_t blocks = runs_.size() / runs_a_block;
+    if (a.size() + b.size() < blocks * runs_a_block) return result;
+
+    std::vector<double> log_ratios(blocks);
+    for (size_t i = 0; i < blocks; ++i) log_ratios[i] = std::log((b[2 * i] + b[2 * i + 1]) / (a[2 * i] + a[2 * i + 1]));
+    // A stage may be shorter than the timer's tick.
+    if (std::ranges::all_of(log_ratios, [](double x) { return std::isfinite(x); })) {
+        result.comparison = compare_blocks(log_ratios, criteria);
+    }
+    return result;
+}
+
+std::optional<AbResult> Experiment::result(const Criteria& criteria) const {
+    if (runs_.size() < 2 * runs_a_block) return std::nullopt;
+    AbResult result{compare(whole_frame, criteria), {}, times_of(whole_frame), runs_.size() / runs_a_block};
+    for (const StageTime& stage : merged_stages(std::span(runs_).first(runs_a_block))) {
+        if (stage.name != whole_frame) result.stages.push_back(compare(stage.name, criteria));
+    }
+    return result;
+}
+
+}  // namespace rayscope
