@@ -13,6 +13,19 @@ namespace rayscope::codecs {
 /// Throws unless both sides are from 1 to max_image_side.
 void check_size(int64_t width, int64_t height);
 
+/// Throws if a file of this size is too small for the image.
+void check_capacity(size_t bytes, size_t most_pixels_a_byte, int width, int height);
+
+template <class Pixel>
+Image<Pixel> copy_pixels(const void* pixels, int width, int height) {
+    Image<Pixel> image;
+    image.width = width;
+    image.height = height;
+    const auto* first = static_cast<const Pixel*>(pixels);
+    image.pixels.assign(first, first + static_cast<size_t>(width) * height);
+    return image;
+}
+
 /// PNG, JPEG, TGA, BMP, GIF or PSD.
 ByteImage decode_with_stb(std::string_view bytes);
 ByteImage decode_webp(std::string_view bytes);

@@ -30,7 +30,13 @@ Imf::Slice slice_of(const FloatImage& image, int component, const Imath::Box2i& 
                             1, 1, fill);
 }
 
-FloatImage read_pixels(Imf::InputFile& file) {
+/// The best that each method can compress one channel of halves. The library takes a short chunk for a whole one.
+size_t most_pixels_a_byte_by(Imf::Compression method) {
+    constexpr size_t deflated = 700, block_of_deflated = 64 * deflated;
+    return method == Imf::DWAA_COMPRESSION || method == Imf::DWAB_COMPRESSION ? block_of_deflated : deflated;
+}
+
+FloatImage read_pixels(Imf::InputFile& file, size_t file_size) {
     const Imath::Box2i window = file.header().dataWindow();
     const Imf::ChannelList& channels = file.header().channels();
     const bool grey = !channels.findChannel("R");
@@ -38,7 +44,9 @@ FloatImage read_pixels(Imf::InputFile& file) {
     if (channels.findChannel("RY")) throw Error("luminance and chroma channels are not supported; save it as RGB");
     if (!file.isComplete()) throw Error("the image is cut short");
 
-    FloatImage image(window.max.x - window.min.x + 1, window.max.y - window.min.y + 1);
+    const int width = window.max.x - window.min.x + 1, height = window.max.y - window.min.y + 1;
+    check_capacity(file_size, most_pixels_a_byte_by(file.header().compression()), width, height);
+    FloatImage image(width, height);
     Imf::FrameBuffer frame;
     frame.insert(grey ? "Y" : "R", slice_of(image, 0, window));
     frame.insert("G", slice_of(image, 1, window));
@@ -60,7 +68,7 @@ FloatImage decode_exr(std::string_view bytes) {
         Imf::StdISStream stream;
         stream.str(std::string(bytes));
         Imf::InputFile file(stream);
-        return read_pixels(file);
+        return read_pixels(file, bytes.size());
     } catch (const Iex::BaseExc& error) {
         // The library starts with a sentence that names the stream, which has no name.
         const std::string_view message = error.what();

@@ -34,6 +34,8 @@ auto decode_named(Decoder decoder, std::string_view bytes, std::string_view name
         return decoder(bytes);
     } catch (const Error& error) {
         throw Error("{}: {}", name, error.what());
+    } catch (const std::bad_alloc&) {
+        throw Error("{}: there is not enough memory to decode it", name);
     }
 }
 
@@ -42,6 +44,12 @@ auto decode_named(Decoder decoder, std::string_view bytes, std::string_view name
 void codecs::check_size(int64_t width, int64_t height) {
     if (std::min(width, height) < 1 || std::max(width, height) > max_image_side) {
         throw Error("the image is {}x{}, and each side must be from 1 to {}", width, height, max_image_side);
+    }
+}
+
+void codecs::check_capacity(size_t bytes, size_t most_pixels_a_byte, int width, int height) {
+    if (static_cast<size_t>(width) * height > bytes * most_pixels_a_byte) {
+        throw Error("the image is cut short: {} bytes cannot hold {}x{} pixels", bytes, width, height);
     }
 }
 
@@ -57,7 +65,8 @@ ByteImage read_byte_image(const std::filesystem::path& path) {
 FloatImage read_float_image(const std::filesystem::path& path) {
     const std::string bytes = read_file(path);
     if (const FloatDecoder decoder = float_decoder_for(bytes)) return decode_named(decoder, bytes, path.string());
-    return to_linear(decode_image(bytes, path.string()));
+    const ByteImage image = decode_image(bytes, path.string());
+    return decode_named([&](std::string_view) { return to_linear(image); }, bytes, path.string());
 }
 
 }  // namespace rayscope

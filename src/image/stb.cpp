@@ -43,9 +43,7 @@ Image<Pixel> decode(std::string_view bytes, Load load, size_t most_pixels_a_byte
         throw Error("not an image of a known format, or one with a damaged header");
     }
     check_size(width, std::abs(int64_t{height}));  // a BMP that starts at the top has a negative height
-    if (static_cast<size_t>(width) * std::abs(height) > bytes.size() * most_pixels_a_byte) {
-        throw Error("the image is cut short: {} bytes cannot hold {}x{} pixels", bytes.size(), width, height);
-    }
+    check_capacity(bytes.size(), most_pixels_a_byte, width, std::abs(height));
 
     const stbi_io_callbacks callbacks{WatchedInput::read, WatchedInput::skip, WatchedInput::at_end};
     constexpr bool is_radiance = std::is_same_v<Pixel, vec4>;
@@ -55,13 +53,14 @@ Image<Pixel> decode(std::string_view bytes, Load load, size_t most_pixels_a_byte
     constexpr size_t bytes_read_to_tell_formats = is_radiance ? 0 : 128;
     if (input.ran_out && bytes.size() > bytes_read_to_tell_formats) throw Error("the image is cut short");
     if (!pixels) throw Error("the image is damaged ({})", stbi_failure_reason() ? stbi_failure_reason() : "no data");
+    return copy_pixels<Pixel>(pixels.get(), width, height);
+}
 
-    Image<Pixel> image;
-    image.width = width;
-    image.height = height;
-    const auto* first = static_cast<const Pixel*>(pixels.get());
-    image.pixels.assign(first, first + static_cast<size_t>(width) * height);
-    return image;
+/// The best that the file's format can compress. stb would decode all that a header promises before it fails.
+size_t most_pixels_a_byte_in(std::string_view bytes) {
+    constexpr size_t deflated_bits = 8 * 1032, blocks_of_one_bit = 8 * 64, run_lengths = 64;
+    if (bytes.starts_with("\x89PNG") || bytes.starts_with("GIF")) return deflated_bits;
+    return bytes.starts_with('\xff') ? blocks_of_one_bit : run_lengths;
 }
 
 void append(void* bytes, void* data, int size) {
@@ -71,8 +70,7 @@ void append(void* bytes, void* data, int size) {
 }  // namespace
 
 ByteImage decode_with_stb(std::string_view bytes) {
-    constexpr size_t deflated_bits_a_byte = 8 * 1032;
-    return decode<glm::u8vec4>(bytes, stbi_load_from_callbacks, deflated_bits_a_byte);
+    return decode<glm::u8vec4>(bytes, stbi_load_from_callbacks, most_pixels_a_byte_in(bytes));
 }
 
 FloatImage decode_radiance(std::string_view bytes) {

@@ -1,6 +1,5 @@
 #include "import/shapes.hpp"
 
-#include "import/limits.hpp"
 #include "import/transforms.hpp"
 
 namespace rayscope::import {
@@ -14,7 +13,6 @@ struct Vertex {
 /// Adds a grid whose columns run right and whose rows run up, seen from the front. Triangles without area are omitted.
 template <class VertexAt>
 void add_grid(Geometry& geometry, size_t columns, size_t rows, VertexAt vertex_at) {
-    check_limit(2 * columns * rows, max_triangles, "triangles");
     const size_t first = geometry.positions.size();
     for (size_t row = 0; row < rows; ++row) {
         for (size_t column = 0; column < columns; ++column) {

@@ -1,6 +1,8 @@
 #include "scene/camera_path.hpp"
 
+#include "scene/geometry.hpp"
 #include "scene/hermite.hpp"
+#include "scene/transforms.hpp"
 
 namespace rayscope {
 namespace {
@@ -30,8 +32,9 @@ Camera camera_at(const CameraPath& path, float seconds) {
     const double interval = path[next].time - path[next - 1].time, t = (seconds - path[next - 1].time) / interval;
     Camera camera = from;
     for (const auto point : {&Camera::position, &Camera::target}) {
-        camera.*point = hermite(glm::dvec3(from.*point), interval * velocity_at_key(path, next - 1, point),
-                                glm::dvec3(to.*point), interval * velocity_at_key(path, next, point), t);
+        const vec3 place = hermite(glm::dvec3(from.*point), interval * velocity_at_key(path, next - 1, point),
+                                   glm::dvec3(to.*point), interval * velocity_at_key(path, next, point), t);
+        camera.*point = clamped_point(place, max_coordinate);
     }
     if (camera.position == camera.target) return from;
 

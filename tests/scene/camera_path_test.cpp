@@ -34,6 +34,11 @@ TEST(CameraPath, ARepeatedKeyIsAPause) {
     EXPECT_EQ(camera_at({key_at(0, 0), key_at(1, 3), key_at(2, 3), key_at(3, 9)}, 1.3f).position.x, 3);
 }
 
+TEST(CameraPath, AnOvershootStaysInRange) {
+    EXPECT_EQ(camera_at({key_at(0, 0), key_at(1e-6f, 9e11f), key_at(1, 9.9e11f), key_at(1.001f, 0)}, 0.5f).position.x,
+              1e12f);
+}
+
 TEST(CameraPath, PassingThroughTheTargetKeepsADirection) {
     const Camera camera = camera_at({{0, {.position = {0, 0, 1}}}, {2, {.position = {0, 0, -1}}}}, 1);
     EXPECT_EQ(axes_of(camera).forward, vec3(0, 0, -1));

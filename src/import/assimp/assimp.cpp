@@ -6,6 +6,7 @@
 
 #include "core/files.hpp"
 #include "import/assimp/materials.hpp"
+#include "import/assimp/rehearsal.hpp"
 #include "import/model.hpp"
 #include "import/phong.hpp"
 #include "import/polygon.hpp"
@@ -106,12 +107,29 @@ void add_instances(const aiScene& file, const mat4& to_world, Scene& scene) {
     }
 }
 
+const aiScene* read_into(Assimp::Importer& importer, const Source& source) {
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+    return importer.ReadFile(source.path.string(), 0);
+}
+
+/// assimp trusts strides, and recurses without bound over nested and cyclic nodes.
+void check_assimp_survives(const Source& source) {
+    constexpr unsigned least_seconds = 60, bytes_a_second = 100'000;
+    const auto task = [&] {
+        Assimp::Importer importer;
+        read_into(importer, source);
+    };
+    if (!survives_rehearsal(task, least_seconds + source.bytes.size() / bytes_a_second)) {
+        throw Error("the file is damaged, or its nodes are cyclic or nested too deeply: assimp crashes or hangs on it");
+    }
+}
+
 }  // namespace
 
 Scene read_with_assimp(const Source& source, const LoadOptions&) {
+    check_assimp_survives(source);
     Assimp::Importer importer;
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    const aiScene* file = importer.ReadFile(source.path.string(), 0);
+    const aiScene* file = read_into(importer, source);
     if (!file || !file->mRootNode) throw Error("cannot read it: {}", importer.GetErrorString());
 
     Scene scene;

@@ -18,13 +18,21 @@ public:
         const mat3 linear(instance.transform);
         const auto [entry, is_new] =
             meshes_.try_emplace({instance.mesh, std::bit_cast<std::array<float, 9>>(linear)}, scene_.meshes.size());
-        if (is_new) add_mesh(scene_.meshes[instance.mesh], linear);
+        if (is_new) {
+            triangles_ += triangle_count(scene_, scene_.meshes[instance.mesh]);
+            check_limit(triangles_, max_triangles, "flattened triangles");
+            scene_.meshes.push_back(scene_.meshes[instance.mesh]);
+        }
         return {entry->second, compose(instance.transform[3], mat3(1), vec3(1))};
     }
 
+    /// Once all are known to fit.
+    void make_geometries() {
+        for (const auto& [key, mesh] : meshes_) flatten(scene_.meshes[mesh], std::bit_cast<mat3>(key.second));
+    }
+
 private:
-    void add_mesh(Mesh mesh, const mat3& linear) {
-        check_limit(triangles_ += triangle_count(scene_, mesh), max_triangles, "flattened triangles");
+    void flatten(Mesh& mesh, const mat3& linear) {
         const bool mirrors = glm::determinant(glm::dmat3(linear)) < 0;
         for (Part& part : mesh.parts) {
             Geometry geometry = scene_.geometries[part.geometry];
@@ -36,7 +44,6 @@ private:
             part.geometry = scene_.geometries.size();
             scene_.geometries.push_back(std::move(geometry));
         }
-        scene_.meshes.push_back(std::move(mesh));
     }
 
     Scene& scene_;
@@ -123,6 +130,7 @@ void finish_instances(Scene& scene) {
         if (!scene.labels.empty()) scene.labels[kept] = scene.labels[i];
         scene.instances[kept++] = instance;
     }
+    flattened.make_geometries();
     scene.instances.resize(kept);
     if (!scene.labels.empty()) scene.labels.resize(kept);
     scene.animation.instances = std::move(still_moving);

@@ -6,9 +6,6 @@
 namespace rayscope::import::gltf {
 namespace {
 
-/// An accessor without a buffer view costs the file nothing, so its size has a lower limit.
-constexpr uint64_t max_unstored_elements = 1 << 24;
-
 struct Format {
     int component_type = 0;
     int components = 1;

@@ -48,7 +48,6 @@ void add_instances(const Document& document, uint32_t index, uint32_t mesh, bool
     const tinygltf::Node& node = document.model.nodes[index];
     const bool skinned = node.skin >= 0;
     const std::vector<mat4> copies = instance_transforms(document, node);
-    check_limit(scene.instances.size() + copies.size(), max_instances, "instances");
     const InstanceLabel label{.node_name = add_node_name(scene, node.name)};
     for (const mat4& copy : copies) {
         if (node_moves && !skinned) {
@@ -79,7 +78,11 @@ Scene read_gltf(const Source& source, const LoadOptions& options) {
     scene.animation.duration = clip.duration;
     const std::vector<bool> moving = read_nodes(model, clip, scene.animation);
     MeshTable meshes(document, clip, moving, scene);
-    for (const uint32_t index : nodes_of_scene(model, options.gltf_scene)) {
+    const std::vector<int> nodes = nodes_of_scene(model, options.gltf_scene);
+    uint64_t instances = 0;
+    for (const int index : nodes) instances += instance_count(model, model.nodes[index]);
+    check_limit(instances, max_instances, "instances");
+    for (const uint32_t index : nodes) {
         const tinygltf::Node& node = model.nodes[index];
         const mat4& transform = scene.animation.transforms[index];
         const std::optional<Mount> mount = moving[index] ? std::optional(Mount{index}) : std::nullopt;

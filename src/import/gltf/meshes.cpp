@@ -112,7 +112,7 @@ uint32_t MeshTable::add_geometry(int mesh, int primitive, const Pose& pose) {
         const uint64_t vertices = count_of(source.attributes.at("POSITION"));
         corner_count_ += source.indices >= 0 ? count_of(source.indices) : vertices;
         check_limit(corner_count_ / 3, max_triangles, "triangles");
-        check_limit(vertices, max_vertices, "vertices");
+        check_limit(vertex_count_ += vertices, max_vertices, "vertices");
         check_limit(displacement_count_ += vertices * source.targets.size(), max_morphed_vertices, "morphed vertices");
         pending_.push_back({mesh, primitive, &pose});
     }

@@ -48,7 +48,7 @@ private:
     Scene& scene_;
     ImageTable images_;
     std::vector<PendingGeometry> pending_;
-    uint64_t corner_count_ = 0, displacement_count_ = 0;
+    uint64_t corner_count_ = 0, vertex_count_ = 0, displacement_count_ = 0;
     std::map<std::tuple<int, std::vector<double>, int>, Pose> poses_;  ///< by skin, weights and the node that morphs
     std::map<std::pair<int, const Pose*>, uint32_t> meshes_;
     std::map<std::string, uint32_t> geometries_;

@@ -70,6 +70,10 @@ std::vector<int> depth_first(const tinygltf::Model& model, const std::vector<int
     return order;
 }
 
+Properties instancing_of(const tinygltf::Node& node) {
+    return extension(node, "EXT_mesh_gpu_instancing").object("attributes");
+}
+
 /// Null unless the clip changes the node's place within its parent.
 const NodeCurves* curves_of_place(const Clip& clip, int node) {
     const auto found = clip.nodes.find(node);
@@ -114,13 +118,18 @@ std::vector<int> nodes_of_scene(const tinygltf::Model& model, const std::optiona
     return depth_first(model, element(model.scenes, std::max(model.defaultScene, 0), "scenes").nodes);
 }
 
-std::vector<mat4> instance_transforms(const Document& document, const tinygltf::Node& node) {
-    const Properties attributes = extension(node, "EXT_mesh_gpu_instancing").object("attributes");
+size_t instance_count(const tinygltf::Model& model, const tinygltf::Node& node) {
+    if (node.mesh < 0) return 0;
+    const Properties attributes = instancing_of(node);
     const std::vector<std::string> names = attributes.keys();
-    if (names.empty()) return {mat4(1)};
-    const size_t count = element(document.model.accessors, attributes.integer(names[0]), "accessors").count;
+    const size_t count = names.empty() ? 1 : element(model.accessors, attributes.integer(names[0]), "accessors").count;
     check_limit(count, max_instances, "instances");
+    return count;
+}
 
+std::vector<mat4> instance_transforms(const Document& document, const tinygltf::Node& node) {
+    const Properties attributes = instancing_of(node);
+    const size_t count = instance_count(document.model, node);
     const auto read = [&]<class Element>(const std::string& name, Element absent) {
         const int accessor = attributes.integer(name);
         auto values = accessor < 0 ? std::vector(count, absent) : read_accessor<Element>(document, accessor);

@@ -35,7 +35,8 @@ private:
     std::string comments_above(uint32_t line) const {
         uint32_t first = line;
         while (first > 1 && (text_[first_mark(first - 1)] == '#' || text_[first_mark(first - 1)] == '\n')) --first;
-        return {&text_[offset_of({first, 1})], text_.data() + offset_of({line, 1})};
+        const size_t start = offset_of({first, 1});
+        return std::string(text_.substr(start, offset_of({line, 1}) - start));
     }
 
     std::string comment_after(toml::source_position place) const {

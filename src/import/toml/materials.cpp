@@ -105,7 +105,7 @@ void read_materials(const Value& section, const std::filesystem::path& path, Sce
     const auto read_material = [&](Table& table) {
         Material& material = scene.materials.back();
         if (const auto textures = table.find("textures")) {
-            textures->read_table([&](Table& slots) { read_textures(slots, path, images, material); });
+            textures->read_table([&](Table& entries) { read_textures(entries, path, images, material); });
         }
         default_to_textures(material);
         read_material_fields(table, material);

@@ -1,3 +1,4 @@
+#include "core/parallel.hpp"
 #include "import/limits.hpp"
 #include "import/model.hpp"
 #include "import/toml/sections.hpp"
@@ -5,21 +6,16 @@
 namespace rayscope::import {
 namespace {
 
-/// The lights of all copies and the cameras of the first, unless the object's table leaves them out.
-void place_lights_and_cameras(Table& table, const PlacedObject& object, uint32_t index, Scene& scene) {
-    const Prototype& model = object.model->prototype;
-    const std::vector<mat4>& placements = object.placements;
-    bool lights = true, cameras = true;
-    table.read("lights", lights);
-    table.read("cameras", cameras);
-    if (lights) check_limit(scene.lights.size() + placements.size() * model.lights.size(), max_lights, "lights");
-    for (uint32_t copy = 0; lights && copy < placements.size(); ++copy) {
-        for (uint32_t i = 0; i < model.lights.size(); ++i) {
-            scene.lights.push_back(placed(model.lights[i], placements[copy], {index, copy, i}));
+/// The lights of all copies, and the cameras of the first.
+void place(const Prototype& prototype, const Placements& placements, uint32_t object, Scene& scene) {
+    place_instances(prototype, placements, object, scene);
+    for (uint32_t copy = 0; !prototype.lights.empty() && copy < placements.size(); ++copy) {
+        for (uint32_t i = 0; i < prototype.lights.size(); ++i) {
+            scene.lights.push_back(placed(prototype.lights[i], placements[copy], {object, copy, i}));
         }
     }
-    for (uint32_t i = 0; cameras && i < model.cameras.size() && !placements.empty(); ++i) {
-        scene.cameras.push_back(placed(model.cameras[i], placements[0], {index, 0, i}));
+    for (uint32_t i = 0; i < prototype.cameras.size() && placements.size() > 0; ++i) {
+        scene.cameras.push_back(placed(prototype.cameras[i], placements[0], {object, 0, i}));
     }
 }
 
@@ -29,6 +25,7 @@ std::optional<std::string> read_option(Table& table, std::string_view key) {
     return choice->is_text() ? choice->text() : std::to_string(choice->integer(not_negative));
 }
 
+/// Counts all objects before it builds any, so that too much is refused at once.
 class ObjectReader {
 public:
     ObjectReader(const std::filesystem::path& path, SceneFile& file) : path_(path), file_(file), scene_(file.scene) {}
@@ -38,14 +35,21 @@ public:
         if (shape && model) model->fail("cannot be combined with a shape");
         if (!shape && !model) object.fail("needs the key \"shape\" or the key \"model\"");
         object.read("name", scene_.object_names.emplace_back());
-        const uint32_t index = file_.objects.size();
         PlacedObject& entry = file_.objects.emplace_back();
         (shape ? shape : model)->blame([&] {
             read_placements(object, entry);
-            place_instances(shape ? add_shape(object) : add_model(object, entry), entry.placements, index, scene_);
-            if (model) place_lights_and_cameras(object, entry, index, scene_);
+            const Prototype& prototype = prototypes_.emplace_back(shape ? add_shape(object) : add_model(object, entry));
+            check_limit(instances_ += entry.placements.size() * prototype.instances.size(), max_instances, "instances");
+            check_limit(lights_ += entry.placements.size() * prototype.lights.size(), max_lights, "lights");
         });
         if (const auto moves = object.find("move")) moves->read_tables([&](Table& move) { read_move(move, file_); });
+    }
+
+    void build() {
+        parallel_for(shapes_.size(), [&](size_t i) { scene_.geometries[shapes_[i].first] = shapes_[i].second.make(); });
+        scene_.instances.reserve(instances_);
+        scene_.labels.reserve(instances_);
+        for (uint32_t i = 0; i < prototypes_.size(); ++i) place(prototypes_[i], file_.objects[i].placements, i, scene_);
     }
 
 private:
@@ -59,8 +63,9 @@ private:
         }
         mesh.parts = {
             {static_cast<uint32_t>(scene_.geometries.size()), material ? named(*material) : *default_material_}};
-        scene_.geometries.push_back(read_shape(object));
-        check_limit(shape_triangles_ += scene_.geometries.back().triangles.size(), max_triangles, "triangles");
+        shapes_.emplace_back(scene_.geometries.size(), read_shape(object));
+        scene_.geometries.emplace_back();
+        check_limit(shape_triangles_ += shapes_.back().second.triangles, max_triangles, "triangles");
         scene_.meshes.push_back(std::move(mesh));
         return {.instances = {{static_cast<uint32_t>(scene_.meshes.size() - 1)}}, .labels = {{}}};
     }
@@ -79,6 +84,8 @@ private:
     Prototype add_model(Table& object, PlacedObject& entry) {
         entry.model = load_once(read_model_choice(object, path_));
         Prototype prototype = entry.model->prototype;
+        if (const auto lights = object.find("lights"); lights && !lights->flag()) prototype.lights.clear();
+        if (const auto cameras = object.find("cameras"); cameras && !cameras->flag()) prototype.cameras.clear();
         replace_materials(prototype, read_replacements(object, prototype));
         return prototype;
     }
@@ -138,7 +145,9 @@ private:
     SceneFile& file_;
     Scene& scene_;
     std::optional<uint32_t> default_material_;
-    uint64_t shape_triangles_ = 0;
+    uint64_t shape_triangles_ = 0, instances_ = 0, lights_ = 0;
+    std::vector<Prototype> prototypes_;             ///< by object
+    std::vector<std::pair<size_t, Shape>> shapes_;  ///< with the indices of their geometries
     std::vector<std::shared_ptr<const LoadedModel>> models_;
     std::map<std::map<uint32_t, uint32_t>, std::map<uint32_t, uint32_t>> variants_;  ///< meshes, by replacements
 };
@@ -156,6 +165,7 @@ LoadedModel read_model_choice(Table& table, const std::filesystem::path& path) {
 void read_objects(const Value& section, const std::filesystem::path& path, SceneFile& file) {
     ObjectReader reader(path, file);
     section.read_tables([&](Table& object) { reader.read(object); });
+    reader.build();
 }
 
 }  // namespace rayscope::import

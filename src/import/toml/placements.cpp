@@ -5,22 +5,15 @@
 namespace rayscope::import {
 namespace {
 
-std::vector<mat4> repeat_on_grid(Table& grid, const std::vector<mat4>& cell) {
+void read_grid(Table& grid, Placements& placements) {
     const Value counts = grid.require("count");
     const auto count = counts.vector<glm::ivec3>({1, max_instances});
-    const auto step = grid.require("step").vector_or_number<vec3>();
-    const double total = static_cast<double>(cell.size()) * count.x * count.y * count.z;
+    placements.step = grid.require("step").vector_or_number<vec3>();
+    const double total = static_cast<double>(placements.cell.size()) * count.x * count.y * count.z;
     if (total > max_instances) {
         counts.fail(fmt::format("makes {:.0f} instances, more than the limit of {}", total, max_instances));
     }
-    std::vector<mat4> placements;
-    placements.reserve(static_cast<size_t>(total));
-    for (size_t i = 0; i < static_cast<size_t>(total); ++i) {
-        const size_t place = i / cell.size(), row = place / count.x;
-        const vec3 offset = step * vec3(place % count.x, row % count.y, row / count.y);
-        placements.emplace_back(cell[i % cell.size()])[3] += vec4(offset, 0);
-    }
-    return placements;
+    placements.count = count;
 }
 
 }  // namespace
@@ -42,12 +35,12 @@ void read_placements(Table& table, PlacedObject& object) {
     const mat4 own = read_transform(table);
     if (const auto instances = table.find("instances")) {
         instances->read_tables([&](Table& instance) { object.stated.push_back(read_transform(instance)); });
-        for (const mat4& stated : object.stated) object.placements.push_back(stated * own);
+        for (const mat4& stated : object.stated) object.placements.cell.push_back(stated * own);
     } else {
-        object.stated = object.placements = {own};
+        object.stated = object.placements.cell = {own};
     }
     if (const auto grid = table.find("grid")) {
-        grid->read_table([&](Table& cells) { object.placements = repeat_on_grid(cells, object.placements); });
+        grid->read_table([&](Table& cells) { read_grid(cells, object.placements); });
         object.stated.clear();
     }
 }

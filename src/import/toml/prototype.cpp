@@ -1,6 +1,5 @@
 #include "import/toml/prototype.hpp"
 
-#include "import/limits.hpp"
 #include "scene/transforms.hpp"
 
 namespace rayscope::import {
@@ -44,6 +43,13 @@ void place_mount(std::optional<Mount>& mount, const mat4& placement, Origin orig
 
 }  // namespace
 
+mat4 Placements::operator[](size_t copy) const {
+    const size_t place = copy / cell.size(), row = place / count.x;
+    mat4 placement = cell[copy % cell.size()];
+    placement[3] += vec4(step * vec3(place % count.x, row % count.y, row / count.y), 0);
+    return placement;
+}
+
 Prototype adopt(Scene model, Scene& scene) {
     adopt_animation(model, scene);
     for (Instance& instance : model.instances) instance.mesh += scene.meshes.size();
@@ -72,17 +78,17 @@ Prototype adopt(Scene model, Scene& scene) {
             std::move(model.lights), std::move(model.cameras)};
 }
 
-void place_instances(const Prototype& prototype, const std::vector<mat4>& placements, uint32_t object, Scene& scene) {
-    check_limit(scene.instances.size() + placements.size() * prototype.instances.size(), max_instances, "instances");
-    for (uint32_t copy = 0; copy < placements.size(); ++copy) {
+void place_instances(const Prototype& prototype, const Placements& placements, uint32_t object, Scene& scene) {
+    for (uint32_t copy = 0; !prototype.instances.empty() && copy < placements.size(); ++copy) {
+        const mat4 placement = placements[copy];
         for (MovingInstance moving : prototype.moving) {
             moving.instance += scene.instances.size();
-            moving.placement = usable_transform(placements[copy], vec3(0));
+            moving.placement = usable_transform(placement, vec3(0));
             scene.animation.instances.push_back(moving);
         }
         for (uint32_t i = 0; i < prototype.instances.size(); ++i) {
             const auto& [mesh, transform] = prototype.instances[i];
-            scene.instances.push_back({mesh, placements[copy] * transform});
+            scene.instances.push_back({mesh, placement * transform});
             scene.labels.push_back({{object, copy, i}, prototype.labels[i].node_name});
         }
     }

@@ -33,7 +33,7 @@ struct Move {
 
 struct PlacedObject {
     std::shared_ptr<const LoadedModel> model;  ///< null for a shape
-    std::vector<mat4> placements;              ///< of its copies
+    Placements placements;
     std::vector<mat4> stated;  ///< the transform in each copy's own table; empty where a grid makes the copies
     std::vector<Move> moves;
 

@@ -15,8 +15,13 @@ void read_material_fields(Table& table, Material& material);
 /// The list `object`. The cameras and lights of models follow those that the scene has.
 void read_objects(const Value& section, const std::filesystem::path& path, SceneFile& file);
 
+struct Shape {
+    int64_t triangles = 0;  ///< about
+    std::function<Geometry()> make;
+};
+
 /// The keys of a built-in shape.
-Geometry read_shape(Table& object);
+Shape read_shape(Table& object);
 
 /// The keys `model`, `scene` and `animation`. Nothing is loaded.
 LoadedModel read_model_choice(Table& table, const std::filesystem::path& path);
