@@ -87,9 +87,6 @@ __kernel void meter_picture(__global const float2* cells, __global float* typica
 /// What automatic exposure makes of the typical luminance.
 #define MIDDLE_GREY 0.25f
 
-/// The steps of traversal that the layer `cost` shows as white.
-#define HOTTEST_COST 96
-
 /// sRGB-encoded, with straight alpha.
 INLINE float4 shown_color(const Display* display, float4 value, __global const float* typical) {
     const float3 color = value.w > 0 ? value.xyz / value.w : (float3)(0);

@@ -46,7 +46,6 @@ __kernel void incoherent_rays(SCENE_PARAMETERS, const uint count, __global const
                               __global uint* taken, const uint turn) {
     const Scene scene = SCENE_FROM_PARAMETERS;
     const Stream stream = {rays, sources, hits};
-    const Query query = {.any_hit = false, .compressed = COMPRESSED_FOR_BOUNCES};
     if (get_global_id(0) == 0) taken[1 - turn] = 0;
-    trace_stream(&scene, &stream, count, taken + turn, query);
+    trace_stream(&scene, &stream, count, taken + turn, BOUNCE_QUERY);
 }

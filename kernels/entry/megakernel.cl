@@ -3,8 +3,6 @@
 
 /// Adds to the start's sample. Returns the number of rays after the camera's.
 INLINE uint follow_path(const Scene* scene, const View* view, Path path, Start* start) {
-    const Query nearest = {.any_hit = false, .compressed = COMPRESSED_FOR_BOUNCES};
-    const Query blocking = {.any_hit = true, .compressed = COMPRESSED_FOR_BOUNCES};
     Ray ray = start->ray;
     Hit hit = start->hit;
     uint shadow_rays = 0;
@@ -13,14 +11,14 @@ INLINE uint follow_path(const Scene* scene, const View* view, Path path, Start* 
         start->sample.xyz += outcome.light;
         if (has_shadow_ray(&outcome)) {
             ++shadow_rays;
-            if (trace_ray(scene, outcome.shadow_ray, blocking).hit.slot == NONE) {
+            if (trace_ray(scene, outcome.shadow_ray, SHADOW_QUERY).hit.slot == NONE) {
                 start->sample.xyz += outcome.shadowed_light;
             }
         }
         if (!outcome.goes_on) return bounce + shadow_rays;
         ray = outcome.next_ray;
         path = outcome.path;
-        hit = trace_ray(scene, ray, nearest).hit;
+        hit = trace_ray(scene, ray, BOUNCE_QUERY).hit;
     }
 }
 

@@ -33,10 +33,8 @@ __kernel void secondary_rays(SCENE_PARAMETERS, const uint bounce, __global Count
                              __global const float4* restrict light_and_path, __global float4* restrict samples) {
     const Scene scene = SCENE_FROM_PARAMETERS;
     const Stream bounces = {.holds_shadow_rays = false, .rays = next_rays, .hits = hits};
-    const Query nearest = {.any_hit = false, .compressed = COMPRESSED_FOR_BOUNCES};
-    trace_stream(&scene, &bounces, counters[bounce + 1].paths, &counters[bounce + 1].paths_taken, nearest);
+    trace_stream(&scene, &bounces, counters[bounce + 1].paths, &counters[bounce + 1].paths_taken, BOUNCE_QUERY);
 
     const Stream shadows = {true, shadow_rays, .light_and_path = light_and_path, .samples = samples};
-    const Query blocking = {.any_hit = true, .compressed = COMPRESSED_FOR_BOUNCES};
-    trace_stream(&scene, &shadows, counters[bounce].shadows, &counters[bounce].shadows_taken, blocking);
+    trace_stream(&scene, &shadows, counters[bounce].shadows, &counters[bounce].shadows_taken, SHADOW_QUERY);
 }

@@ -149,24 +149,25 @@ INLINE bool walk_packet(const Scene* scene, const Ray* rays, const Rays* world, 
     Aim aim;
     if (!aim_packet(&aim, world)) return false;
     Stack stack;
-    stack[0] = WALK_DONE;
-    uint next = 0, depth = 1, instance = 0;
+    uint next = 0, depth = 0, instance = 0;
+    push(&stack, &depth, WALK_DONE, 0, CAMERA_QUERY);
     const float t_min = least_lane(nearest->t_min);
     float t_max = most_lane(nearest->t);
     for (uint steps = 0; next != WALK_DONE; ++steps) {
         if (steps == MOST_PACKET_STEPS) return false;
         if (next < CHILD_PAIR) {
             __global const FullNode* node = scene->full_nodes + next;
-            next = descend(test_full_node(node, &aim.bundle, t_min, t_max), node->children, stack, &depth, true);
+            next = descend(test_full_node(node, &aim.bundle, t_min, t_max), node->children, &stack, &depth, t_max,
+                           CAMERA_QUERY);
         } else if (!HAS_INSTANCES || is_pair(next)) {
             if (test_pair_in_lanes(scene, rays, &aim, next, instance, nearest)) t_max = most_lane(nearest->t);
-            next = stack[--depth];
+            next = pop(&stack, &depth, t_max, CAMERA_QUERY);
         } else {
             instance = next == LEAVE_INSTANCE ? 0 : next & CHILD_INDEX;
             const Rays local_rays = transform_rays(scene->instances[instance].to_object, world);
             if (!aim_packet(&aim, &local_rays)) return false;
-            if (instance != 0) stack[depth++] = LEAVE_INSTANCE;
-            next = instance != 0 ? scene->instances[instance].root : stack[--depth];
+            if (instance != 0) push(&stack, &depth, LEAVE_INSTANCE, 0, CAMERA_QUERY);
+            next = instance != 0 ? scene->instances[instance].root : pop(&stack, &depth, t_max, CAMERA_QUERY);
         }
     }
     return true;
@@ -206,7 +207,6 @@ INLINE void trace_coherent(const Scene* scene, const Ray* rays, Found* found) {
 #if PACKET_SIZE > 1
     if (trace_packet(scene, rays, found)) return;
 #endif
-    const Query query = {.any_hit = false, .compressed = COMPRESSED_FOR_CAMERA};
 #pragma unroll 1
-    for (int i = 0; i < PACKET_SIZE; ++i) found[i] = trace_ray(scene, rays[i], query);
+    for (int i = 0; i < PACKET_SIZE; ++i) found[i] = trace_ray(scene, rays[i], CAMERA_QUERY);
 }

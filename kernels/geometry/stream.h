@@ -37,13 +37,13 @@ INLINE void trace_stream(const Scene* scene, const Stream* stream, uint count, _
         const uint mine = first + warp_rank(is_idle);
         if (is_idle && mine < end) {
             index = mine;
-            start_walk(&walk, stack, load_ray(stream, index));
+            start_walk(&walk, &stack, load_ray(stream, index), query);
         }
         first = min(first + idle, end);
 
         const uint enough_idle = first == count ? WARP_SIZE : REFILL_LANES;
         do {
-            step_walk(scene, &walk, stack, query);
+            step_walk(scene, &walk, &stack, query);
             idle = warp_count(walk.next == WALK_DONE);
         } while (idle < enough_idle);
     }

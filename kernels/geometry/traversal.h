@@ -12,14 +12,44 @@
 #define WALK_DONE 0xFFFFFFFFu
 #define LEAVE_INSTANCE 0xFFFFFFFEu
 
+#define STACK_SIZE ((HAS_INSTANCES ? 2 : 1) * TREE_STACK_SIZE + 2)
+
 /// Kept apart from Walk, which then fits in registers.
-typedef uint Stack[(HAS_INSTANCES ? 2 : 1) * TREE_STACK_SIZE + 2];
+typedef union {
+    uint children[STACK_SIZE];
+    uint2 with_entries[STACK_SIZE];  ///< and where the ray enters each, for a query that culls
+} Stack;
 
 /// Constant at each call.
 typedef struct {
     bool any_hit;
     bool compressed;
+    bool culls;  ///< skips stacked children that a hit has since hidden. That pays unless a warp's lanes diverge.
+    uint
+        nodes_a_turn;  ///< a ray meets several nodes for each pair, so pairs fill more lanes if they come up less often
 } Query;
+
+#define CAMERA_QUERY ((Query){false, COMPRESSED_FOR_CAMERA, true, 1})
+#define BOUNCE_QUERY ((Query){false, COMPRESSED_FOR_BOUNCES, IS_CPU, IS_CPU ? 1 : 3})
+#define SHADOW_QUERY ((Query){true, COMPRESSED_FOR_BOUNCES, false, IS_CPU ? 1 : 3})
+
+INLINE void push(Stack* stack, uint* depth, uint child, int entry, Query query) {
+    if (query.culls) {
+        stack->with_entries[(*depth)++] = (uint2)(child, entry);
+    } else {
+        stack->children[(*depth)++] = child;
+    }
+}
+
+/// A marker has the entry 0, which no hit hides.
+INLINE uint pop(const Stack* stack, uint* depth, float t_max, Query query) {
+    if (!query.culls) return stack->children[--*depth];
+    uint2 top;
+    do {
+        top = stack->with_entries[--*depth];
+    } while (as_float(top.y) > fabs(t_max) * EXIT_MARGIN);
+    return top.x;
+}
 
 /// A finished walk.
 typedef struct {
@@ -44,7 +74,7 @@ INLINE void aim_walk(Walk* walk, float3 origin, float3 direction) {
     walk->pair_ray = make_pair_ray(origin, direction);
 }
 
-INLINE void start_walk(Walk* walk, uint* stack, Ray ray) {
+INLINE void start_walk(Walk* walk, Stack* stack, Ray ray, Query query) {
     const Hit miss = {0, 0, NONE, 0};
     walk->ray = ray;
     aim_walk(walk, ray.origin, ray.direction);
@@ -52,12 +82,12 @@ INLINE void start_walk(Walk* walk, uint* stack, Ray ray) {
     walk->next = 0;
     walk->instance = 0;
     walk->work = 0;
-    stack[0] = WALK_DONE;
-    walk->depth = 1;
+    walk->depth = 0;
+    push(stack, &walk->depth, WALK_DONE, 0, query);
 }
 
-/// Stacks the children that are hit, and returns what to visit next: with `nearest_first`, the nearest of them.
-INLINE uint descend(int4 keys, uint4 children, uint* stack, uint* depth, bool nearest_first) {
+/// Stacks the children that are hit, and returns what to visit next: the nearest of them, unless any hit will do.
+INLINE uint descend(int4 keys, uint4 children, Stack* stack, uint* depth, float t_max, Query query) {
 #define ORDER(a, b)                             \
     {                                           \
         const bool swap = keys.b < keys.a;      \
@@ -68,17 +98,17 @@ INLINE uint descend(int4 keys, uint4 children, uint* stack, uint* depth, bool ne
         children.a = swap ? children.b : child; \
         children.b = swap ? child : children.b; \
     }
-    if (nearest_first) {
+    if (!query.any_hit) {
         ORDER(x, y) ORDER(z, w) ORDER(x, z) ORDER(y, w) ORDER(y, z)
     }
 #undef ORDER
-    if (keys.w != MISSED) stack[(*depth)++] = children.w;
-    if (keys.z != MISSED) stack[(*depth)++] = children.z;
-    if (keys.y != MISSED) stack[(*depth)++] = children.y;
-    return keys.x != MISSED ? children.x : stack[--*depth];
+    if (keys.w != MISSED) push(stack, depth, children.w, keys.w, query);
+    if (keys.z != MISSED) push(stack, depth, children.z, keys.z, query);
+    if (keys.y != MISSED) push(stack, depth, children.y, keys.y, query);
+    return keys.x != MISSED ? children.x : pop(stack, depth, t_max, query);
 }
 
-INLINE void visit_node(const Scene* scene, Walk* walk, uint* stack, Query query) {
+INLINE void visit_node(const Scene* scene, Walk* walk, Stack* stack, Query query) {
     const float t_min = walk->ray.t_min, t_max = walk->ray.t_max;
     int4 keys;
     uint4 children;
@@ -91,7 +121,7 @@ INLINE void visit_node(const Scene* scene, Walk* walk, uint* stack, Query query)
                                 : test_full_node(node, &walk->box_ray, t_min, t_max);
         children = node->children;
     }
-    walk->next = descend(keys, children, stack, &walk->depth, !query.any_hit);
+    walk->next = descend(keys, children, stack, &walk->depth, t_max, query);
     ++walk->work.x;
 }
 
@@ -104,11 +134,10 @@ INLINE bool stops_ray(const Scene* scene, uint seed, uint slot, float2 weights) 
     return chance < coverage(scene, scene->materials + material_index(triangle), &attributes);
 }
 
-INLINE void visit_pair(const Scene* scene, Walk* walk, uint* stack, Query query) {
+INLINE void visit_pair(const Scene* scene, Walk* walk, Stack* stack, Query query) {
     const uint index = walk->next & CHILD_INDEX;
     const bool masked = HAS_ALPHA && walk->next >= CHILD_MASKED_PAIR;
     const PairWeights weights = weigh_pair(scene->pairs + index, &walk->pair_ray);
-    walk->next = stack[--walk->depth];
     ++walk->work.y;
 
     // Both are inside only on the common edge, or where the pair folds over.
@@ -123,16 +152,16 @@ INLINE void visit_pair(const Scene* scene, Walk* walk, uint* stack, Query query)
             const Hit hit = {tuv.y, tuv.z, slot, walk->instance};
             walk->hit = hit;
             walk->ray.t_max = tuv.x;
-            if (query.any_hit) walk->next = WALK_DONE;
         }
     }
+    walk->next = query.any_hit && walk->hit.slot != NONE ? WALK_DONE : pop(stack, &walk->depth, walk->ray.t_max, query);
 }
 
 /// Enters or leaves an instance.
-INLINE void change_space(const Scene* scene, Walk* walk, uint* stack) {
+INLINE void change_space(const Scene* scene, Walk* walk, Stack* stack, Query query) {
     if (walk->next == LEAVE_INSTANCE) {
         walk->instance = 0;
-        walk->next = stack[--walk->depth];
+        walk->next = pop(stack, &walk->depth, walk->ray.t_max, query);
     }
     float3 origin = walk->ray.origin, direction = walk->ray.direction;
     if (walk->next >= CHILD_INSTANCE && walk->next != WALK_DONE) {
@@ -140,7 +169,7 @@ INLINE void change_space(const Scene* scene, Walk* walk, uint* stack) {
         __global const Instance* instance = scene->instances + walk->instance;
         origin = transform_point(instance->to_object, origin);
         direction = transform_vector(instance->to_object, direction);
-        stack[walk->depth++] = LEAVE_INSTANCE;
+        push(stack, &walk->depth, LEAVE_INSTANCE, 0, query);
         walk->next = instance->root;
     }
     aim_walk(walk, origin, direction);
@@ -155,13 +184,17 @@ INLINE uint books_turn(bool wanted) {
     return COUNTS_WORK ? warp_rank(wanted) == 0 && wanted : 0;
 }
 
-/// At most one node and one pair, which keeps a warp's lanes together. Does nothing once the walk is done.
-INLINE void step_walk(const Scene* scene, Walk* walk, uint* stack, Query query) {
-    walk->work.z += books_turn(walk->next < CHILD_PAIR);
-    if (walk->next < CHILD_PAIR) visit_node(scene, walk, stack, query);
+/// At most a few nodes and one pair, which keeps a warp's lanes together. Does nothing once the walk is done.
+INLINE void step_walk(const Scene* scene, Walk* walk, Stack* stack, Query query) {
+#pragma unroll
+    for (uint i = 0; i < query.nodes_a_turn; ++i) {
+        walk->work.z += books_turn(walk->next < CHILD_PAIR);
+        if (walk->next < CHILD_PAIR) visit_node(scene, walk, stack, query);
+    }
     walk->work.w += books_turn(is_pair(walk->next));
     if (is_pair(walk->next)) visit_pair(scene, walk, stack, query);
-    if (HAS_INSTANCES && walk->next >= CHILD_INSTANCE && walk->next != WALK_DONE) change_space(scene, walk, stack);
+    if (HAS_INSTANCES && walk->next >= CHILD_INSTANCE && walk->next != WALK_DONE)
+        change_space(scene, walk, stack, query);
 }
 
 INLINE Found found_by(const Walk* walk) {
@@ -172,9 +205,9 @@ INLINE Found found_by(const Walk* walk) {
 INLINE Found trace_ray(const Scene* scene, Ray ray, Query query) {
     Walk walk;
     Stack stack;
-    start_walk(&walk, stack, ray);
+    start_walk(&walk, &stack, ray, query);
     while (COUNTS_WORK ? warp_count(walk.next != WALK_DONE) > 0 : walk.next != WALK_DONE) {
-        step_walk(scene, &walk, stack, query);
+        step_walk(scene, &walk, &stack, query);
     }
     return found_by(&walk);
 }

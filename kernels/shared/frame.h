@@ -9,6 +9,9 @@
 /// Automatic exposure looks at this many cells across and down.
 #define METER_SIDE 32
 
+/// The steps of traversal that the layer `cost` shows as white.
+#define HOTTEST_COST 96
+
 BEGIN_RECORDS
 
 // In the order of the host's enums.

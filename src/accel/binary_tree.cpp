@@ -10,15 +10,11 @@ namespace {
 constexpr float least_overlap = 1e-6f;
 constexpr size_t references_worth_a_task = 512;
 
-/// How many references spatial splits may add. Large scenes get a smaller share, to bound their memory.
-size_t spare_references(size_t count) {
-    return std::max(count / 8, std::min<size_t>(count + 64, 1'000'000));
-}
-
-Box bounds_of(const References& references) {
-    Box bounds;
-    for (const Reference& reference : references) bounds.grow(reference.box);
-    return bounds;
+/// Among references that are all small for their node, cutting gains nothing, and the search for it is slow.
+bool has_long_one(const References& references, const Box& bounds) {
+    const float length = max_component(bounds.size()) / 5;
+    return std::ranges::any_of(references,
+                               [&](const Reference& one) { return max_component(one.box.size()) > length; });
 }
 
 struct Builder {
@@ -39,8 +35,10 @@ struct Builder {
         if (depth >= heuristic_depth) return split_at_median(std::move(references));
         const Split by_object = best_object_split(references);
         const Box overlap = intersection(by_object.left, by_object.right);
-        if (spare > 0 && !overlap.empty() && overlap.half_area() > least_overlap * root_area) {
-            const Split by_space = best_spatial_split(references, bounds_of(references), pairs);
+        const Box bounds = merged(by_object.left, by_object.right);
+        if (spare > 0 && !overlap.empty() && overlap.half_area() > least_overlap * root_area &&
+            has_long_one(references, bounds)) {
+            const Split by_space = best_spatial_split(references, bounds, pairs);
             if (by_space.cost < by_object.cost) {
                 Halves halves = apply_spatial_split(references, by_space, pairs);
                 const size_t left = halves.first.size(), right = halves.second.size();
@@ -76,9 +74,16 @@ struct Builder {
 
 }  // namespace
 
-BinaryTree build_binary_tree(References references, std::span<const gpu::TrianglePair> pairs, int heuristic_depth) {
-    const size_t capacity = references.size() + (pairs.empty() ? 0 : spare_references(references.size()));
-    Builder builder{pairs, heuristic_depth, bounds_of(references).half_area(), BinaryTree(2 * capacity - 1)};
+TreeContext context_of(const References& references, std::span<const gpu::TrianglePair> pairs) {
+    // Large scenes get a smaller share, to bound their memory.
+    const auto count = static_cast<double>(references.size());
+    return {pairs, bounds_of(references).half_area(),
+            pairs.empty() ? 0 : std::max(0.125, std::min(count + 64, 1e6) / count)};
+}
+
+BinaryTree build_binary_tree(References references, const TreeContext& context, int heuristic_depth) {
+    const size_t capacity = references.size() + static_cast<size_t>(context.spare_share * references.size());
+    Builder builder{context.pairs, heuristic_depth, context.area, BinaryTree(2 * capacity - 1)};
     builder.build(0, std::move(references), capacity, 0);
     return std::move(builder.nodes);
 }

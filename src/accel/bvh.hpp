@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "core/large_vector.hpp"
 #include "core/math.hpp"
 #include "shared/bvh.h"
 
@@ -27,8 +28,8 @@ struct BvhInput {
 
 /// One tree in two layouts, with the same indices.
 struct Bvh {
-    std::vector<gpu::FullNode> full_nodes;
-    std::vector<gpu::CompressedNode> compressed_nodes;
+    LargeVector<gpu::FullNode> full_nodes;
+    LargeVector<gpu::CompressedNode> compressed_nodes;
     std::vector<gpu::Instance> instances;
 };
 

@@ -113,6 +113,12 @@ Halves reserve_halves(const Split& split) {
 
 }  // namespace
 
+Box bounds_of(const References& references) {
+    Box bounds;
+    for (const Reference& reference : references) bounds.grow(reference.box);
+    return bounds;
+}
+
 Slicing::Slicing(const Box& box, int slices) : origin(box.min), count(slices) {
     for (int axis = 0; axis < 3; ++axis) {
         if (box.size()[axis] > 1e-30f) density[axis] = static_cast<float>(slices) / box.size()[axis];
@@ -133,8 +139,7 @@ Split best_object_split(const References& references) {
 Halves apply_object_split(const References& references, const Split& split) {
     Halves halves = reserve_halves(split);
     for (const Reference& reference : references) {
-        const bool is_left = split.slicing.slice_of(reference.box.center()[split.axis], split.axis) < split.first_right;
-        (is_left ? halves.first : halves.second).push_back(reference);
+        (split.is_left(reference) ? halves.first : halves.second).push_back(reference);
     }
     return halves;
 }

@@ -20,6 +20,8 @@ struct Reference {
 using References = std::vector<Reference>;
 using Halves = std::pair<References, References>;
 
+Box bounds_of(const References& references);
+
 /// Equal slices of a box along each axis.
 struct Slicing {
     Slicing(const Box& box, int slices);
@@ -41,6 +43,11 @@ struct Split {
     int first_right = 0;  ///< slice
     Box left, right;
     size_t left_count = 0, right_count = 0;
+
+    /// For an object split.
+    bool is_left(const Reference& reference) const {
+        return slicing.slice_of(reference.box.center()[axis], axis) < first_right;
+    }
 };
 
 Split best_object_split(const References& references);

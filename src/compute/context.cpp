@@ -20,26 +20,32 @@ Context::Context(Device device, std::span<const cl_context_properties> propertie
     cl_int status = CL_SUCCESS;
     context_ = std::make_shared<cl::Context>(cl::Device(device_.id), all.data(), nullptr, nullptr, &status);
     check(status, "open " + device_.name);
-    mapping_queue_ = std::make_shared<cl::CommandQueue>(*context_, cl::Device(device_.id), 0, &status);
+    setup_queue_ = std::make_shared<cl::CommandQueue>(*context_, cl::Device(device_.id), 0, &status);
     check(status, "create a queue");
 }
 
 Memory Context::create_buffer(std::string_view purpose, size_t bytes) const {
-    return create_filled(purpose, bytes, nullptr);
-}
-
-Memory Context::create_filled(std::string_view purpose, size_t bytes, const void* contents) const {
     if (bytes > device_.max_allocation) {
         throw Error("{} would take {} MiB, but {} allows {} MiB in one buffer", purpose, bytes >> 20, device_.name,
                     device_.max_allocation >> 20);
     }
-    const cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
     cl_int status = CL_SUCCESS;
-    auto buffer = std::make_shared<cl::Buffer>(*context_, flags, bytes > 0 ? bytes : smallest_buffer,
-                                               const_cast<void*>(contents), &status);
+    auto buffer = std::make_shared<cl::Buffer>(*context_, CL_MEM_READ_WRITE, bytes > 0 ? bytes : smallest_buffer,
+                                               nullptr, &status);
     check(status, fmt::format("allocate {} MiB for {}", bytes >> 20, purpose));
     note_size((*buffer)(), bytes);
     return {buffer, bytes};
+}
+
+// Not CL_MEM_COPY_HOST_PTR, for which drivers make a copy on the host first.
+Memory Context::create_filled(std::string_view purpose, std::span<const std::byte> contents) const {
+    Memory buffer = create_buffer(purpose, contents.size());
+    if (contents.empty()) return buffer;
+    check(clEnqueueWriteBuffer((*setup_queue_)(), (*buffer.object)(), CL_TRUE, 0, contents.size(), contents.data(), 0,
+                               nullptr, nullptr),
+          fmt::format("send {} MiB of {}", contents.size() >> 20, purpose));
+    check(setup_queue_->finish(), "finish the device's work");
+    return buffer;
 }
 
 PinnedMemory Context::create_pinned(std::string_view purpose, size_t bytes) const {
@@ -47,10 +53,10 @@ PinnedMemory Context::create_pinned(std::string_view purpose, size_t bytes) cons
     cl_int status = CL_SUCCESS;
     const cl::Buffer buffer(*context_, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status);
     check(status, action);
-    void* mapped = mapping_queue_->enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr,
-                                                    nullptr, &status);
+    void* mapped = setup_queue_->enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr,
+                                                  nullptr, &status);
     check(status, action);
-    const auto unmap = [buffer, queue = mapping_queue_](std::byte* data) {
+    const auto unmap = [buffer, queue = setup_queue_](std::byte* data) {
         queue->enqueueUnmapMemObject(buffer, data);
         queue->finish();
     };

@@ -27,19 +27,19 @@ public:
     /// `purpose` is for messages. No buffer is empty, since OpenCL forbids that.
     Memory create_buffer(std::string_view purpose, size_t bytes) const;
 
-    template <class T>
-    Memory create_buffer_from(std::string_view purpose, const std::vector<T>& items) const {
-        return create_filled(purpose, items.size() * sizeof(T), items.empty() ? nullptr : items.data());
+    template <class Items>
+    Memory create_buffer_from(std::string_view purpose, const Items& items) const {
+        return create_filled(purpose, std::as_bytes(std::span(items)));
     }
 
     PinnedMemory create_pinned(std::string_view purpose, size_t bytes) const;
 
 private:
-    Memory create_filled(std::string_view purpose, size_t bytes, const void* contents) const;
+    Memory create_filled(std::string_view purpose, std::span<const std::byte> contents) const;
 
     Device device_;
     std::shared_ptr<const cl::Context> context_;
-    std::shared_ptr<const cl::CommandQueue> mapping_queue_;
+    std::shared_ptr<const cl::CommandQueue> setup_queue_;
 };
 
 }  // namespace rayscope

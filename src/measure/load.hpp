@@ -9,6 +9,8 @@ struct Load {
     View view;
     DisplaySettings display;
     int samples = 1;  ///< a pixel and frame
+
+    bool operator==(const Load&) const = default;
 };
 
 /// The host prepares a frame while the device works on the one before.

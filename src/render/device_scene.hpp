@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/large_vector.hpp"
 #include "render/kernel_library.hpp"
 #include "render/options.hpp"
 #include "shared/lights.h"
@@ -14,7 +15,7 @@ struct DeviceScene {
     std::shared_ptr<KernelLibrary> kernels;
     std::vector<Memory> buffers;  ///< with `lighting`, a kernel's SCENE_PARAMETERS
     gpu::Lighting lighting{};
-    std::vector<uint32_t> triangle_sources;  ///< PackedGeometry::sources
+    LargeVector<uint32_t> triangle_sources;  ///< PackedGeometry::sources
     std::vector<std::string> warnings;
 };
 

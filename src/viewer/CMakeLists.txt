@@ -20,6 +20,6 @@ target_include_directories(glad SYSTEM PUBLIC ${glad_folder}/include)
 target_link_libraries(glad PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(glad PROPERTIES UNITY_BUILD OFF)
 
-rayscope_module(viewer PUBLIC render PRIVATE glad PkgConfig::imgui glfw OpenGL::GLX)
+rayscope_module(viewer PUBLIC render measure PRIVATE glad PkgConfig::imgui glfw OpenGL::GLX)
 target_compile_definitions(viewer PRIVATE GLFW_INCLUDE_NONE RAYSCOPE_FONT="${RAYSCOPE_FONT}")
 rayscope_embed(viewer embedded_shaders ${PROJECT_SOURCE_DIR}/shaders *.vert *.frag)

@@ -5,6 +5,7 @@
 #include <ctime>
 #include <utility>
 
+#include "core/error.hpp"
 #include "core/log.hpp"
 #include "viewer/screenshot.hpp"
 
@@ -21,13 +22,12 @@ const double seconds_loading_program = static_cast<double>(std::clock()) / CLOCK
 
 State initial_state(const ViewerOptions& options, const Device& device) {
     State state{.render_scale = device.is_cpu ? 0.5f : 1, .vsync = options.vsync};
-    auto& [a, b] = state.sides;
-    a = b = strategy_for(device, options.choices);
-    for (const Choice& choice : options.side_b) choice.axis->set(b, choice.value);
-    if (options.side_b.empty()) {
-        const Axis& axis = strategy_axes().front();
-        axis.set(b, (axis.get(a) + 1) % axis.values.size());
-    }
+    const Strategy a = options.strategy(device);
+    Strategy b = changed(a, options.side_b);
+    if (options.side_b.empty()) b.camera = a.camera == CameraRoute::local ? CameraRoute::constant : CameraRoute::local;
+    if (const std::string objection = objection_to(b, device); !objection.empty())
+        throw UsageError("--b: {}", objection);
+    state.sides = {{{a}, {b}}};
     return state;
 }
 
@@ -40,7 +40,7 @@ EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDev
       state_(initial_state(options, context_.device())),
       loading_(std::move(first_scene)),
       overlay_(window) {
-    loading_->start_building(context_, state_.sides[0]);
+    loading_->start_building(context_, state_.sides[0].strategy);
     presentation_.emplace(device);
     choose_present_ways();
     // A short wait spares most scenes a window that opens and then changes its size.
@@ -50,8 +50,9 @@ EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDev
 }
 
 void EventLoop::choose_present_ways() {
-    for (Strategy& strategy : state_.sides) strategy.present = presentation_->choose(strategy.present);
-    std::string line = fmt::format("{} presents by {}", context_.device().name, name_of(state_.sides[0].present));
+    for (Method& side : state_.sides) side.strategy.present = presentation_->choose(side.strategy.present);
+    std::string line =
+        fmt::format("{} presents by {}", context_.device().name, name_of(state_.sides[0].strategy.present));
     for (const std::string& obstacle : presentation_->obstacles_above(Present::copy)) line += "; no " + obstacle;
     log::note(line);
 }
@@ -96,7 +97,7 @@ double EventLoop::sleep_seconds() const {
 
 std::string EventLoop::activity() const {
     if (loading_) return loading_->activity();
-    if (stream_->is_building_kernels()) return "Building kernels";
+    if (stream_->is_building_kernels()) return stream_->is_testing() ? "Preparing the test" : "Building kernels";
     return stream_->picture() ? "" : "Rendering the first frame";
 }
 
@@ -113,7 +114,7 @@ void EventLoop::advance_loading() {
     }
     if (!loading_ && next_file_) {
         loading_.emplace(options_, std::exchange(next_file_, std::nullopt));
-        loading_->start_building(context_, state_.sides[state_.side]);
+        loading_->start_building(context_, state_.sides[state_.side].strategy);
     }
 }
 
@@ -135,9 +136,11 @@ Requests EventLoop::respond_to(const Input& input) {
         for (const KeyPress press : input.presses) press_key(press, {state_, scene_ ? &*scene_ : nullptr, requests});
     }
     if (requests.restart && stream_) stream_->restart();
+    if (requests.test && stream_) stream_->toggle_test();
     if (state_.shows_overlay && stream_) {
         overlay_.show_panel(context_.device(), *presentation_, *scene_, *stream_, state_);
     }
+    if (stream_) overlay_.show_instruments(*stream_, state_);
     if (state_.shows_help) overlay_.show_help();
     overlay_.show_status(activity());
     return requests;
@@ -151,7 +154,8 @@ void EventLoop::draw(const Requests& requests) {
     screen_.end_drawing();
     if (requests.save_picture && picture) save(picture->read());
     if (requests.save_window) save(screen_.read());
-    if (std::exchange(applied_vsync_, state_.vsync) != state_.vsync) window_.set_vsync(state_.vsync);
+    const bool vsync = state_.vsync && !(stream_ && stream_->is_testing());
+    if (std::exchange(applied_vsync_, vsync) != vsync) window_.set_vsync(vsync);
     window_.swap_buffers();
     since_drawing_ = {};
     redraws_owed_ = std::max(redraws_owed_ - 1, 0);

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "core/error.hpp"
+#include "core/log.hpp"
+
 namespace rayscope::viewer {
 
 // A second frame hides the host's work from a GPU. On a CPU it would only delay the answer to the mouse.
@@ -33,6 +36,10 @@ bool FrameStream::collect() {
 void FrameStream::record(const Frame& frame, FrameReport report) {
     const double start_ms = std::max(collected_ms_, frame.submitted_ms);
     collected_ms_ = clock_.milliseconds();
+    if (frame.is_tested && is_testing()) {
+        test_->record(report.stages);
+        if (!is_testing()) log::note(test_->conclusion());
+    }
     if (!frame.is_typical) return;
     report.stages.push_back({"GL draw", screen_.draw_ms()});
     report.stages.push_back({"GL hand-over", frame.hand_over_ms, true});
@@ -44,12 +51,13 @@ void FrameStream::record(const Frame& frame, FrameReport report) {
 /// Returns whether the renderer is ready for `workload`.
 bool FrameStream::configure(const Workload& workload) {
     if (!is_building_kernels() && workload != configured_) {
-        const bool may_build = !configured_ || workload.strategy != configured_->strategy ||
-                               workload.view.trace != configured_->view.trace;
-        if (configured_ && workload.view != configured_->view) displayed_.reset();
+        const bool may_build =
+            !configured_ || workload.method != configured_->method || workload.view.trace != configured_->view.trace;
+        has_other_kernels_ = may_build;
+        displayed_.reset();
         configured_ = workload;
         const auto apply = [this, workload] {
-            renderer_->set_method({workload.strategy});
+            renderer_->set_method(workload.method);
             renderer_->set_view(workload.view);
         };
         building_ = std::async(may_build ? std::launch::async : std::launch::deferred, apply);
@@ -62,16 +70,80 @@ bool FrameStream::configure(const Workload& workload) {
         return false;
     }
     building_.get();
+    if (std::exchange(has_other_kernels_, false)) kernel_memory_ = renderer_->kernel_memory();
     return workload == configured_;
+}
+
+View FrameStream::view_for(const State& state, ivec2 window_size) const {
+    const ivec2 size = glm::max(ivec2(glm::round(vec2(window_size) * state.render_scale)), 1);
+    View view{.camera = state.camera, .size = size, .trace = state.trace};
+    if (state.region && view == shown_whole_) view.region = state.region->pixels_in(size);
+    return view;
+}
+
+/// Returns whether there was a surface for it.
+bool FrameStream::enqueue(Frame frame, int samples, const DisplaySettings& display) {
+    const View& view = frame.workload.view;
+    frame.submitted_ms = clock_.milliseconds();
+    const auto target = swap_chain_.begin_frame(frame.workload.method.strategy.present, view.size);
+    is_held_up_ = !target;
+    if (is_held_up_) return false;
+    frame.hand_over_ms = clock_.milliseconds() - frame.submitted_ms;
+    if (frame.is_tested) test_->note_submitted();
+    const Stopwatch submitting;
+    renderer_->submit({samples, display, *target});
+    frame.submit_cost_ms = submitting.milliseconds();
+    displayed_ = display;
+    if (!view.region) shown_whole_ = view;
+    in_flight_.push_back(std::move(frame));
+    return true;
+}
+
+void FrameStream::steer_test(const Load& load, const Sides& sides) {
+    const bool toggles = std::exchange(toggles_test_, false);
+    if (is_testing()) {
+        if (toggles) test_->fail("the test was stopped.");
+        if (load != test_->load() || sides != test_->sides())
+            test_->fail("the view or a side changed during the test.");
+    } else if (toggles && !preparing_.valid()) {
+        test_ = test_ ? std::nullopt : std::optional(LiveTest(load, sides));
+    }
+}
+
+void FrameStream::advance_test() {
+    if (preparing_.valid()) {
+        if (preparing_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) return;
+        try {
+            test_->begin(preparing_.get());
+        } catch (const Error& error) {
+            test_->fail(error.what());
+            log::error(error.what());
+        }
+    } else if (!test_->has_begun() && in_flight_.empty()) {
+        configured_.reset();
+        preparing_ = std::async(std::launch::async, [this] { return test_->prepare(*renderer_); });
+    }
+    while (test_->wants_frame() && in_flight_.size() < max_in_flight_) {
+        const Load& load = test_->load();
+        const Workload workload{load.view, test_->sides()[test_->side()], load.samples};
+        if (!configure(workload)) return;
+        if (test_->starts_run()) renderer_->restart();
+        if (!enqueue({workload, test_->side(), true, true}, load.samples, load.display)) return;
+    }
 }
 
 void FrameStream::submit(const State& state, ivec2 window_size) {
     is_held_up_ = false;
+    if (window_size == ivec2(0)) return;
+    const Workload workload{view_for(state, window_size), state.sides[state.side], state.samples_a_frame};
+    steer_test({workload.view, state.display, workload.samples}, state.sides);
+    if (preparing_.valid() || (is_testing() && (test_->has_begun() || !building_.valid()))) {
+        advance_test();
+        is_held_up_ = true;
+        return;
+    }
     // Configuring only when a frame can go spares the sizes that a window passes through as it is dragged.
-    if (window_size == ivec2(0) || (in_flight_.size() == max_in_flight_ && !is_building_kernels())) return;
-    const ivec2 size = glm::max(ivec2(glm::round(vec2(window_size) * state.render_scale)), 1);
-    const Workload workload{
-        {.camera = state.camera, .size = size, .trace = state.trace}, state.sides[state.side], state.samples_a_frame};
+    if (in_flight_.size() == max_in_flight_ && !is_building_kernels()) return;
     is_held_up_ = !configure(workload);
     if (is_held_up_) return;
     if (std::exchange(wants_restart_, false)) renderer_->restart();
@@ -80,21 +152,12 @@ void FrameStream::submit(const State& state, ivec2 window_size) {
         const int missing = state.sample_limit - static_cast<int>(renderer_->accumulated_samples());
         const int samples = std::clamp(missing, 0, workload.samples);
         if (samples == 0 && displayed_ == state.display) return;
-
-        Frame frame{workload, state.side, samples == workload.samples, clock_.milliseconds()};
-        const auto target = swap_chain_.begin_frame(workload.strategy.present, size);
-        is_held_up_ = !target;
-        if (is_held_up_) return;
-        frame.hand_over_ms = clock_.milliseconds() - frame.submitted_ms;
-        const Stopwatch submitting;
-        renderer_->submit({samples, state.display, *target});
-        frame.submit_cost_ms = submitting.milliseconds();
-        displayed_ = state.display;
-        in_flight_.push_back(std::move(frame));
+        if (!enqueue({workload, state.side, samples == workload.samples}, samples, state.display)) return;
     }
 }
 
 double FrameStream::polling_seconds() const {
+    if (is_testing() && test_->has_begun()) return 1e-4;
     // A frame is noticed at most a few percent late, however long it takes.
     const double waited_ms = clock_.milliseconds() - (in_flight_.empty() ? collected_ms_ : in_flight_[0].submitted_ms);
     return std::clamp(0.03 * waited_ms, 0.2, 8.0) / 1000;

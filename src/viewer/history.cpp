@@ -2,17 +2,16 @@
 
 #include <algorithm>
 
+#include "measure/summary.hpp"
+
 namespace rayscope::viewer {
 namespace {
 
 constexpr double summarised_ms = 1000;
 constexpr size_t least_summarised = 8;
 
-std::optional<double> median(std::vector<double> values) {
-    if (values.empty()) return std::nullopt;
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
+std::optional<double> median_of_any(const std::vector<double>& values) {
+    return values.empty() ? std::nullopt : std::optional(median(values));
 }
 
 }  // namespace
@@ -45,8 +44,8 @@ std::optional<FrameTiming> History::summary() const {
     }
     summary.frame_ms /= count;
     summary.rays /= count;
-    summary.device_ms = median(device_ms);
-    for (size_t i = 0; i < stage_ms.size(); ++i) summary.stages[i].ms = median(stage_ms[i]);
+    summary.device_ms = median_of_any(device_ms);
+    for (size_t i = 0; i < stage_ms.size(); ++i) summary.stages[i].ms = median_of_any(stage_ms[i]);
     return summary;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "render/frame.hpp"
+#include "render/method.hpp"
 #include "render/view.hpp"
 
 namespace rayscope::viewer {
@@ -12,7 +13,7 @@ namespace rayscope::viewer {
 /// All that a frame's cost depends on.
 struct Workload {
     View view;
-    Strategy strategy;
+    Method method;
     int samples = 0;  ///< a pixel
 
     bool operator==(const Workload&) const = default;

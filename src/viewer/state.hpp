@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "render/strategy.hpp"
+#include "measure/ab.hpp"
 #include "scene/scene.hpp"
 
 namespace rayscope::viewer {
@@ -22,6 +22,14 @@ struct SceneSummary {
 inline constexpr std::array side_names = {"A", "B"};
 inline constexpr float least_render_scale = 0.125f;
 
+/// A rectangle, in shares of the window from its top left.
+struct WindowPart {
+    vec2 low{0}, high{0};
+
+    /// At least one of them.
+    Region pixels_in(ivec2 size) const;
+};
+
 /// All that the keys, the mouse and the overlay change.
 struct State {
     Camera camera;
@@ -34,12 +42,15 @@ struct State {
     int sample_limit = 0;
     float render_scale = 1;  ///< the picture's size over the window's
 
-    std::array<Strategy, side_names.size()> sides;
+    std::optional<WindowPart> region;  ///< that alone is rendered while the camera rests
+
+    Sides sides;
     size_t side = 0;
 
     bool vsync = true;
     bool shows_overlay = true;
     bool shows_help = false;
+    bool shows_runtime = false;
 
     /// Goes to one of the scene's cameras. `index` wraps around.
     void use_camera(const SceneSummary& scene, size_t index);

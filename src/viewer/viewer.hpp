@@ -21,9 +21,10 @@ struct ViewerOptions {
     /// `settings.samples` the count at which the device rests.
     std::function<Scene(const std::optional<std::filesystem::path>&)> load;
 
-    std::string device;           ///< for select_device
-    std::vector<Choice> choices;  ///< from --set
-    std::vector<Choice> side_b;   ///< what the overlay's side B changes at first
+    std::string device;                               ///< for select_device
+    std::vector<Choice> choices;                      ///< from --set
+    std::function<Strategy(const Device&)> strategy;  ///< with those, and the tuned profile
+    std::vector<Choice> side_b;                       ///< what the overlay's side B changes at first
     RenderOptions render;
     bool vsync = true;
 };

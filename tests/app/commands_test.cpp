@@ -67,7 +67,7 @@ TEST_F(Program, BenchesAThousandFramesWithoutCreatingAnything) {
         stages.push_back(stage["name"]);
         EXPECT_GE(stage["median_ms"].get<double>(), 0);
     }
-    EXPECT_THAT(stages, testing::IsSupersetOf({"camera upload", "camera rays", "shade", "bounce rays", "tone map"}));
+    EXPECT_THAT(stages, testing::IsSupersetOf({"camera upload", "camera rays", "shade", "secondary rays", "tone map"}));
     const auto writes =
         std::ranges::find_if(result["api"], [](const json& call) { return call["name"] == "clEnqueueWriteBuffer"; });
     EXPECT_EQ(writes->at("calls"), 1000);
@@ -127,6 +127,11 @@ TEST_F(Program, RefusesBadUsageWithStatus2) {
         {"render card.toml -o a.png --look-from 0,0,0", "--look-at"},
         {"bench card.toml --set camera=pointer", "constant, local"},
         {"bench card.toml --set present=copy", "viewer"},
+        {"bench card.toml --set camera=value --set upload=blocking", "writes no buffer"},
+        {"bench card.toml --sweep camera,colour", "colour"},
+        {"bench card.toml --json - --csv -", "standard output"},
+        {"ab card.toml --b lost", "neither AXIS=VALUE nor a folder"},
+        {"ab card.toml --views side", "--views"},
         {"bench card.toml --device abacus", "abacus"},
         {"bench card.toml --frmes 3", "--frmes"},
     };

@@ -16,14 +16,15 @@ Program::Program() {
 
 Outcome Program::run(const std::string& arguments, const std::string& environment) const {
     const std::string command =
-        fmt::format("exec env -u DISPLAY -u WAYLAND_DISPLAY {} \"$0\" {} >out.log", environment, arguments);
+        fmt::format("exec env -u DISPLAY -u WAYLAND_DISPLAY XDG_CONFIG_HOME=\"$PWD/config\" {} \"$0\" {} >out.log",
+                    environment, arguments);
     Process process({"sh", "-c", command, RAYSCOPE_PROGRAM}, folder / "err.log");
     const int status = process.exit_status().value_or(-1);
     return {status, read_file(folder / "out.log"), process.output()};
 }
 
-nlohmann::json Program::json_of(const std::string& arguments) const {
-    const Outcome outcome = run(arguments + " --json -");
+nlohmann::json Program::json_of(const std::string& arguments, const std::string& environment) const {
+    const Outcome outcome = run(arguments + " --json -", environment);
     if (outcome.status != 0) throw Error("rayscope {}: {}", arguments, outcome.err);
     return nlohmann::json::parse(outcome.out);
 }

@@ -20,7 +20,7 @@ protected:
     Outcome run(const std::string& arguments, const std::string& environment = "") const;
 
     /// Of a run that must succeed.
-    nlohmann::json json_of(const std::string& arguments) const;
+    nlohmann::json json_of(const std::string& arguments, const std::string& environment = "") const;
 
     /// Expects one line on standard error, which holds `cause`, and nothing else.
     void expect_refusal(const std::string& arguments, int status, const std::string& cause) const;

@@ -1,4 +1,5 @@
 #include "compute/api_calls.hpp"
+#include "compute/objects.hpp"
 #include "compute/queue.hpp"
 #include "support/device.hpp"
 #include "support/files.hpp"
@@ -81,6 +82,19 @@ TEST(ApiCalls, CountObjectsAndOnlyArgumentsThatChanged) {
     EXPECT_EQ(std::ranges::find(summary, "clSetKernelArg", &ApiFunction::name)->calls, 3);
 }
 
+TEST(Objects, AreAliveUntilTheirLastReferenceGoes) {
+    const auto buffers = [] { return object_counts()[static_cast<size_t>(ObjectType::memory)].alive; };
+    const uint64_t before = buffers(), bytes_before = buffer_bytes();
+    std::optional<PinnedMemory> pinned = test_context().create_pinned("a test", 64);
+    std::optional<Memory> buffer = test_context().create_buffer("a test", 1000);
+    EXPECT_EQ(buffers(), before + 2);
+    EXPECT_EQ(buffer_bytes(), bytes_before + 1000);
+    pinned.reset();
+    buffer.reset();
+    EXPECT_EQ(buffers(), before);
+    EXPECT_EQ(buffer_bytes(), bytes_before);
+}
+
 TEST(Buffers, OneThatIsTooLargeSaysWhatItIsFor) {
     EXPECT_THAT([] { test_context().create_buffer("the sea", size_t{1} << 50); }, fails_with("the sea", "MiB"));
 }
@@ -116,7 +130,8 @@ TEST(EventTimes, ACommandOnAnotherClockDoesNotStretchTheFrame) {
 }
 
 TEST(EventTimes, NonsenseIsUnavailable) {
-    for (const CommandTimes command : {CommandTimes{"a", 0, 0}, CommandTimes{"a", 2, 3}, CommandTimes{"a", 900, 800}}) {
+    for (const CommandTimes command : {CommandTimes{"a", 0, 0}, CommandTimes{"a", 2, 3}, CommandTimes{"a", 900, 800},
+                                       CommandTimes{.start = 1000, .end = 9'000'000, .host_limit_ms = 5}}) {
         EXPECT_FALSE(stage_times({&command, 1})[0].ms);
         EXPECT_FALSE(span_ms({&command, 1}));
     }

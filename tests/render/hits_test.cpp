@@ -1,32 +1,15 @@
 // The traversal against Embree and against brute force, and the "Geometry" faults that concern hits alone.
 
-#include <embree3/rtcore.h>
-
 #include <glm/ext/matrix_transform.hpp>
 
 #include <random>
 
 #include "fixture.hpp"
 #include "import/load.hpp"
-#include "render/ray_caster.hpp"
+#include "support/embree.hpp"
 
 namespace rayscope::test {
 namespace {
-
-/// In world space, in the scene's numbering.
-std::vector<mat3> triangles_of(const Scene& scene) {
-    std::vector<mat3> triangles;
-    for (const auto& [mesh, transform] : scene.instances) {
-        for (const Part& part : scene.meshes[mesh].parts) {
-            const Geometry& geometry = scene.geometries[part.geometry];
-            for (const uvec3& corners : geometry.triangles) {
-                mat3& triangle = triangles.emplace_back();
-                for (int i = 0; i < 3; ++i) triangle[i] = transform_point(transform, geometry.positions[corners[i]]);
-            }
-        }
-    }
-    return triangles;
-}
 
 Scene scene_of(const std::vector<mat3>& triangles) {
     Scene scene{.geometries = {{}}, .meshes = {{"", {{0, 0}}}}, .instances = {{}}, .materials = {{}}};
@@ -36,37 +19,6 @@ Scene scene_of(const std::vector<mat3>& triangles) {
         for (int i = 0; i < 3; ++i) geometry.positions.push_back(triangle[i]);
     }
     return scene;
-}
-
-std::vector<FoundHit> embree_hits(const std::vector<mat3>& triangles, const std::vector<GivenRay>& rays) {
-    RTCDevice device = rtcNewDevice(nullptr);
-    RTCScene scene = rtcNewScene(device);
-    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
-    RTCGeometry mesh = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    const size_t count = triangles.size();
-    std::ranges::copy(triangles, static_cast<mat3*>(rtcSetNewGeometryBuffer(
-                                     mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3), 3 * count)));
-    auto* indices = static_cast<uint32_t*>(
-        rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(uvec3), count));
-    std::iota(indices, indices + 3 * count, 0);
-    rtcCommitGeometry(mesh);
-    rtcAttachGeometry(scene, mesh);
-    rtcCommitScene(scene);
-
-    std::vector<FoundHit> hits;
-    for (const auto& [o, t_min, d, t_max] : rays) {
-        RTCIntersectContext context;
-        rtcInitIntersectContext(&context);
-        RTCRayHit query{{o.x, o.y, o.z, t_min, d.x, d.y, d.z, 0, t_max, ~0u}, {.geomID = RTC_INVALID_GEOMETRY_ID}};
-        rtcIntersect1(scene, &context, &query);
-        hits.push_back(query.hit.geomID == RTC_INVALID_GEOMETRY_ID
-                           ? FoundHit{-1, -1, -1, -1}
-                           : FoundHit{query.ray.tfar, query.hit.u, query.hit.v, static_cast<float>(query.hit.primID)});
-    }
-    rtcReleaseGeometry(mesh);
-    rtcReleaseScene(scene);
-    rtcReleaseDevice(device);
-    return hits;
 }
 
 /// Möller and Trumbore's test in doubles, with edges inside. -1 for a miss.
@@ -125,7 +77,8 @@ std::vector<GivenRay> random_rays(const Scene& scene, size_t count) {
 void expect_embrees_hits(const Scene& scene, uint64_t copied_triangles = 0) {
     const std::vector<mat3> triangles = triangles_of(scene);
     const std::vector<GivenRay> rays = random_rays(scene, 100'000);
-    const std::vector<FoundHit> expected = embree_hits(triangles, rays);
+    std::vector<FoundHit> expected(rays.size());
+    std::ranges::transform(rays, expected.begin(), std::bind_front(&EmbreeScene::trace, EmbreeScene(triangles)));
     ASSERT_LT(std::ranges::count(expected, -1, &FoundHit::t), 90'000);
     const float tolerance = 1e-5f * glm::length(bounds_of(scene).size());
     const auto check = [&](const std::vector<FoundHit>& hits) {
@@ -150,6 +103,12 @@ TEST(Hits, EqualEmbreesOnRealScenes) {
         SCOPED_TRACE(name);
         expect_embrees_hits(load_scene(data_file("bench") / name));
     }
+}
+
+TEST(Hits, EqualEmbreesWhereTheTreeIsBuiltInClusters) {
+    Scene scene = scene_from("object = { shape = 'torus', detail = 256, grid = { count = [4, 4, 4], step = 1.7 } }");
+    ASSERT_GT(triangle_count(scene), 2'000'000);
+    expect_embrees_hits(scene, 100'000'000);
 }
 
 TEST(Hits, EqualEmbreesOnInstancesCopiedOrNot) {

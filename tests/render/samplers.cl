@@ -27,12 +27,11 @@ INLINE float light_density(const Scene* scene, Receiver receiver, float3 directi
     for (uint i = 0; i < scene->lighting.distant_count; ++i) {
         if (is_in_disc(scene->distant_lights[i], direction)) pdf += disc_pdf(scene->distant_lights[i]);
     }
-    const Query query = {false, false};
     for (Ray ray = make_ray(receiver.position, direction, FAR_AWAY, 0);;) {
-        const Walk walk = trace_ray(scene, ray, query);
-        if (walk.hit.slot == NONE) return pdf;
-        const Surface surface = surface_at(scene, walk.hit);
-        pdf += emitter_pdf(scene, receiver, walk.hit.slot, &surface, direction);
+        const Found found = trace_ray(scene, ray, BOUNCE_QUERY);
+        if (found.hit.slot == NONE) return pdf;
+        const Surface surface = surface_at(scene, found.hit);
+        pdf += emitter_pdf(scene, receiver, found.hit.slot, &surface, direction);
         ray.t_min = walk.ray.t_max * 1.0001f;
     }
 }

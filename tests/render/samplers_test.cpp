@@ -88,7 +88,8 @@ private:
         const Memory buffer = test_context().create_buffer("the test", bytes.size());
         queue_.write("test", buffer, bytes);
         queue_.launch("test",
-                      scene_.kernels->get("given_rays", name).with(scene_.buffers, scene_.lighting, probe, buffer),
+                      scene_.kernels->get("given_rays", name, variant_of(test_context().device(), {}))
+                          .with(scene_.buffers, scene_.lighting, probe, buffer),
                       items.size(), 32);
         queue_.read("test", buffer, bytes);
         queue_.finish();

@@ -31,7 +31,7 @@ TEST(History, PlotsAcrossCameraMovesButSummarisesTheNewView) {
 
 TEST(History, ForgetsAnotherWorkload) {
     for (const Workload& other : {Workload{.view = {.size = {8, 8}}}, Workload{.samples = 2},
-                                  Workload{.strategy = {.camera = CameraRoute::value}}}) {
+                                  Workload{.method = {{.camera = CameraRoute::value}}}}) {
         History history;
         history.add({}, frame_of(5));
         history.add(other, frame_of(1));

@@ -72,6 +72,28 @@ TEST_F(ViewerWindow, CyclesTheCameras) {
     EXPECT_TRUE(window_comes_to(shows_squares));
 }
 
+TEST_F(ViewerWindow, RendersOnlyADraggedRectangle) {
+    for (const std::string way : {"region=offset", "region=crop"}) {
+        start_without_overlay({"--set", way, "--spp", "1000000"});
+        desktop.xdotool("keydown ctrl mousemove 500 100 mousedown 1 mousemove 700 250 mouseup 1 keyup ctrl");
+        ASSERT_TRUE(window_comes_to([](Picture p) { return !is_near(p.at(600, 100), green) && shows_squares(p); }))
+            << "its frame is drawn";
+        desktop.xdotool("key c");
+        ASSERT_TRUE(window_comes_to([](Picture p) {
+            return shows(p, {0.3, 0.7}, yellow) && shows(p, {0.7, 0.3}, yellow);
+        })) << "a new view is whole";
+        desktop.xdotool("keydown ctrl click 1 keyup ctrl");
+        EXPECT_TRUE(window_comes_to([](Picture p) { return is_near(p.at(600, 100), yellow); }));
+    }
+}
+
+TEST_F(ViewerWindow, TestsAAgainstB) {
+    start_without_overlay({"--b", "camera=constant"});
+    desktop.xdotool("key minus key minus key t");
+    EXPECT_TRUE(says("times as long as A"));
+    EXPECT_TRUE(says("Both sides are the same code"));
+}
+
 TEST_F(ViewerWindow, FollowsAResize) {
     start_without_overlay();
     desktop.xdotool("windowsize %1 1 1");

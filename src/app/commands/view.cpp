@@ -35,6 +35,7 @@ public:
                         .load = [this](const auto& file) { return load(file); },
                         .device = device_.device,
                         .choices = device_.choices,
+                        .strategy = [this](const Device& device) { return device_.strategy(device); },
                         .side_b = side_b_,
                         .render = device_.render,
                         .vsync = !no_vsync_});

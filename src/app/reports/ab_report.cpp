@@ -1,6 +1,7 @@
 #include "app/reports/ab_report.hpp"
 
 #include "app/reports/comparisons.hpp"
+#include "measure/report/comparison_table.hpp"
 #include "measure/report/plots.hpp"
 
 namespace rayscope {

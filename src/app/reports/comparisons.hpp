@@ -15,10 +15,6 @@ Json json_of(const AbResult& result);
 /// Its `strategy` too.
 Json json_of(const Contender& contender);
 
-/// The columns of add_comparison, after those that are given.
-Table comparison_table(std::string title, std::vector<std::string> first_columns);
-void add_comparison(Table& table, std::vector<Cell> first_cells, const StageComparison& stage);
-
 /// A table and a plot. Each contender is named by how it differs from `base`.
 void add_contenders(Report& report, const std::string& title, const Strategy& base,
                     std::span<const Contender> contenders);

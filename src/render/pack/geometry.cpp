@@ -47,6 +47,7 @@ void pack_piece(const Geometry& geometry, const Piece& piece, std::span<const Pa
             gpu::Vertex& vertex = packed.vertices[start.vertex + i];
             vertex.uv = geometry.uvs[0].empty() ? vec2(0) : geometry.uvs[0][i];
             vertex.normal = geometry.normals.empty() ? NO_DIRECTION : pack_direction(for_normals * geometry.normals[i]);
+            vertex.tangent = 0;
             if (!geometry.tangents.empty()) {
                 const vec4 tangent = geometry.tangents[i];
                 vertex.tangent = (pack_direction(mat3(piece.transform) * vec3(tangent)) & ~1u) |
@@ -93,6 +94,7 @@ PackedGeometry pack_geometry(const Scene& scene, const Arrangement& arrangement,
     packed.pairs.resize(total.pair + 1);
     packed.triangles.resize(2 * packed.pairs.size());
     packed.sources.resize(2 * packed.pairs.size());
+    packed.pairs.back() = {};
     packed.vertices.resize(total.vertex);
     packed.vertex_extras.resize(with_extras ? total.vertex : 0);
     parallel_for(arrangement.pieces.size(), [&](size_t i) {

@@ -8,10 +8,10 @@
 namespace rayscope {
 
 struct PackedGeometry {
-    std::vector<gpu::TrianglePair> pairs;
-    std::vector<gpu::Triangle> triangles;  ///< by slot
-    std::vector<uint32_t> sources;         ///< by slot: 4 * the triangle's number + the corner that it starts at
-    std::vector<gpu::Vertex> vertices;
+    LargeVector<gpu::TrianglePair> pairs;
+    LargeVector<gpu::Triangle> triangles;  ///< by slot
+    LargeVector<uint32_t> sources;         ///< by slot: 4 * the triangle's number + the corner that it starts at
+    LargeVector<gpu::Vertex> vertices;
     std::vector<gpu::VertexExtra> vertex_extras;  ///< empty unless asked for
     std::vector<std::vector<uint32_t>> groups;    ///< for BvhInput
     uint32_t emitting_slots = 0;

@@ -20,6 +20,10 @@ bool is_shift_down(const Window& window) {
 }  // namespace
 
 void Navigation::follow_mouse(const Window& window, const Input& input, State& state) const {
+    if (const auto& stroke = input.stroke; stroke && stroke->control) {
+        state.region = {glm::min(stroke->from, stroke->to), glm::max(stroke->from, stroke->to)};
+        if (stroke->is_click) state.region.reset();
+    }
     Camera& camera = state.camera;
     if (is_shift_down(window)) {
         pan(camera, input.left_drag);

@@ -6,7 +6,7 @@
 
 namespace rayscope::viewer {
 
-/// Turns the mouse and the held keys into camera moves.
+/// Turns the mouse and the held keys into camera moves, and a drag with Ctrl into the region.
 class Navigation {
 public:
     void follow_mouse(const Window& window, const Input& input, State& state) const;

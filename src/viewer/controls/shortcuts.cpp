@@ -35,6 +35,11 @@ void toggle_preview(const ShortcutTarget& target) {
     integrator = integrator == Integrator::preview ? Integrator::path : Integrator::preview;
 }
 
+void next_layer(const ShortcutTarget& target) {
+    Layer& layer = target.state.trace.layer;
+    layer = static_cast<Layer>((static_cast<size_t>(layer) + 1) % names_of(layer).size());
+}
+
 void leave(const ShortcutTarget& target) {
     target.requests.quit = !target.state.shows_help;
     target.state.shows_help = false;
@@ -52,6 +57,10 @@ std::span<const Shortcut> shortcuts() {
         {"R", "Reset the view", {GLFW_KEY_R}, step_camera<0>},
         {"C", "Go to the scene's next camera", {GLFW_KEY_C}, step_camera<1>},
         {"Space", "Switch between strategies A and B", {GLFW_KEY_SPACE}, switch_side},
+        {"T", "Test whether B is faster than A", {GLFW_KEY_T}, request<&Requests::test>},
+        {"Ctrl + left drag", "Render only that rectangle; Ctrl + click ends that"},
+        {"L", "Show the next layer, such as the cost of traversal", {GLFW_KEY_L}, next_layer},
+        {"I", "Hide or show the OpenCL calls, objects and kernels", {GLFW_KEY_I}, toggle<&State::shows_runtime>},
         {"N", "Start the samples anew", {GLFW_KEY_N}, request<&Requests::restart>},
         {"P", "Switch between preview and path tracing", {GLFW_KEY_P}, toggle_preview},
         {"-", "Halve the render scale", {GLFW_KEY_MINUS}, scale_picture<-1>},

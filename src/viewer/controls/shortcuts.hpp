@@ -10,6 +10,7 @@ namespace rayscope::viewer {
 /// What a key asks for beyond a change of State.
 struct Requests {
     bool restart = false;
+    bool test = false;  ///< starts the A/B test, or ends it
     bool save_picture = false;
     bool save_window = false;
     bool quit = false;

@@ -4,6 +4,7 @@
 #include <backends/imgui_impl_opengl3.h>
 #include <fmt/core.h>
 
+#include "shared/frame.h"
 #include "viewer/controls/shortcuts.hpp"
 #include "viewer/overlay/sections.hpp"
 #include "viewer/overlay/widgets.hpp"
@@ -61,7 +62,7 @@ void Overlay::show_panel(const Device& device, const Presentation& presentation,
     ImGui::Separator();
     show_device(device, presentation, state);
     ImGui::Spacing();
-    show_settings(scene, stream, presentation, state);
+    show_settings(device, scene, stream, presentation, state);
     ImGui::Separator();
     text("F1 lists the keys. H hides this panel.", colors::faint);
     ImGui::End();
@@ -81,6 +82,23 @@ void Overlay::show_help() const {
         }
         ImGui::EndTable();
     }
+    ImGui::End();
+}
+
+void Overlay::show_instruments(const FrameStream& stream, const State& state) {
+    const ImVec2 display = ImGui::GetIO().DisplaySize;
+    if (const auto& region = state.region) {
+        ImGui::GetBackgroundDrawList()->AddRect({region->low.x * display.x, region->low.y * display.y},
+                                                {region->high.x * display.x, region->high.y * display.y},
+                                                colors::accent);
+    }
+    const bool shows_scale = state.trace.layer == Layer::cost && state.shows_overlay;
+    if (state.shows_help || !(stream.test() || state.shows_runtime || shows_scale)) return;
+    begin_panel("instruments", {display.x - em(0.7f), em(0.7f)}, {1, 0}, ImGuiWindowFlags_NoFocusOnAppearing);
+    if (shows_scale)
+        text(fmt::format("Nodes and triangle pairs that a camera ray visits: 0 is black, {} white.", HOTTEST_COST));
+    if (stream.test()) show_test(*stream.test());
+    if (state.shows_runtime) runtime_.show(stream.kernel_memory());
     ImGui::End();
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/stopwatch.hpp"
 #include "viewer/frame_stream.hpp"
+#include "viewer/overlay/runtime.hpp"
 #include "viewer/window/window.hpp"
 
 namespace rayscope::viewer {
@@ -26,6 +27,9 @@ public:
                     const FrameStream& stream, State& state) const;
     void show_help() const;
 
+    /// Those that are in use: the region's frame, the A/B test, the OpenCL tables, and the scale of the layer `cost`.
+    void show_instruments(const FrameStream& stream, const State& state);
+
     /// The notice, and `activity` once something has been going on for a moment. Both show with the panel hidden too.
     void show_status(const std::string& activity);
 
@@ -38,6 +42,7 @@ public:
 private:
     const Window& window_;
     vec2 scales_{0};  ///< that the theme was made for
+    RuntimeTables runtime_;
     std::string notice_;
     bool notice_is_error_ = false;
     Stopwatch since_notice_;

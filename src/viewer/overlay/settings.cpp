@@ -9,18 +9,17 @@ namespace {
 constexpr ImGuiSliderFlags linear = ImGuiSliderFlags_AlwaysClamp;
 constexpr ImGuiSliderFlags logarithmic = linear | ImGuiSliderFlags_Logarithmic;
 
-void show_axis(const Axis& axis, const Presentation& presentation, State& state) {
+void show_axis(const Axis& axis, const Device& device, const Presentation& presentation, State& state) {
     ImGui::TableNextColumn();
     ImGui::AlignTextToFramePadding();
-    const bool sides_differ = axis.get(state.sides[0]) != axis.get(state.sides[1]);
+    const bool sides_differ = axis.get(state.sides[0].strategy) != axis.get(state.sides[1].strategy);
     text(axis.name, sides_differ ? colors::accent : colors::faint);
     tooltip(axis.help);
     for (size_t side = 0; side < side_names.size(); ++side) {
-        Strategy& strategy = state.sides[side];
-        const auto obstacle = [&](size_t value) -> std::string_view {
-            Strategy changed = strategy;
-            axis.set(changed, value);
-            return presentation.obstacle(changed.present);
+        Strategy& strategy = state.sides[side].strategy;
+        const auto obstacle = [&](size_t value) {
+            const Strategy next = changed(strategy, std::array{Choice{&axis, value}});
+            return presentation.obstacle(next.present) + objection_to(next, device);
         };
         ImGui::TableNextColumn();
         ImGui::SetNextItemWidth(-FLT_MIN);
@@ -29,7 +28,7 @@ void show_axis(const Axis& axis, const Presentation& presentation, State& state)
     }
 }
 
-void show_strategies(const Presentation& presentation, State& state) {
+void show_strategies(const Device& device, const Presentation& presentation, State& state) {
     if (!ImGui::BeginTable("strategies", 1 + side_names.size(), ImGuiTableFlags_SizingStretchSame)) return;
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed);
     ImGui::TableNextColumn();
@@ -37,7 +36,7 @@ void show_strategies(const Presentation& presentation, State& state) {
         ImGui::TableNextColumn();
         if (ImGui::RadioButton(side_names[side], state.side == side)) state.side = side;
     }
-    for (const Axis& axis : strategy_axes()) show_axis(axis, presentation, state);
+    for (const Axis& axis : strategy_axes()) show_axis(axis, device, presentation, state);
     ImGui::EndTable();
 }
 
@@ -98,7 +97,7 @@ void show_tab(const char* label, Contents contents) {
 void show_device(const Device& device, const Presentation& presentation, const State& state) {
     wrapped_text(device.name);
     tooltip(fmt::format("{}\n{}\ndriver {}", device.platform, device.version, device.driver));
-    const Present way = state.sides[state.side].present;
+    const Present way = state.sides[state.side].strategy.present;
     text("Presents by", colors::faint);
     ImGui::SameLine(0, em(0.25f));
     text(name_of(way), colors::accent);
@@ -111,10 +110,10 @@ void show_device(const Device& device, const Presentation& presentation, const S
     if (device.is_cpu) wrapped_text("Too slow? P previews, and - shrinks the picture.", colors::warning);
 }
 
-void show_settings(const SceneSummary& scene, const FrameStream& stream, const Presentation& presentation,
-                   State& state) {
+void show_settings(const Device& device, const SceneSummary& scene, const FrameStream& stream,
+                   const Presentation& presentation, State& state) {
     if (!ImGui::BeginTabBar("settings")) return;
-    show_tab("Strategy", [&] { show_strategies(presentation, state); });
+    show_tab("Strategy", [&] { show_strategies(device, presentation, state); });
     show_tab("Sampling", [&] { show_sampling(stream.picture_size(), state); });
     show_tab("Display", [&] { show_display(state); });
     show_tab("Camera", [&] { show_camera(scene, state); });

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "measure/summary.hpp"
 #include "viewer/overlay/sections.hpp"
 #include "viewer/overlay/widgets.hpp"
 
@@ -8,20 +9,6 @@ namespace {
 
 using Summaries = std::array<std::optional<FrameTiming>, side_names.size()>;
 using Stages = std::vector<StageTime>;
-
-/// Those of both sides, each once and in its order within the frame.
-Stages merge_stages(const Summaries& summaries) {
-    Stages merged;
-    for (const auto& summary : summaries) {
-        if (!summary) continue;
-        auto next = merged.begin();
-        for (const StageTime& stage : summary->stages) {
-            const auto found = std::ranges::find(merged, stage.name, &StageTime::name);
-            next = 1 + (found != merged.end() ? found : merged.insert(next, stage));
-        }
-    }
-    return merged;
-}
 
 ImU32 color_of(const Stages& stages, std::string_view name) {
     // Steps of the golden angle keep neighbours apart, however many there are.
@@ -54,7 +41,7 @@ void show_stage_name(const StageTime& stage, ImU32 color) {
     tooltip("Measured by the host's clock, and left out of the plot.");
 }
 
-void show_table(const Stages& stages, const Summaries& summaries, size_t active) {
+void show_stages(const Stages& stages, const Summaries& summaries, size_t active) {
     if (!ImGui::BeginTable("stages", 1 + side_names.size())) return;
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
     for (const char* name : side_names) ImGui::TableSetupColumn(name, ImGuiTableColumnFlags_WidthFixed, em(4));
@@ -88,24 +75,22 @@ std::string compare_sides(const Histories& histories, const Summaries& summaries
     const Workload &a = histories[0].workload(), &b = histories[1].workload();
     if (a.view != b.view || a.samples != b.samples) return "A and B were timed on different views.";
     if (!summaries[0]->device_ms || !summaries[1]->device_ms) return "The driver's times are unusable.";
-    return fmt::format("B takes {:.2f}× the device time of A.", *summaries[1]->device_ms / *summaries[0]->device_ms);
+    return fmt::format("B takes {:.2f}× the device time of A. T tests that.",
+                       *summaries[1]->device_ms / *summaries[0]->device_ms);
 }
 
 double plotted_ms(const StageTime& stage) {
     return stage.on_host ? 0 : stage.ms.value_or(0);
 }
 
-/// The least of 1, 2 and 5 times a power of ten that holds all but the rare outliers.
+/// A round number that holds all but the rare outliers.
 double plot_top(const History& history) {
     std::vector<double> totals;
     for (const FrameTiming& frame : history.frames()) {
         double& total = totals.emplace_back(1e-3);
         for (const StageTime& stage : frame.stages) total += plotted_ms(stage);
     }
-    std::ranges::sort(totals);
-    const double needed = totals.empty() ? 1 : 1.1 * totals[(totals.size() - 1) * 95 / 100];
-    const double decade = std::pow(10, std::floor(std::log10(needed)));
-    return decade * (needed <= 2 * decade ? 2 : needed <= 5 * decade ? 5 : 10);
+    return totals.empty() ? 1 : round_number_above(1.1 * quantile(totals, 0.95));
 }
 
 /// A bar for each frame, with its stages stacked and the newest at the right.
@@ -156,8 +141,9 @@ void show_figures(const std::optional<FrameTiming>& summary, uint32_t samples, b
 void show_timings(const FrameStream& stream, const State& state) {
     const Histories& histories = stream.histories();
     const Summaries summaries = {histories[0].summary(), histories[1].summary()};
-    const Stages stages = merge_stages(summaries);
-    show_table(stages, summaries, state.side);
+    const Stages stages = merged_stages(
+        std::array{summaries[0].value_or(FrameTiming()).stages, summaries[1].value_or(FrameTiming()).stages});
+    show_stages(stages, summaries, state.side);
     const bool is_resting = static_cast<int>(stream.picture_samples()) >= state.sample_limit;
     text(is_resting && !summaries[state.side] ? "At rest: N starts anew, to time this side."
                                               : compare_sides(histories, summaries),

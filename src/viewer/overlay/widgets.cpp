@@ -20,6 +20,25 @@ void right_aligned_text(std::string_view words, ImU32 color) {
     text(words, color);
 }
 
+void show_table(const Table& table) {
+    text(table.title, colors::accent);
+    const auto flags = ImGuiTableFlags_SizingFixedFit | ImGuiTableFlags_NoHostExtendX;
+    if (!ImGui::BeginTable(table.title.c_str(), static_cast<int>(table.columns.size()), flags)) return;
+    for (size_t column = 0; column < table.columns.size(); ++column) {
+        const float width = table.has_numbers(column) ? em(3.6f) : 0;
+        ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, width);
+    }
+    const auto show_cell = [&](size_t column, const std::string& words, ImU32 color) {
+        ImGui::TableNextColumn();
+        (table.has_numbers(column) ? right_aligned_text : text)(words, color);
+    };
+    for (size_t i = 0; i < table.columns.size(); ++i) show_cell(i, table.columns[i], colors::faint);
+    for (const std::vector<Cell>& row : table.rows) {
+        for (size_t i = 0; i < row.size(); ++i) show_cell(i, row[i].text, colors::text);
+    }
+    ImGui::EndTable();
+}
+
 void tooltip(std::string_view words) {
     if (!ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) return;
     ImGui::BeginTooltip();
@@ -37,12 +56,11 @@ std::string labelled(std::string_view label) {
     return "##" + std::string(label);
 }
 
-bool choose(const std::string& id, Names names, size_t& index,
-            const std::function<std::string_view(size_t)>& obstacle) {
+bool choose(const std::string& id, Names names, size_t& index, const std::function<std::string(size_t)>& obstacle) {
     if (!ImGui::BeginCombo(id.c_str(), std::string(names[index]).c_str(), ImGuiComboFlags_NoArrowButton)) return false;
     bool has_chosen = false;
     for (size_t i = 0; i < names.size(); ++i) {
-        const std::string_view reason = obstacle ? obstacle(i) : "";
+        const std::string reason = obstacle ? obstacle(i) : "";
         ImGui::PushID(static_cast<int>(i));
         if (ImGui::Selectable(std::string(names[i]).c_str(), i == index,
                               reason.empty() ? ImGuiSelectableFlags_None : ImGuiSelectableFlags_Disabled)) {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/names.hpp"
+#include "measure/report/report.hpp"
 #include "viewer/overlay/theme.hpp"
 
 /// Text goes through these, so that none of it is ever a format string.
@@ -13,6 +14,8 @@ void text(std::string_view words, ImU32 color = colors::text);
 void wrapped_text(std::string_view words, ImU32 color = colors::text);
 void right_aligned_text(std::string_view words, ImU32 color = colors::text);
 
+void show_table(const Table& table);
+
 /// For the item before, while the mouse is over it.
 void tooltip(std::string_view words);
 
@@ -20,8 +23,7 @@ void tooltip(std::string_view words);
 std::string labelled(std::string_view label);
 
 /// A drop-down list. `obstacle` gives the reason why a value cannot be chosen, or nothing.
-bool choose(const std::string& id, Names names, size_t& index,
-            const std::function<std::string_view(size_t)>& obstacle = {});
+bool choose(const std::string& id, Names names, size_t& index, const std::function<std::string(size_t)>& obstacle = {});
 
 template <class Enum>
 void choose_enum(std::string_view label, Enum& value) {

@@ -60,9 +60,8 @@ void Window::install_callbacks() {
     glfwSetCursorPosCallback(handle(), [](GLFWwindow* source, double x, double y) {
         touch(source).move_cursor({x, y});
     });
-    glfwSetMouseButtonCallback(handle(), [](GLFWwindow* source, int button, int action, int) {
-        auto& buttons = touch(source).buttons_;
-        if (button < std::ssize(buttons)) buttons[button] = action == GLFW_PRESS;
+    glfwSetMouseButtonCallback(handle(), [](GLFWwindow* source, int button, int action, int modifiers) {
+        touch(source).press_button(button, action == GLFW_PRESS, modifiers);
     });
     glfwSetScrollCallback(handle(), [](GLFWwindow* source, double, double y) { touch(source).input_.wheel += y; });
     glfwSetKeyCallback(handle(), [](GLFWwindow* source, int key, int, int action, int modifiers) {
@@ -78,9 +77,26 @@ void Window::install_callbacks() {
 
 void Window::move_cursor(vec2 place) {
     const vec2 motion = (place - std::exchange(cursor_, place)) / static_cast<float>(size_in_units().y);
-    if (buttons_[GLFW_MOUSE_BUTTON_LEFT]) input_.left_drag += motion;
+    if (stroke_) {
+        constexpr float click_units = 4;
+        stroke_->to = place / vec2(size_in_units());
+        stroke_->is_click &= glm::distance(place, stroke_->from * vec2(size_in_units())) < click_units;
+        if (!stroke_->control && !stroke_->is_click) input_.left_drag += motion;
+    }
     if (buttons_[GLFW_MOUSE_BUTTON_MIDDLE]) input_.middle_drag += motion;
     if (buttons_[GLFW_MOUSE_BUTTON_RIGHT]) input_.right_drag += motion;
+}
+
+void Window::press_button(int button, bool is_down, int modifiers) {
+    if (button < std::ssize(buttons_)) buttons_[button] = is_down;
+    if (button != GLFW_MOUSE_BUTTON_LEFT) return;
+    if (is_down) {
+        const vec2 place = cursor_ / vec2(size_in_units());
+        stroke_ = {place, place, (modifiers & GLFW_MOD_CONTROL) != 0};
+    } else if (stroke_) {
+        stroke_->is_over = true;
+        input_.stroke = std::exchange(stroke_, std::nullopt);
+    }
 }
 
 void Window::set_visible(bool visible) {
@@ -130,6 +146,7 @@ float Window::pixels_per_unit() const {
 
 Input Window::wait_for_input(double seconds) {
     glfwWaitEventsTimeout(seconds);
+    if (!input_.stroke) input_.stroke = stroke_;
     return std::exchange(input_, {});
 }
 

@@ -58,12 +58,14 @@ private:
     static Window& touch(GLFWwindow* handle);
     void install_callbacks();
     void move_cursor(vec2 place);
+    void press_button(int button, bool is_down, int modifiers);
     ivec2 size_in_units() const;
 
     Library library_;
     std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_;
     Input input_;
     vec2 cursor_{0};
+    std::optional<Stroke> stroke_;
     std::array<bool, 3> buttons_{};
 };
 

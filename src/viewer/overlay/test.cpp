@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "measure/report/comparison_table.hpp"
+#include "measure/summary.hpp"
+#include "viewer/overlay/sections.hpp"
+#include "viewer/overlay/widgets.hpp"
+
+namespace rayscope::viewer {
+namespace {
+
+constexpr float test_width_in_ems = 34;
+
+/// An area whose points run from 0 to 1, across and down.
+class Chart {
+public:
+    explicit Chart(float height) {
+        ImGui::Dummy({em(test_width_in_ems), height});
+        low_ = ImGui::GetItemRectMin();
+        size_ = ImGui::GetItemRectSize();
+        box({0, 0}, {1, 1}, ImGui::GetColorU32(ImGuiCol_FrameBg));
+    }
+
+    void box(vec2 from, vec2 to, ImU32 color) const { canvas_.AddRectFilled(point(from), point(to), color); }
+
+    /// `place` is that point of the chart and of the label alike.
+    void label(vec2 place, const std::string& words, ImU32 color = colors::faint) const {
+        const ImVec2 at = point(place), size = ImGui::CalcTextSize(words.c_str());
+        canvas_.AddText({at.x - place.x * size.x, at.y - place.y * size.y}, color, words.c_str());
+    }
+
+private:
+    ImVec2 point(vec2 place) const { return {low_.x + place.x * size_.x, low_.y + place.y * size_.y}; }
+
+    ImDrawList& canvas_ = *ImGui::GetWindowDrawList();
+    ImVec2 low_, size_;
+};
+
+void show_distributions(const AbResult& result) {
+    constexpr int bins = 50;
+    const auto [low, high, heights] = histograms_of(result.frame_ms, bins);
+    const Chart chart(em(6));
+    for (int i = 0; i < bins; ++i) {
+        const double left = 1.0 * i / bins, right = (i + 0.85) / bins;
+        chart.box({left, 0.5 - 0.45 * heights[0][i]}, {right, 0.5}, colors::accent);
+        chart.box({left, 0.5}, {right, 0.5 + 0.45 * heights[1][i]}, colors::warning);
+    }
+    chart.label({0, 0.3}, " A", colors::accent);
+    chart.label({0, 0.7}, " B", colors::warning);
+    chart.label({0, 1}, fmt::format(" {:.2f} ms", low));
+    chart.label({1, 1}, fmt::format("{:.2f} ms ", high));
+}
+
+void show_interval(const Comparison& outcome) {
+    const double margin = Criteria().margin, reach = 1.6 * std::max({3 * margin, 1 - outcome.low, outcome.high - 1});
+    const auto across = [&](double ratio) { return 0.5 + 0.5 * (ratio - 1) / reach; };
+    const Chart chart(em(1.6f));
+    chart.box({across(1 - margin), 0}, {across(1 + margin), 1}, IM_COL32(255, 255, 255, 45));
+    chart.box({across(outcome.low), 0.4}, {across(outcome.high), 0.6}, colors::warning);
+    chart.box({across(outcome.ratio) - 0.003, 0.15}, {across(outcome.ratio) + 0.003, 0.85}, colors::warning);
+    chart.label({0, 0.5}, " B is faster");
+    chart.label({1, 0.5}, "B is slower ");
+    tooltip("B's frame time over A's, with its 95% interval. Within the band of 1%, the two are equivalent.");
+}
+
+}  // namespace
+
+void show_test(const LiveTest& test) {
+    if (test.is_running()) {
+        text("Testing A against B. Leave the view as it is; T stops.");
+        ImGui::ProgressBar(static_cast<float>(test.progress()), {em(test_width_in_ems), em(0.3f)}, "");
+    } else {
+        ImGui::PushTextWrapPos(em(test_width_in_ems));
+        text(test.conclusion(), test.result() ? colors::text : colors::warning);
+        ImGui::PopTextWrapPos();
+        text("T puts this away.", colors::faint);
+    }
+    if (!test.result()) return;
+    const AbResult& result = *test.result();
+    show_distributions(result);
+    show_interval(result.outcome());
+    Table table = comparison_table(test.is_running() ? "So far" : "Each stage", {"stage"});
+    for (const StageComparison& stage : result.stages) add_comparison(table, {stage.name}, stage);
+    add_comparison(table, {result.frame.name}, result.frame);
+    show_table(table);
+}
+
+}  // namespace rayscope::viewer

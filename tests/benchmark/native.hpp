@@ -1,0 +1,20 @@
+#pragma once
+
+#include "render/pack/geometry.hpp"
+#include "render/ray_caster.hpp"
+
+namespace rayscope::test {
+
+/// The kernels' tree and method, as plain C++ with no vector types.
+class NativeTracer {
+public:
+    explicit NativeTracer(const Scene& scene);
+
+    FoundHit trace(const GivenRay& ray) const;
+
+private:
+    PackedGeometry geometry_;
+    Bvh bvh_;
+};
+
+}  // namespace rayscope::test
