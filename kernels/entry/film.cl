@@ -25,23 +25,26 @@ __kernel void accumulate(const View view, const Wave wave, const Window film, co
     for (uint i = 0; i < wave.samples; ++i) {
         const float4 sample = samples[path_of(wave, pixel, i)];
         if (all(isfinite(sample))) {
-            sum += sample;
+            sum += (float4)(sample.xyz, fabs(sample.w));
         } else {
             ++bad;
         }
     }
     sums[place] = sum;
-    if (starts_film || bad) dropped[place] = bad + (starts_film ? 0 : dropped[place]);
+    if (starts_film) dropped[place] = samples[path_of(wave, pixel, 0)].w > 0 ? 0 : PIXEL_IS_BACKGROUND;
+    if (bad) dropped[place] += bad;
     if (bad) atomic_add(&totals->dropped_samples, bad);
 }
 
 INLINE float4 film_value(const Display* display, __global const float4* sums, __global const uint* dropped,
                          uint2 pixel) {
     const uint place = place_in(display->film, pixel);
-    return display->samples == 0 ? (float4)(0) : sums[place] / (float)max(display->samples - dropped[place], 1u);
+    return display->samples == 0
+               ? (float4)(0)
+               : sums[place] / (float)max(display->samples - (dropped[place] & ~PIXEL_IS_BACKGROUND), 1u);
 }
 
-/// Each cell's mean luminance and alpha, from 8 x 8 of its pixels.
+/// Each cell's mean luminance and its weight, from 8 x 8 of its pixels. A backdrop has little say beside a model.
 __kernel void meter_cells(const Display display, __global const float4* sums, __global const uint* dropped,
                           __global float2* cells) {
     const uint cell = get_global_id(0);
@@ -50,13 +53,16 @@ __kernel void meter_cells(const Display display, __global const float4* sums, __
     for (uint i = 0; i < 64; ++i) {
         const uint x = (cell % METER_SIDE * 8 + i % 8) * display.region.width / (METER_SIDE * 8);
         const uint y = (cell / METER_SIDE * 8 + i / 8) * display.region.height / (METER_SIDE * 8);
-        total += film_value(&display, sums, dropped, (uint2)(display.region.x + x, display.region.y + y));
+        const uint2 pixel = (uint2)(display.region.x + x, display.region.y + y);
+        const float weight = dropped[place_in(display.film, pixel)] & PIXEL_IS_BACKGROUND ? 0.05f : 1;
+        total += weight * film_value(&display, sums, dropped, pixel);
     }
     cells[cell] = (float2)(luminance(total.xyz), total.w) / 64;
 }
 
-/// One group of METER_SIDE work-items finds the picture's typical luminance, by bisection: a median, which neither a
-/// window nor deep shade can rule, softened so that it never jumps (Huber 1964). Black cells have no say.
+/// One group of METER_SIDE work-items finds the picture's typical luminance, by bisection: a quantile a little above
+/// the median, which neither a window nor deep shade can rule, softened so that it never jumps (Huber 1964). The middle
+/// of the picture counts most, and black cells not at all.
 __kernel void meter_picture(__global const float2* cells, __global float* typical) {
     __local float pulls[METER_SIDE];
     const uint column = get_local_id(0);
@@ -64,15 +70,17 @@ __kernel void meter_picture(__global const float2* cells, __global float* typica
 #pragma unroll
     for (uint row = 0; row < METER_SIDE; ++row) {
         const float2 cell = cells[row * METER_SIDE + column];
-        stops_and_weights[row] =
-            cell.x > 0 && cell.y > 0 ? (float2)(native_log2(cell.x / cell.y), cell.y) : (float2)(0);
+        const float2 place = ((float2)(column, row) + 0.5f) * (2.0f / METER_SIDE) - 1;
+        stops_and_weights[row] = cell.x > 0 && cell.y > 0 ? (float2)(native_log2(cell.x / cell.y),
+                                                                     cell.y * native_exp(-3 * dot(place, place)))
+                                                          : (float2)(0);
     }
     float stops = 0;
     for (float step = 32; step > 0.001f; step /= 2) {
         float pull = 0;
 #pragma unroll
         for (uint row = 0; row < METER_SIDE; ++row) {
-            pull += stops_and_weights[row].y * clamp(stops_and_weights[row].x - stops, -0.5f, 0.5f);
+            pull += stops_and_weights[row].y * clamp(stops_and_weights[row].x - stops, -0.35f, 0.65f);
         }
         pulls[column] = pull;
         barrier(CLK_LOCAL_MEM_FENCE);

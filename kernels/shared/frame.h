@@ -9,6 +9,9 @@
 /// Automatic exposure looks at this many cells across and down.
 #define METER_SIDE 32
 
+/// In a pixel's count of dropped samples: its first sample saw the background.
+#define PIXEL_IS_BACKGROUND 0x80000000u
+
 /// The steps of traversal that the layer `cost` shows as white.
 #define HOTTEST_COST 96
 

@@ -63,7 +63,7 @@ typedef struct {
     Sampler sampler;
     Ray ray;
     Hit hit;
-    float4 sample;  ///< its alpha, and the layer `cost`, which only the walk knows
+    float4 sample;  ///< the layer `cost`, which only the walk knows; and alpha, negated for the background
 } Start;
 
 #define PACKET_WIDTH (PACKET_SIZE > 1 ? 4 : 1)
@@ -90,7 +90,10 @@ INLINE bool start_paths(const Scene* scene, const Camera* camera, const View* vi
         const float cost = SHOWS_LAYERS && view->layer == LAYER_COST ? found[i].work.x + found[i].work.y : 0;
         starts[i].ray = rays[i];
         starts[i].hit = found[i].hit;
-        starts[i].sample = (float4)(cost, cost, cost, !view->transparent_background || found[i].hit.slot != NONE);
+        starts[i].sample = (float4)(cost, cost, cost,
+                                    found[i].hit.slot != NONE      ? 1
+                                    : view->transparent_background ? 0
+                                                                   : -1);
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "compute/program.hpp"
 
+#include <iomanip>
 #include <set>
 #include <sstream>
 
@@ -29,6 +30,28 @@ void append_file(const TextFiles& files, const std::string& name, std::set<std::
     }
 }
 
+/// NVIDIA's compiler ignores #line, and counts the lines of the expanded `text`.
+std::string with_file_names(const std::string& log, const std::string& text) {
+    std::vector<std::string> places(1);
+    std::istringstream lines(text);
+    std::string file;
+    int number = 0;
+    for (std::string line; std::getline(lines, line);) {
+        places.push_back(fmt::format("{}:{}", file, number++));
+        if (line.starts_with("#line ")) std::istringstream(line.substr(6)) >> number >> std::quoted(file);
+    }
+    constexpr std::string_view anonymous = "<kernel>:";
+    std::string named;
+    lines = std::istringstream(log);
+    for (std::string line; std::getline(lines, line); named += line + "\n") {
+        if (!line.starts_with(anonymous)) continue;
+        char* end = nullptr;
+        if (const size_t at = std::strtoul(line.c_str() + anonymous.size(), &end, 10); at < places.size())
+            line = places[at] + end;
+    }
+    return named;
+}
+
 std::optional<cl::Program> load(const Context& context, const std::string& binary, const std::string& options) {
     const std::vector devices{cl::Device(context.device().id)};
     cl_int status = CL_SUCCESS;
@@ -46,7 +69,7 @@ cl::Program compile(const Context& context, const ProgramSource& source) {
     status = program.build(device, source.options.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE) {
         throw Error("cannot {} for {}:\n{}", action, context.device().name,
-                    program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
+                    with_file_names(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device), source.text));
     }
     check(status, action);
     return program;

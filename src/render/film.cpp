@@ -113,7 +113,7 @@ FloatImage Film::read_radiance() {
     queue_.read("read back", dropped_, region_in(window_, sizeof(uint32_t)), dropped.data());
     queue_.finish();
     for (size_t i = 0; i < dropped.size(); ++i)
-        image.pixels[i] /= static_cast<float>(std::max(samples_ - dropped[i], 1u));
+        image.pixels[i] /= static_cast<float>(std::max(samples_ - (dropped[i] & ~PIXEL_IS_BACKGROUND), 1u));
     return image;
 }
 

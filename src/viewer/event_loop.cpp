@@ -45,7 +45,7 @@ EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDev
     choose_present_ways();
     // A short wait spares most scenes a window that opens and then changes its size.
     if (const Scene* scene = loading_->wait_for_scene(std::chrono::milliseconds(300))) {
-        fit_window(scene->settings, scene->cameras.front());
+        fit_window(scene->settings);
     }
 }
 
@@ -57,9 +57,9 @@ void EventLoop::choose_present_ways() {
     log::note(line);
 }
 
-void EventLoop::fit_window(const Settings& settings, const Camera& camera) {
+void EventLoop::fit_window(const Settings& settings) {
     if (std::exchange(is_window_fitted_, true)) return;
-    window_.resize(settings.size.value_or(fitted_size(camera, vec2(Window::default_size) * window_.content_scale())));
+    window_.resize(settings.size.value_or(ivec2(vec2(Window::default_size) * window_.content_scale())));
 }
 
 void EventLoop::run() {
@@ -123,7 +123,7 @@ void EventLoop::open(LoadedScene loaded) {
     stream_.emplace(std::move(loaded.renderer), context_.device(), *presentation_, screen_);
     scene_ = std::move(loaded.summary);
     state_.start_scene(*scene_);
-    fit_window(scene_->settings, state_.camera);
+    fit_window(scene_->settings);
     window_.set_title("rayscope: " + scene_->name);
     overlay_.notify(scene_->warnings.empty() ? "" : "The Scene tab has warnings.");
 }

@@ -21,7 +21,7 @@ public:
 
 private:
     void choose_present_ways();
-    void fit_window(const Settings& settings, const Camera& camera);
+    void fit_window(const Settings& settings);
     double sleep_seconds() const;
     std::string activity() const;
     void advance_loading();

@@ -131,7 +131,7 @@ TEST_F(Program, FindsASideThatDoesFarMoreWork) {
 
 TEST_F(Program, RefusesSidesWhoseImagesDiffer) {
     std::string text = read_file(project_file("kernels/entry/film.cl"));
-    text.replace(text.find("sum += sample;"), 14, "sum += 0.99f * sample;");
+    text.replace(text.find("sum += "), 7, "sum += 0.99f * ");
     folder.write("darker/entry/film.cl", text);
     expect_refusal("ab card.toml --b darker", 1, "images of A and B differ");
 }

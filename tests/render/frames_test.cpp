@@ -145,6 +145,7 @@ TEST(Strategies, CamerasSwitchBetweenFramesWithNothingMadeAndNothingLost) {
     const Scene scene = small_scene();
     Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace);
     const FloatImage expected = picture_of(renderer, view_of(scene, {17, 13}), 1000);
+    renderer.submit({1, DisplaySettings()});
     renderer.restart();
     reset_api_summary();
     Strategy strategy = default_strategy();
@@ -244,6 +245,17 @@ glm::ivec3 shown(vec3 radiance, const DisplaySettings& display) {
     Renderer renderer(test_context(), scene, default_strategy(), {}, shared_kernels);
     render_still(renderer, view_of(scene, {4, 4}), 1);
     return renderer.read_picture(display).at(1, 1);
+}
+
+TEST(Pictures, AreExposedForASmallModelAndNotItsBackdrop) {
+    const Scene scene = scene_from(R"(
+        camera = { position = [0, 0, 4] }
+        environment = { type = "color", color = 0.01 }
+        material.glow = { base_color = 0, specular = 0, emission = 5 }
+        object = { shape = "quad", rotate = [90, 0, 0], material = "glow" })");
+    Renderer renderer(test_context(), scene, default_strategy(), {}, shared_kernels);
+    render_still(renderer, view_of(scene, {128, 128}), 1);
+    EXPECT_NEAR(renderer.read_picture({.auto_exposure = true, .tone_map = ToneMap::none}).at(64, 64).g, 137, 10);
 }
 
 TEST(Pictures, AreExposedAndToneMapped) {

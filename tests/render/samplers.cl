@@ -32,7 +32,7 @@ INLINE float light_density(const Scene* scene, Receiver receiver, float3 directi
         if (found.hit.slot == NONE) return pdf;
         const Surface surface = surface_at(scene, found.hit);
         pdf += emitter_pdf(scene, receiver, found.hit.slot, &surface, direction);
-        ray.t_min = walk.ray.t_max * 1.0001f;
+        ray.t_min = found.t * 1.0001f;
     }
 }
 

@@ -127,7 +127,7 @@ void show_figure(const std::string& value, std::string_view caption) {
 }
 
 void show_figures(const std::optional<FrameTiming>& summary, uint32_t samples, bool is_resting) {
-    if (!ImGui::BeginTable("figures", 3)) return;
+    if (!ImGui::BeginTable("figures", 3, ImGuiTableFlags_SizingStretchSame)) return;
     const auto figure = [](double value) { return fmt::format("{:.{}f}", value, value < 10 ? 2 : value < 100); };
     show_figure(summary ? figure(summary->frame_ms) : "–", "ms a frame");
     show_figure(summary ? figure(summary->rays / summary->frame_ms / 1000) : "–", "Mrays/s");
