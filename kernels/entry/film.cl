@@ -41,7 +41,7 @@ INLINE float4 film_value(const Display* display, __global const float4* sums, __
     const uint place = place_in(display->film, pixel);
     return display->samples == 0
                ? (float4)(0)
-               : sums[place] / (float)max(display->samples - (dropped[place] & ~PIXEL_IS_BACKGROUND), 1u);
+               : sums[place] / kept_samples(display->samples, dropped[place]);
 }
 
 /// Each cell's mean luminance and its weight, from 8 x 8 of its pixels. A backdrop has little say beside a model.

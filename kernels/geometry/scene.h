@@ -5,7 +5,7 @@
 #include "shared/lights.h"
 #include "shared/surface.h"
 
-// In the order of DeviceScene::buffers.
+// In the order of the host's SceneBuffer.
 #define SCENE_BUFFERS(X)                \
     X(FullNode, full_nodes)             \
     X(CompressedNode, compressed_nodes) \

@@ -105,4 +105,21 @@ typedef RECORD {
 Display;
 CHECK_SIZE(Display, 64);
 
+/// What a pixel's sum is divided by.
+SHARED_FUNCTION float kept_samples(uint samples, uint dropped) {
+    const uint kept = samples - (dropped & ~PIXEL_IS_BACKGROUND);
+    return (float)(kept > 0 ? kept : 1);
+}
+
+typedef RECORD {
+    float4 value;
+    float4 position;
+    uint slot;  ///< NONE for the background
+    uint instance;
+    uint material;
+    uint unused;
+}
+Pick;
+CHECK_SIZE(Pick, 48);
+
 END_RECORDS

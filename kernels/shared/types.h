@@ -12,8 +12,17 @@
     using float4 = glm::vec4;
 #define END_RECORDS }
 #define CHECK_SIZE(type, bytes) static_assert(sizeof(type) == (bytes))
+#define SHARED_FUNCTION inline
+#include <bit>
 #include <core/math.hpp>
+
+namespace rayscope::gpu {
+inline uint32_t as_uint(float value) {
+    return std::bit_cast<uint32_t>(value);
+}
+}  // namespace rayscope::gpu
 #else
+#define SHARED_FUNCTION static inline
 #define BEGIN_RECORDS
 #define END_RECORDS
 #define CHECK_SIZE(type, bytes) typedef char size_of_##type[sizeof(type) == (bytes) ? 1 : -1]

@@ -68,6 +68,10 @@ typedef struct {
 
 #define PACKET_WIDTH (PACKET_SIZE > 1 ? 4 : 1)
 
+INLINE uint2 packet_pixel(uint2 corner, uint lane) {
+    return corner + (uint2)(lane % PACKET_WIDTH, lane / PACKET_WIDTH);
+}
+
 /// Fills PACKET_SIZE `starts`, unless this work-item has none: the one at a packet's top left has all its pixels.
 INLINE bool start_paths(const Scene* scene, const Camera* camera, const View* view, Wave wave, Start* starts) {
     const uint2 corner = launched_pixel(wave.shift_x, wave.shift_y);
@@ -78,7 +82,7 @@ INLINE bool start_paths(const Scene* scene, const Camera* camera, const View* vi
     Ray rays[PACKET_SIZE];
     Found found[PACKET_SIZE];
     for (uint i = 0; i < PACKET_SIZE; ++i) {
-        const uint2 pixel = corner + (uint2)(i % PACKET_WIDTH, i / PACKET_WIDTH);
+        const uint2 pixel = packet_pixel(corner, i);
         starts[i].index = path_of(wave, pixel, sample);
         starts[i].is_live = is_in_window(view->region, pixel);
         starts[i].sampler = make_sampler(view->seed, pixel, wave.first_sample + sample);

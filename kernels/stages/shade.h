@@ -16,6 +16,15 @@ INLINE float3 layer_value(uint layer, const Appearance* look, float3 side, float
     return layer == LAYER_DEPTH ? distance : 0;
 }
 
+INLINE uint bounce_noise(Sampler sampler, uint bounce) {
+    return sample_bits(sampler, CAMERA_DIMENSIONS + bounce * BOUNCE_DIMENSIONS + DIMENSION_NOISE);
+}
+
+/// For appearance_at.
+INLINE float footprint_of(float width, uint noise) {
+    return native_log2(width + 1e-30f) + to_fraction(noise);
+}
+
 /// `bounce` counts the scattering events before this hit.
 INLINE Outcome shade(const Scene* scene, const View* view, Sampler sampler, uint bounce, Path path, Ray ray, Hit hit) {
     Outcome outcome = {.light = (float3)(0), .shadowed_light = (float3)(0), .goes_on = false, .path = path};
@@ -41,10 +50,10 @@ INLINE Outcome shade(const Scene* scene, const View* view, Sampler sampler, uint
     if (!SHOWS_LAYERS && bounce == view->bounces && !unlit) return outcome;
 
     const uint first_dimension = CAMERA_DIMENSIONS + bounce * BOUNCE_DIMENSIONS;
-    const uint noise = sample_bits(sampler, first_dimension + DIMENSION_NOISE);
+    const uint noise = bounce_noise(sampler, bounce);
     const float width = cone_width(path.cone, distance);
     Appearance look =
-        appearance_at(scene, &at.surface, material, &attributes, native_log2(width + 1e-30f) + to_fraction(noise));
+        appearance_at(scene, &at.surface, material, &attributes, footprint_of(width, noise));
     if (SHOWS_LAYERS || unlit) {
         if (SHOWS_LAYERS) outcome.light = layer_value(view->layer, &look, at.side, distance);
         if (!SHOWS_LAYERS && path.pdf == STILL_IN_SIGHT) outcome.light = outcome.path.throughput * look.base_color;

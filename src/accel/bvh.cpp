@@ -3,19 +3,10 @@
 #include "accel/forest.hpp"
 #include "accel/pairing.hpp"
 #include "core/parallel.hpp"
+#include "shared/compression.h"
 
 namespace rayscope {
 namespace {
-
-gpu::Instance make_instance(const Placement& placement, uint32_t root) {
-    const mat4 to_world = glm::transpose(placement.transform);
-    const mat4 to_object(glm::inverse(glm::dmat4(to_world)));
-    return {.to_object = {to_object[0], to_object[1], to_object[2]},
-            .to_world = {to_world[0], to_world[1], to_world[2]},
-            .root = root,
-            .first_triangle = placement.first_triangle,
-            .handedness = glm::determinant(glm::dmat3(placement.transform)) < 0 ? -1.0f : 1.0f};
-}
 
 References references_to(std::span<const uint32_t> leaves, std::span<const gpu::TrianglePair> pairs) {
     References references(leaves.size());
@@ -39,6 +30,16 @@ References references_to(std::span<const Placement> placements, std::span<const 
 }
 
 }  // namespace
+
+gpu::Instance make_instance(const Placement& placement, uint32_t root) {
+    const mat4 to_world = glm::transpose(placement.transform);
+    const mat4 to_object(glm::inverse(glm::dmat4(to_world)));
+    return {.to_object = {to_object[0], to_object[1], to_object[2]},
+            .to_world = {to_world[0], to_world[1], to_world[2]},
+            .root = root,
+            .first_triangle = placement.first_triangle,
+            .handedness = glm::determinant(glm::dmat3(placement.transform)) < 0 ? -1.0f : 1.0f};
+}
 
 Bvh build_bvh(const BvhInput& input) {
     const uint32_t filler = CHILD_PAIR | static_cast<uint32_t>(input.pairs.size() - 1);
@@ -65,7 +66,7 @@ Bvh build_bvh(const BvhInput& input) {
     }
     bvh.compressed_nodes.resize(bvh.full_nodes.size());
     parallel_chunks(bvh.full_nodes.size(), 4096, [&](size_t begin, size_t end) {
-        for (size_t i = begin; i < end; ++i) bvh.compressed_nodes[i] = compress(bvh.full_nodes[i]);
+        for (size_t i = begin; i < end; ++i) bvh.compressed_nodes[i] = gpu::compress(&bvh.full_nodes[i]);
     });
     return bvh;
 }

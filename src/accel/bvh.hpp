@@ -35,4 +35,6 @@ struct Bvh {
 
 Bvh build_bvh(const BvhInput& input);
 
+gpu::Instance make_instance(const Placement& placement, uint32_t root);
+
 }  // namespace rayscope

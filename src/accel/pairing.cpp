@@ -97,6 +97,17 @@ std::vector<Pairing> pair_triangles(std::span<const vec3> positions, std::span<c
     return pairings;
 }
 
+void part_loose_pairs(std::span<const uvec3> triangles, std::vector<Pairing>& pairings) {
+    for (size_t i = 0; i < pairings.size(); ++i) {
+        const auto [first, second] = pairings[i];
+        if (second == NONE) continue;
+        const uvec3 a = vertices_from(triangles, first), b = vertices_from(triangles, second);
+        if (a.y == b.z && a.z == b.y) continue;
+        pairings[i][1] = NONE;
+        pairings.push_back({second, NONE});
+    }
+}
+
 uvec3 vertices_from(std::span<const uvec3> triangles, uint32_t corner) {
     const uvec3 t = triangles[corner / 3];
     return corner % 3 == 0 ? t : corner % 3 == 1 ? uvec3(t.y, t.z, t.x) : uvec3(t.z, t.x, t.y);

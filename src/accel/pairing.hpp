@@ -17,6 +17,9 @@ using Pairing = std::array<uint32_t, 2>;
 /// Edges match by position, so meshes need not share vertices.
 std::vector<Pairing> pair_triangles(std::span<const vec3> positions, std::span<const uvec3> triangles);
 
+/// Parts the pairs whose common edge is not made of the same vertices, and so may open when those move.
+void part_loose_pairs(std::span<const uvec3> triangles, std::vector<Pairing>& pairings);
+
 /// The triangle's vertices, starting at `corner`.
 uvec3 vertices_from(std::span<const uvec3> triangles, uint32_t corner);
 

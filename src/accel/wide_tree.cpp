@@ -1,7 +1,6 @@
 #include "accel/wide_tree.hpp"
 
 #include <array>
-#include <bit>
 
 namespace rayscope {
 namespace {
@@ -89,33 +88,6 @@ private:
     WideTree result_;
 };
 
-struct QuantizedAxis {
-    float origin = 0;
-    float step = 0;
-    uint32_t lows = 0;
-    uint32_t highs = 0;
-};
-
-QuantizedAxis quantize(vec4 lows, vec4 highs) {
-    constexpr double spare_steps = 1.0 / 64;
-    const double low = std::min({lows.x, lows.y, lows.z, lows.w}),
-                 high = std::max({highs.x, highs.y, highs.z, highs.w});
-    if (low > high) return {0, 1, 0xFFFFFFFF, 0};
-
-    QuantizedAxis axis;
-    axis.origin = std::nextafter(static_cast<float>(low - (high - low) * spare_steps / 128), -infinity);
-    axis.step = static_cast<float>((high - axis.origin) / (255 - 2 * spare_steps));
-    for (int i = 0; i < width; ++i) {
-        const auto steps_to = [&](double plane) { return (plane - axis.origin) / axis.step; };
-        const bool used = lows[i] <= highs[i];
-        const double first = used ? std::max(0.0, std::floor(steps_to(lows[i]) - spare_steps)) : 255;
-        const double last = used ? std::min(255.0, std::ceil(steps_to(highs[i]) + spare_steps)) : 0;
-        axis.lows |= static_cast<uint32_t>(first) << 8 * i;
-        axis.highs |= static_cast<uint32_t>(last) << 8 * i;
-    }
-    return axis;
-}
-
 }  // namespace
 
 WideTree collapse(const BinaryTree& tree, uint32_t filler) {
@@ -125,16 +97,6 @@ WideTree collapse(const BinaryTree& tree, uint32_t filler) {
 gpu::FullNode empty_node(uint32_t filler) {
     const vec4 low(infinity), high(-infinity);
     return {{low, high, low, high, low, high}, glm::uvec4(filler), glm::uvec4(0)};
-}
-
-gpu::CompressedNode compress(const gpu::FullNode& node) {
-    const QuantizedAxis x = quantize(node.planes[0], node.planes[1]);
-    const QuantizedAxis y = quantize(node.planes[2], node.planes[3]);
-    const QuantizedAxis z = quantize(node.planes[4], node.planes[5]);
-    return {{x.origin, y.origin, z.origin, x.step},
-            {x.lows, x.highs, y.lows, y.highs},
-            {z.lows, z.highs, std::bit_cast<uint32_t>(y.step), std::bit_cast<uint32_t>(z.step)},
-            node.children};
 }
 
 }  // namespace rayscope

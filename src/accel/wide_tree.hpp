@@ -16,7 +16,4 @@ WideTree collapse(const BinaryTree& tree, uint32_t filler);
 
 gpu::FullNode empty_node(uint32_t filler);
 
-/// Its boxes hold the full node's, with room for the kernel's rounding.
-gpu::CompressedNode compress(const gpu::FullNode& node);
-
 }  // namespace rayscope

@@ -104,10 +104,10 @@ void Queue::launch(std::string_view label, const Kernel& kernel, const Range& ra
     });
 }
 
-void Queue::write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes, Blocks blocks) {
+void Queue::write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes, Blocks blocks, size_t offset) {
     if (bytes.empty()) return;
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
-        return clEnqueueWriteBuffer(queue, (*buffer.object)(), blocks == Blocks::yes, 0, bytes.size(), bytes.data(), 0,
+        return clEnqueueWriteBuffer(queue, (*buffer.object)(), blocks == Blocks::yes, offset, bytes.size(), bytes.data(), 0,
                                     nullptr, event);
     });
 }
@@ -133,6 +133,13 @@ void Queue::copy(std::string_view label, const Memory& from, const Memory& to, c
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
         return clEnqueueCopyBufferRect(queue, (*from.object)(), (*to.object)(), zero, origin, extent, part.width, 0,
                                        part.row_bytes, 0, 0, nullptr, event);
+    });
+}
+
+void Queue::copy(std::string_view label, const Memory& from, const Memory& to, size_t offset, size_t bytes) {
+    if (bytes == 0) return;
+    enqueue(label, [&](cl_command_queue queue, cl_event* event) {
+        return clEnqueueCopyBuffer(queue, (*from.object)(), (*to.object)(), offset, offset, bytes, 0, nullptr, event);
     });
 }
 

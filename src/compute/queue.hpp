@@ -67,12 +67,15 @@ public:
     }
 
     void write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes,
-               Blocks blocks = Blocks::no);
+               Blocks blocks = Blocks::no, size_t offset = 0);
     void read(std::string_view label, const Memory& buffer, std::span<std::byte> bytes);
     void read(std::string_view label, const Memory& buffer, const Rectangle& part, void* rows);
 
     /// All of `from`'s rows, which are as wide as `part`.
     void copy(std::string_view label, const Memory& from, const Memory& to, const Rectangle& part);
+
+    /// To the same place.
+    void copy(std::string_view label, const Memory& from, const Memory& to, size_t offset, size_t bytes);
     void clear(std::string_view label, const Memory& buffer);
 
     void write_image(std::string_view label, const Memory& image, int width, int height, const std::byte* pixels);

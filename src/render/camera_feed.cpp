@@ -16,6 +16,11 @@ gpu::Camera pack_camera(const Camera& camera, ivec2 image_size) {
             {axes.forward, orthographic ? 0 : focus}};
 }
 
+gpu::Shot pack_shot(const View& view) {
+    const glm::uvec2 size = view.size;
+    return {pack_camera(view.camera, view.size), size.x, size.y};
+}
+
 CameraFeed::CameraFeed(const Context& context, size_t frames)
     : buffer_(context.create_buffer("the camera", sizeof(gpu::Camera))),
       slots_(context.create_pinned("the camera", frames * sizeof(gpu::Camera))) {}

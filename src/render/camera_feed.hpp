@@ -3,11 +3,12 @@
 #include "compute/queue.hpp"
 #include "render/strategy.hpp"
 #include "render/view.hpp"
-#include "shared/frame.h"
+#include "shared/denoiser.h"
 
 namespace rayscope {
 
 gpu::Camera pack_camera(const Camera& camera, ivec2 image_size);
+gpu::Shot pack_shot(const View& view);
 
 /// The host's side of the `camera` and `upload` strategies.
 class CameraFeed {

@@ -5,8 +5,6 @@
 
 #include "core/parallel.hpp"
 #include "render/albedo_tables.hpp"
-#include "render/pack/lights.hpp"
-#include "render/pack/materials.hpp"
 
 namespace rayscope {
 namespace {
@@ -17,57 +15,73 @@ uint64_t texture_budget(const Device& device, const RenderOptions& options) {
 
 }  // namespace
 
+Names names_of(SceneBuffer) {
+    static constexpr std::string_view names[] = {"the BVH", "the compressed BVH", "the triangles' corners",
+        "the instances", "the triangles", "the vertices", "the vertex colours", "the materials", "the texture list",
+        "the textures", "the light tree", "the light tree's ranks", "the point lights", "the distant lights",
+        "the environment", "the environment's distribution", "the albedo tables"};
+    return names;
+}
+
 DeviceScene upload_scene(const Context& context, const Scene& scene, const RenderOptions& options,
                          const std::function<void(KernelLibrary&)>& build_kernels) {
-    const Arrangement arrangement = arrange(scene, options.copied_triangles);
+    DeviceScene result;
+    Packing& packing = result.packing;
+    const Movers movers = options.movers.value_or(Movers());
+    const Arrangement& arrangement = packing.arrangement = arrange(scene, options.copied_triangles, movers);
     Defines features = features_of(scene, !arrangement.placements.empty());
     for (auto& [name, is_on] : features) is_on |= options.all_features;
 
-    DeviceScene result;
     result.kernels = std::make_shared<KernelLibrary>(context, kernel_files(options.kernel_folder), features);
     auto built =
         std::async(std::launch::async, [&] { return build_kernels ? build_kernels(*result.kernels) : void(); });
     auto albedo_tables = std::async(std::launch::async, [&] { return make_albedo_tables(context, *result.kernels); });
 
-    PackedGeometry geometry;
+    PackedGeometry& geometry = packing.geometry;
+    PackedMaterials& surfaces = packing.surfaces;
     Bvh bvh;
     PackedLights lights;
-    PackedMaterials surfaces;
     parallel_invoke(
         [&] {
-            geometry = pack_geometry(scene, arrangement, features.at("HAS_VERTEX_EXTRAS"));
+            geometry = pack_geometry(scene, arrangement, movers, features.at("HAS_VERTEX_EXTRAS"));
+            if (!options.movers) geometry.pairings = {};
             parallel_invoke(
                 [&] {
                     bvh = build_bvh({geometry.pairs, std::move(geometry.groups), arrangement.placements});
                 },
-                [&] { lights = pack_lights(scene, geometry); });
+                [&] { lights = pack_lights(scene, geometry, packing.map = pack_map(scene.environment)); });
         },
         [&] { surfaces = pack_materials(scene, texture_budget(context.device(), options)); });
+    if (options.movers) {
+        for (const gpu::FullNode& node : bvh.full_nodes) packing.node_children.push_back(node.children);
+        packing.instances = bvh.instances;
+    }
 
-    const auto upload = [&](std::string_view purpose, auto& items) {
-        result.buffers.push_back(context.create_buffer_from(purpose, std::exchange(items, {})));
+    const auto upload = [&](auto& items, bool is_kept = false) {
+        const auto which = static_cast<SceneBuffer>(result.buffers.size());
+        result.buffers.push_back(context.create_buffer_from(name_of(which), items));
+        if (!is_kept) items = std::remove_reference_t<decltype(items)>();
     };
-    upload("the BVH", bvh.full_nodes);
-    upload("the compressed BVH", bvh.compressed_nodes);
-    upload("the triangles' corners", geometry.pairs);
-    upload("the instances", bvh.instances);
-    upload("the triangles", geometry.triangles);
-    upload("the vertices", geometry.vertices);
-    upload("the vertex colours", geometry.vertex_extras);
-    upload("the materials", surfaces.materials);
-    upload("the texture list", surfaces.textures);
-    upload("the textures", surfaces.texels.words);
-    upload("the light tree", lights.tree.nodes);
-    upload("the light tree's ranks", lights.tree.ranks);
-    upload("the point lights", lights.point_lights);
-    upload("the distant lights", lights.distant_lights);
-    upload("the environment", lights.environment_map);
-    upload("the environment's distribution", lights.environment_cells);
+    upload(bvh.full_nodes);
+    upload(bvh.compressed_nodes);
+    upload(geometry.pairs, options.movers.has_value());
+    upload(bvh.instances);
+    upload(geometry.triangles, options.movers.has_value());
+    upload(geometry.vertices, options.movers.has_value());
+    upload(geometry.vertex_extras, options.movers.has_value());
+    upload(surfaces.materials);
+    upload(surfaces.textures);
+    upload(surfaces.texels.words);
+    upload(lights.tree.nodes);
+    upload(lights.tree.ranks);
+    upload(lights.point_lights);
+    upload(lights.distant_lights);
+    upload(packing.map.pixels);
+    upload(packing.map.intervals);
     result.buffers.push_back(albedo_tables.get());
     built.get();
 
     result.lighting = lights.lighting;
-    result.triangle_sources = std::move(geometry.sources);
     if (surfaces.texels.warning) result.warnings.push_back(*surfaces.texels.warning);
     return result;
 }

@@ -30,6 +30,12 @@ Rectangle Film::region_in(const Region& window, size_t pixel_bytes) const {
     return {pixel_bytes * corner.x, corner.y, pixel_bytes * size.x, size.y, pixel_bytes * window.size.x};
 }
 
+uint32_t Film::place_of(ivec2 pixel) const {
+    const Region region = view_.rendered_region();
+    if (samples_ == 0 || glm::clamp(pixel, region.origin, region.origin + region.size - 1) != pixel) return NONE;
+    return (pixel.y - window_.origin.y) * window_.size.x + pixel.x - window_.origin.x;
+}
+
 void Film::reset(const View& view) {
     if (view.size != view_.size) whole_shown_.reset();
     // The last frame may have gone straight to a shared image.
@@ -37,6 +43,7 @@ void Film::reset(const View& view) {
     const Region window = film_region(view, kernels_.strategy);
     reserve(sums_, window.size, sizeof(vec4));
     reserve(dropped_, window.size, sizeof(uint32_t));
+    shown_ = sums_;
     view_ = view;
     window_ = window;
     samples_ = 0;
@@ -50,6 +57,7 @@ void Film::accumulate(const gpu::View& view, const WaveLaunch& launch, const Wav
     Range pixels = launch.range;
     pixels.items[2] = 1;
     queue_.launch("accumulate", *kernels_.accumulate, pixels);
+    shown_ = sums_;
     samples_ = wave.first_sample - view_.first_sample + wave.samples;
 }
 
@@ -68,13 +76,13 @@ gpu::Display Film::pack_display(const DisplaySettings& settings) const {
 
 void Film::meter(const DisplaySettings& settings) {
     if (!settings.auto_exposure && view_.trace.layer != Layer::depth) return;
-    queue_.launch("exposure", kernels_.meter_cells->with(pack_display(settings), sums_, dropped_, cells_),
+    queue_.launch("exposure", kernels_.meter_cells->with(pack_display(settings), shown_, dropped_, cells_),
                   METER_SIDE * METER_SIDE, METER_SIDE);
     queue_.launch("exposure", kernels_.meter_picture->with(cells_, typical_), METER_SIDE, METER_SIDE);
 }
 
 void Film::tone_map(const DisplaySettings& settings, Kernel& kernel, const Memory& target) {
-    kernel.with(pack_display(settings), sums_, dropped_, typical_, target);
+    kernel.with(pack_display(settings), shown_, dropped_, typical_, target);
     queue_.launch("tone map", kernel, launch_over_region(view_, kernels_.strategy).range);
 }
 
@@ -109,11 +117,11 @@ FloatImage Film::read_radiance() {
     FloatImage image(size.x, size.y);
     if (samples_ == 0) return image;
     std::vector<uint32_t> dropped(image.pixels.size());
-    queue_.read("read back", sums_, region_in(window_, sizeof(vec4)), image.pixels.data());
+    queue_.read("read back", shown_, region_in(window_, sizeof(vec4)), image.pixels.data());
     queue_.read("read back", dropped_, region_in(window_, sizeof(uint32_t)), dropped.data());
     queue_.finish();
     for (size_t i = 0; i < dropped.size(); ++i)
-        image.pixels[i] /= static_cast<float>(std::max(samples_ - (dropped[i] & ~PIXEL_IS_BACKGROUND), 1u));
+        image.pixels[i] /= gpu::kept_samples(samples_, dropped[i]);
     return image;
 }
 

@@ -18,6 +18,16 @@ public:
     void accumulate(const gpu::View& view, const WaveLaunch& launch, const WaveOutput& output);
     uint32_t samples() const { return samples_; }
 
+    const Memory& sums() const { return sums_; }
+    const Memory& shown_sums() const { return shown_; }
+    const Memory& dropped() const { return dropped_; }
+
+    /// In those buffers, or NONE if the pixel has no samples.
+    uint32_t place_of(ivec2 pixel) const;
+
+    /// Shows and reads these in place of its own sums, until it gets more samples.
+    void stand_in(const Memory& sums) { shown_ = sums; }
+
     /// The target gets the whole image. Around a region it keeps what was last shown there, and its exposure.
     void show(const DisplaySettings& settings, const FrameTarget& target);
 
@@ -39,7 +49,7 @@ private:
     const Context& context_;
     const FrameKernels& kernels_;
     Queue& queue_;
-    Memory totals_, cells_, typical_, sums_, dropped_;
+    Memory totals_, cells_, typical_, sums_, shown_, dropped_;
     Memory picture_, cropped_picture_;  ///< of the whole image, and of the film's window where that is less
     View view_;
     Region window_;  ///< what `sums_` and `dropped_` hold

@@ -21,6 +21,21 @@ struct FrameRequest {
     int samples = 1;                         ///< a pixel; 0 only shows the film again
     std::optional<DisplaySettings> display;  ///< without it the frame is not tone-mapped
     FrameTarget target;
+    float undenoised_share = 0;   ///< of a denoised picture, so that it can give way to the converged one
+    std::optional<ivec2> pick;    ///< a pixel to report on
+};
+
+/// What is seen in the middle of a pixel.
+struct Picked {
+    struct Surface {
+        vec3 position{0};
+        uint32_t material = 0;
+        std::optional<uint32_t> instance;  ///< known to a renderer that has RenderOptions::movers
+    };
+
+    ivec2 pixel{0};
+    vec4 value{0};  ///< of the film, as it is shown
+    std::optional<Surface> surface;
 };
 
 /// What a finished frame did.
@@ -33,6 +48,7 @@ struct FrameReport {
     uint64_t rays = 0;                    ///< counted by the kernels, shadow rays too
     uint64_t dropped_samples = 0;         ///< that were not finite
     uint32_t accumulated_samples = 0;     ///< a pixel, with this frame's
+    std::optional<Picked> picked;
 };
 
 }  // namespace rayscope

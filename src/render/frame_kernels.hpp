@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/kernel_library.hpp"
+#include "render/view.hpp"
 
 namespace rayscope {
 
@@ -16,11 +17,15 @@ struct FrameKernels {
     Kernel* meter_picture = nullptr;
     Kernel* show_in_buffer = nullptr;
     Kernel* show_in_image = nullptr;
+    Kernel* reproject = nullptr;
+    Kernel* smooth_light = nullptr;
+    Kernel* anti_alias = nullptr;
+    Kernel* stand_in_for_film = nullptr;
 
     std::vector<const Kernel*> all() const;
 };
 
 /// Builds those that are missing.
-FrameKernels frame_kernels(KernelLibrary& library, const Strategy& strategy, const TraceSettings& trace);
+FrameKernels frame_kernels(KernelLibrary& library, const Strategy& strategy, const View& view);
 
 }  // namespace rayscope

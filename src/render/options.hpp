@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "scene/animation.hpp"
+
 namespace rayscope {
 
 struct RenderOptions {
@@ -21,6 +23,12 @@ struct RenderOptions {
 
     /// Textures are scaled down to fit this. By default, half of the device's memory.
     std::optional<uint64_t> texture_bytes;
+
+    /// With these, even if they are none, the renderer keeps on the host what it needs to follow the scene's changes.
+    std::optional<Movers> movers;
+
+    /// Builds the denoiser's kernels at the start.
+    bool denoises = false;
 };
 
 }  // namespace rayscope

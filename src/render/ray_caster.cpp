@@ -21,7 +21,7 @@ Scene bare_geometry(Scene scene) {
 RayCaster::RayCaster(const Context& context, Scene scene, const RenderOptions& options)
     : context_(context),
       scene_(upload_scene(context, bare_geometry(std::move(scene)), options)),
-      sources_(context.create_buffer_from("the triangles' numbers", scene_.triangle_sources)) {}
+      sources_(context.create_buffer_from("the triangles' numbers", scene_.packing.geometry.sources)) {}
 
 CastResult RayCaster::cast(std::span<const GivenRay> rays, const Strategy& strategy, bool coherent, int repeats) {
     return run(rays, strategy, variant_of(context_.device(), strategy), coherent, repeats);

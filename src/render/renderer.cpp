@@ -6,7 +6,8 @@
 
 #include "compute/api_calls.hpp"
 #include "core/error.hpp"
-#include "render/film.hpp"
+#include "render/denoiser.hpp"
+#include "render/scene_updater.hpp"
 
 namespace rayscope {
 namespace {
@@ -23,19 +24,24 @@ gpu::View pack_view(const View& view) {
 }
 
 /// `strategy`, and with `camera_routes` each that differs from it in the camera alone.
-std::vector<FrameKernels> build_variants(KernelLibrary& library, Strategy strategy, const TraceSettings& trace,
+std::vector<FrameKernels> build_variants(KernelLibrary& library, Strategy strategy, const View& view,
                                          bool camera_routes) {
     std::vector<std::future<FrameKernels>> builds;
     const CameraRoute chosen = strategy.camera;
     for (size_t route = 0; route < names_of(chosen).size(); ++route) {
         strategy.camera = static_cast<CameraRoute>(route);
         if (!camera_routes && strategy.camera != chosen) continue;
-        builds.push_back(std::async(std::launch::async, frame_kernels, std::ref(library), strategy, trace));
+        builds.push_back(std::async(std::launch::async, frame_kernels, std::ref(library), strategy, view));
     }
     std::vector<FrameKernels> variants;
     variants.reserve(builds.size());
     for (auto& build : builds) variants.push_back(build.get());
     return variants;
+}
+
+template <class Record>
+std::span<Record> slot_of(const PinnedMemory& slots, uint64_t frame) {
+    return slots.as<Record>().subspan(frame % Renderer::max_frames_in_flight, 1);
 }
 
 }  // namespace
@@ -52,16 +58,24 @@ struct Renderer::State {
         : context(on),
           scene(upload_scene(context, source, options,
                              [&](KernelLibrary& library) {
-                                 variants = build_variants(library, first, trace, options.switchable_camera);
+                                 variants = build_variants(library, first, {.trace = trace, .denoises = options.denoises}, options.switchable_camera);
                              })),
           totals(context.create_pinned("the totals", max_frames_in_flight * sizeof(gpu::Totals))),
+          picks(context.create_pinned("the picks", max_frames_in_flight * sizeof(gpu::Pick))),
+          pick_result(context.create_buffer("the pick", sizeof(gpu::Pick))),
           camera(context, max_frames_in_flight),
+          staging(context, queue, max_frames_in_flight),
           queue(context),
           tracer(context, scene, queue),
           film(context, kernels, queue),
+          denoiser(context, scene, kernels, queue),
           method{first},
           view{.trace = trace} {
-        scene.triangle_sources = {};
+        if (options.movers) {
+            updater.emplace(context, source, scene, queue, staging, *options.movers);
+        } else {
+            scene.packing = Packing();
+        }
         choose_kernels();
         // Some drivers finish compiling at the first launch.
         const WaveLaunch empty{.range = launch_over_region({}, first).range};
@@ -72,18 +86,53 @@ struct Renderer::State {
     KernelLibrary& library_of(const Method& way) const { return way.kernels ? *way.kernels : *scene.kernels; }
 
     void choose_kernels() {
-        kernels = frame_kernels(library_of(method), method.strategy, view.trace);
+        kernels = frame_kernels(library_of(method), method.strategy, view);
         tracer.reserve_for(method.strategy.pipeline);
     }
 
-    void trace(uint32_t samples) {
+    /// The denoiser would gain nothing from the same samples again, so after those of one film come the next's.
+    void empty_film() {
+        skipped_samples = view.denoises ? (skipped_samples + film.samples()) % max_samples : 0;
+        View shifted = view;
+        shifted.first_sample += skipped_samples;
+        film.reset(shifted);
+    }
+
+    void trace_waves(uint32_t samples) {
         const gpu::View packed = pack_view(view);
-        camera.send(queue, method.strategy, pack_camera(view.camera, view.size));
-        for (const WaveLaunch& launch :
-             plan_waves(view, method.strategy, tracer.capacity(), view.first_sample + film.samples(), samples)) {
+        const uint32_t first = view.first_sample + skipped_samples + film.samples();
+        const bool has_moved = updater && updater->refitter().has_moved();
+        for (const WaveLaunch& launch : plan_waves(view, method.strategy, tracer.capacity(), first, samples)) {
             tracer.trace(kernels, camera, packed, launch);
+            if (view.denoises) denoiser.add(packed, launch, tracer.output(), has_moved);
             film.accumulate(packed, launch, tracer.output());
         }
+        if (updater) updater->refitter().end_frame();
+    }
+
+    void trace(uint32_t samples) {
+        camera.send(queue, method.strategy, pack_camera(view.camera, view.size));
+        if (!view.denoises) return trace_waves(samples);
+        for (uint32_t sample = 0; sample < samples; ++sample) {
+            denoiser.begin_step(view);
+            trace_waves(1);
+            denoiser.end_step();
+        }
+    }
+
+    Kernel& pick_kernel() const { return scene.kernels->get("pick", "pick", variant_of(context.device(), strategy_for(context.device()))); }
+
+    void pick(ivec2 pixel, uint64_t frame) {
+        queue.launch("pick", pick_kernel().with(pack_shot(view), pixel, scene.buffers, scene.lighting, film.place_of(pixel),
+                     film.samples(), film.shown_sums(), film.dropped(), pick_result), 1, 1);
+        queue.read("pick", pick_result, std::as_writable_bytes(slot_of<gpu::Pick>(picks, frame)));
+    }
+
+    void complete(Picked& picked, const gpu::Pick& found) const {
+        picked.value = found.value;
+        if (found.slot == NONE) return;
+        picked.surface = {found.position, found.material};
+        if (updater) picked.surface->instance = updater->instance_of(found);
     }
 
     void waste_time() {
@@ -100,31 +149,33 @@ struct Renderer::State {
             report.stages.insert(report.stages.begin(), {CameraFeed::stage, frame.camera_host_ms, true});
         report.device_ms = span_ms(times);
         if (report.device_ms) report.device_end_ms = 1e-6 * static_cast<double>(times.back().end);
-        const gpu::Totals now = totals_of(report.number)[0];
+        const gpu::Totals now = slot_of<gpu::Totals>(totals, report.number)[0];
         report.rays = now.rays - booked.rays;
         report.dropped_samples = now.dropped_samples - booked.dropped_samples;
         booked = now;
+        if (report.picked) complete(*report.picked, slot_of<gpu::Pick>(picks, report.number)[0]);
         return std::move(report);
-    }
-
-    std::span<gpu::Totals> totals_of(uint64_t frame) const {
-        return totals.as<gpu::Totals>().subspan(frame % max_frames_in_flight, 1);
     }
 
     Context context;
     std::vector<FrameKernels> variants;
     DeviceScene scene;
-    PinnedMemory totals;
+    PinnedMemory totals, picks;
+    Memory pick_result;
     CameraFeed camera;
+    Staging staging;
     Queue queue;  ///< after the host memory that its commands use
     Tracer tracer;
     FrameKernels kernels;
     Film film;
+    Denoiser denoiser;
+    std::optional<SceneUpdater> updater;
 
     Method method;
     View view;
     std::deque<FrameInFlight> frames;
     uint64_t submitted = 0;
+    uint32_t skipped_samples = 0;
     gpu::Totals booked{};
 };
 
@@ -138,14 +189,19 @@ void Renderer::set_view(const View& view) {
     State& state = *state_;
     if (view == state.view) return;
     check_view(view);
-    state.film.reset(view);
-    if (std::exchange(state.view, view).trace != view.trace) state.choose_kernels();
+    const View before = std::exchange(state.view, view);
+    if (before.trace != view.trace || before.denoises != view.denoises) {
+        state.choose_kernels();
+        state.denoiser.forget();
+    }
+    state.denoiser.note_new_view();
+    state.empty_film();
 }
 
 void Renderer::set_method(const Method& method) {
     State& state = *state_;
     if (method == state.method) return;
-    prepare(method, state.view.trace);
+    prepare(method, state.view);
     const Method before = std::exchange(state.method, method);
     state.choose_kernels();
     state.queue.set_profiling(method.profiles);
@@ -153,12 +209,27 @@ void Renderer::set_method(const Method& method) {
     if (film_region(state.view, before.strategy) != film_region(state.view, method.strategy)) restart();
 }
 
+void Renderer::update(const Scene& scene, const SceneChanges& changes) {
+    state_->updater.value().follow(scene, changes);
+    state_->denoiser.note_new_scene();
+    state_->empty_film();
+}
+
+bool Renderer::can_follow(const Scene& scene) const {
+    return state_->updater && state_->updater->can_follow(scene);
+}
+
 std::shared_ptr<KernelLibrary> Renderer::load_kernels(const std::filesystem::path& folder) const {
     return std::make_shared<KernelLibrary>(state_->context, kernel_files(folder), state_->scene.kernels->features());
 }
 
-void Renderer::prepare(const Method& method, const TraceSettings& trace) const {
-    frame_kernels(state_->library_of(method), method.strategy, trace);
+void Renderer::prepare(const Method& method, const View& view) const {
+    frame_kernels(state_->library_of(method), method.strategy, view);
+}
+
+void Renderer::prepare_for_editing() const {
+    state_->pick_kernel();
+    state_->scene.kernels->get("refit", "refit");
 }
 
 bool Renderer::run_alike(const Method& a, const Method& b, const View& view) const {
@@ -169,7 +240,7 @@ bool Renderer::run_alike(const Method& a, const Method& b, const View& view) con
     };
     const auto code_of = [&](const Method& method) {
         std::string code;
-        for (const Kernel* kernel : frame_kernels(state_->library_of(method), method.strategy, view.trace).all()) {
+        for (const Kernel* kernel : frame_kernels(state_->library_of(method), method.strategy, view).all()) {
             code += kernel->fingerprint();
         }
         return code;
@@ -195,6 +266,8 @@ uint64_t Renderer::scene_bytes() const {
 
 void Renderer::restart() {
     state_->film.reset(state_->view);
+    state_->skipped_samples = 0;
+    state_->denoiser.forget();
 }
 
 uint64_t Renderer::submit(const FrameRequest& request) {
@@ -207,11 +280,19 @@ uint64_t Renderer::submit(const FrameRequest& request) {
         if (state.method.strategy.camera == CameraRoute::value) frame.camera_host_ms = state.camera.host_ms();
     }
     if (state.method.delay_steps > 0) state.waste_time();
+    if (state.view.denoises && state.film.samples() > 0) {
+        state.film.stand_in(state.denoiser.sums_for(state.film, request.undenoised_share));
+    }
+    if (request.pick) {
+        state.pick(*request.pick, frame.report.number);
+        frame.report.picked = {*request.pick};
+    }
     if (request.display) state.film.show(*request.display, request.target);
-    state.queue.read("ray count", state.film.totals(), std::as_writable_bytes(state.totals_of(frame.report.number)));
+    state.queue.read("ray count", state.film.totals(), std::as_writable_bytes(slot_of<gpu::Totals>(state.totals, frame.report.number)));
 
     frame.report.accumulated_samples = state.film.samples();
     frame.batch = state.queue.submit();
+    state.staging.end_frame();
     return state.frames.emplace_back(std::move(frame)).report.number;
 }
 

@@ -8,6 +8,7 @@
 #include "render/frame.hpp"
 #include "render/method.hpp"
 #include "render/options.hpp"
+#include "render/scene_changes.hpp"
 #include "render/view.hpp"
 #include "scene/scene.hpp"
 
@@ -27,11 +28,19 @@ public:
     void set_view(const View& view);
     void set_method(const Method& method);
 
+    /// Follows the scene that it was built from, with RenderOptions::movers, and empties the film. Where `can_follow`
+    /// is false, the scene needs a new renderer.
+    void update(const Scene& scene, const SceneChanges& changes = {.pose = true});
+    bool can_follow(const Scene& scene) const;
+
     /// The kernels of a folder like kernels/, for a Method. Any thread may call this and `prepare`, at any time.
     std::shared_ptr<KernelLibrary> load_kernels(const std::filesystem::path& folder) const;
 
     /// Builds the kernels that `method` needs, so that setting it takes no time.
-    void prepare(const Method& method, const TraceSettings& trace) const;
+    void prepare(const Method& method, const View& view) const;
+
+    /// Builds those for picking and for moving geometry.
+    void prepare_for_editing() const;
 
     /// Whether the two would send the same code and the same commands to the device.
     bool run_alike(const Method& a, const Method& b, const View& view) const;
@@ -44,7 +53,7 @@ public:
     /// What the scene takes on the device.
     uint64_t scene_bytes() const;
 
-    /// Empties the film.
+    /// Empties the film, and the denoiser forgets its history. A new view or an update leaves it that.
     void restart();
 
     /// Enqueues a frame and returns its number. At most max_frames_in_flight may be uncollected.

@@ -10,6 +10,9 @@ void check_view(const View& view) {
     if (size.x < 1 || size.y < 1 || size.x > max_image_side || size.y > max_image_side) {
         throw UsageError("the size is {}x{}, and each side must be from 1 to {}", size.x, size.y, max_image_side);
     }
+    if (view.denoises && (view.region || view.trace.layer != Layer::picture)) {
+        throw UsageError("denoising needs the whole picture, and not a region or a layer");
+    }
     const auto [origin, extent] = view.rendered_region();
     for (int axis = 0; axis < 2; ++axis) {
         if (origin[axis] < 0 || extent[axis] < 1 || extent[axis] > size[axis] - origin[axis]) {

@@ -22,6 +22,7 @@ struct View {
     std::optional<Region> region;
     TraceSettings trace;
     uint32_t first_sample = 0;
+    bool denoises = false;  ///< the picture that is shown and read; needs the whole image and Layer::picture
 
     Region rendered_region() const { return region.value_or(Region{{0, 0}, size}); }
     bool operator==(const View&) const = default;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/parallel.hpp"
+#include "render/pack/sky.hpp"
 
 namespace rayscope {
 namespace {
@@ -59,12 +60,13 @@ double interpolated_mean(const Image<float>& means, int column, int row) {
     return sum;
 }
 
-}  // namespace
-
-MapDistribution distribution_of(const FloatImage& map) {
+PackedMap pack_image(const FloatImage& map) {
     const ivec2 cells = glm::min(ivec2(map.width, map.height), most_cells);
     const Image<float> means = cell_means(map, cells);
-    MapDistribution result{cells, std::vector<gpu::Interval>(cells.y * (1 + cells.x))};
+    PackedMap result{.size = {map.width, map.height},
+                     .pixels = map.pixels,
+                     .cells = cells,
+                     .intervals = std::vector<gpu::Interval>(cells.y * (1 + cells.x))};
     const std::span intervals(result.intervals);
 
     std::vector<double> rows(cells.y);
@@ -77,6 +79,18 @@ MapDistribution distribution_of(const FloatImage& map) {
     });
     result.mean_radiance = static_cast<float>(fill_intervals(rows, intervals));
     return result;
+}
+
+}  // namespace
+
+PackedMap pack_map(const Environment& environment) {
+    if (const auto* map = std::get_if<FloatImage>(&environment.source)) return pack_image(*map);
+    const auto* sky = std::get_if<Sky>(&environment.source);
+    if (!sky) return {};
+    const Daylight daylight = daylight_of(*sky);
+    PackedMap packed = pack_image(daylight.map);
+    packed.sun = daylight.sun;
+    return packed;
 }
 
 }  // namespace rayscope

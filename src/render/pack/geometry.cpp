@@ -1,6 +1,5 @@
 #include "render/pack/geometry.hpp"
 
-#include "accel/pairing.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 
@@ -28,14 +27,13 @@ gpu::VertexExtra extra_of(const Geometry& geometry, size_t vertex) {
             {bits.r | bits.g << 16, bits.b | bits.a << 16}};
 }
 
-/// Where a piece goes in the arrays.
-struct Start {
-    size_t pair = 0;
-    size_t vertex = 0;
-};
+}  // namespace
 
-void pack_piece(const Geometry& geometry, const Piece& piece, std::span<const Pairing> pairings, Start start,
-                PackedGeometry& packed) {
+void pack_piece(const Scene& scene, const Arrangement& arrangement, size_t index, PackedGeometry& packed) {
+    const Piece& piece = arrangement.pieces[index];
+    const Geometry& geometry = scene.geometries[piece.part.geometry];
+    const std::vector<Pairing>& pairings = packed.pairings[piece.part.geometry];
+    const PieceStart start = packed.starts[index];
     const glm::dmat3 linear(piece.transform);
     const bool mirrored = glm::determinant(linear) < 0;
     const mat3 for_normals(glm::transpose(glm::inverse(linear)));
@@ -72,35 +70,34 @@ void pack_piece(const Geometry& geometry, const Piece& piece, std::span<const Pa
     });
 }
 
-}  // namespace
-
-PackedGeometry pack_geometry(const Scene& scene, const Arrangement& arrangement, bool with_extras) {
-    std::vector<std::vector<Pairing>> pairings(scene.geometries.size());
+PackedGeometry pack_geometry(const Scene& scene, const Arrangement& arrangement, const Movers& movers, bool with_extras) {
+    PackedGeometry packed;
+    auto& pairings = packed.pairings;
+    pairings.resize(scene.geometries.size());
     parallel_for(pairings.size(), [&](size_t i) {
         pairings[i] = pair_triangles(scene.geometries[i].positions, scene.geometries[i].triangles);
     });
 
-    std::vector<Start> starts(1);
+    for (const uint32_t i : movers.geometries) part_loose_pairs(scene.geometries[i].triangles, pairings[i]);
+
+    auto& starts = packed.starts;
+    starts.resize(1);
     for (const Piece& piece : arrangement.pieces) {
         starts.push_back({starts.back().pair + pairings[piece.part.geometry].size(),
                           starts.back().vertex + scene.geometries[piece.part.geometry].positions.size()});
     }
-    const Start total = starts.back();
+    const PieceStart total = starts.back();
     if (total.pair >= CHILD_INDEX || total.vertex >= NONE) {
         throw Error("the scene needs {} pairs of triangles in memory, and the limit is {}", total.pair, CHILD_INDEX);
     }
 
-    PackedGeometry packed;
     packed.pairs.resize(total.pair + 1);
     packed.triangles.resize(2 * packed.pairs.size());
     packed.sources.resize(2 * packed.pairs.size());
     packed.pairs.back() = {};
     packed.vertices.resize(total.vertex);
     packed.vertex_extras.resize(with_extras ? total.vertex : 0);
-    parallel_for(arrangement.pieces.size(), [&](size_t i) {
-        const Piece& piece = arrangement.pieces[i];
-        pack_piece(scene.geometries[piece.part.geometry], piece, pairings[piece.part.geometry], starts[i], packed);
-    });
+    parallel_for(arrangement.pieces.size(), [&](size_t i) { pack_piece(scene, arrangement, i, packed); });
 
     packed.groups.resize(arrangement.group_count);
     for (size_t i = 0; i < arrangement.pieces.size(); ++i) {

@@ -1,8 +1,6 @@
 #include "render/pack/lights.hpp"
 
 #include "render/pack/emitters.hpp"
-#include "render/pack/environment.hpp"
-#include "render/pack/sky.hpp"
 
 namespace rayscope {
 namespace {
@@ -28,32 +26,21 @@ void add_distant_light(const Light& light, PackedLights& packed) {
                                      {light.intensity, sampling_weight(mean_component(light.intensity))}});
 }
 
-void add_map(FloatImage map, float intensity, PackedLights& packed) {
-    MapDistribution distribution = distribution_of(map);
-    gpu::Lighting& lighting = packed.lighting;
-    lighting.environment = vec4(intensity);
-    lighting.map_width = map.width;
-    lighting.map_height = map.height;
-    lighting.cell_columns = distribution.cells.x;
-    lighting.cell_rows = distribution.cells.y;
-    lighting.map_probability = sampling_weight(pi * intensity * distribution.mean_radiance);
-    packed.environment_map = std::move(map.pixels);
-    packed.environment_cells = std::move(distribution.intervals);
-}
-
-void add_environment(const Environment& environment, PackedLights& packed) {
+void add_environment(const Environment& environment, const PackedMap& map, PackedLights& packed) {
     const vec2 turn(std::cos(glm::radians(environment.rotation)), std::sin(glm::radians(environment.rotation)));
-    packed.lighting.rotation = turn;
-    if (const auto* color = std::get_if<vec3>(&environment.source)) {
-        packed.lighting.environment = {environment.intensity * *color, 0};
-    } else if (const auto* map = std::get_if<FloatImage>(&environment.source)) {
-        add_map(*map, environment.intensity, packed);
-    } else {
-        auto [sky, sun] = daylight_of(std::get<Sky>(environment.source));
-        add_map(std::move(sky), environment.intensity, packed);
-        sun.intensity *= environment.intensity;
-        sun.direction = mat3(turn.x, 0, -turn.y, 0, 1, 0, turn.y, 0, turn.x) * sun.direction;
-        add_distant_light(sun, packed);
+    const auto* color = std::get_if<vec3>(&environment.source);
+    gpu::Lighting& lighting = packed.lighting;
+    lighting.rotation = turn;
+    lighting.environment = color ? vec4(environment.intensity * *color, 0) : vec4(environment.intensity);
+    lighting.map_width = map.size.x;
+    lighting.map_height = map.size.y;
+    lighting.cell_columns = map.cells.x;
+    lighting.cell_rows = map.cells.y;
+    lighting.map_probability = sampling_weight(pi * environment.intensity * map.mean_radiance);
+    if (std::optional<Light> sun = map.sun) {
+        sun->intensity *= environment.intensity;
+        sun->direction = mat3(turn.x, 0, -turn.y, 0, 1, 0, turn.y, 0, turn.x) * sun->direction;
+        add_distant_light(*sun, packed);
     }
 }
 
@@ -72,7 +59,7 @@ void share_samples(PackedLights& packed) {
 
 }  // namespace
 
-PackedLights pack_lights(const Scene& scene, const PackedGeometry& geometry) {
+PackedLights pack_lights(const Scene& scene, const PackedGeometry& geometry, const PackedMap& map) {
     PackedLights packed;
     std::vector<TreeLight> near = emitting_triangles(scene, geometry);
     for (const Light& light : scene.lights) {
@@ -87,7 +74,7 @@ PackedLights pack_lights(const Scene& scene, const PackedGeometry& geometry) {
         }
     }
     packed.tree = build_light_tree(std::move(near), geometry.emitting_slots + packed.point_lights.size());
-    add_environment(scene.environment, packed);
+    add_environment(scene.environment, map, packed);
     share_samples(packed);
     packed.lighting.emitting_slots = geometry.emitting_slots;
     packed.lighting.distant_count = packed.distant_lights.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/pack/environment.hpp"
 #include "render/pack/geometry.hpp"
 #include "render/pack/light_tree.hpp"
 
@@ -10,10 +11,9 @@ struct PackedLights {
     LightTree tree;
     std::vector<gpu::PointLight> point_lights;
     std::vector<gpu::DistantLight> distant_lights;
-    std::vector<vec4> environment_map;
-    std::vector<gpu::Interval> environment_cells;
 };
 
-PackedLights pack_lights(const Scene& scene, const PackedGeometry& geometry);
+/// It does not read the map's pixels or intervals.
+PackedLights pack_lights(const Scene& scene, const PackedGeometry& geometry, const PackedMap& map);
 
 }  // namespace rayscope

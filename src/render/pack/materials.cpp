@@ -102,10 +102,16 @@ gpu::Material pack_factors(const Material& material) {
 PackedMaterials pack_materials(const Scene& scene, uint64_t texture_budget) {
     PackedMaterials packed;
     packed.texels = pack_texels(scene.images, chains_of(scene), texture_budget);
+    repack_materials(scene, packed);
+    return packed;
+}
+
+void repack_materials(const Scene& scene, PackedMaterials& packed) {
+    packed.materials.clear();
+    packed.textures.clear();
     for (const Material& material : scene.materials) {
         add_textures(material, packed.materials.emplace_back(pack_factors(material)), packed);
     }
-    return packed;
 }
 
 }  // namespace rayscope

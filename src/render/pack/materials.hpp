@@ -16,4 +16,7 @@ struct PackedMaterials {
 
 PackedMaterials pack_materials(const Scene& scene, uint64_t texture_budget);
 
+/// Renews `materials` and `textures`. The scene's materials must use the images that they did.
+void repack_materials(const Scene& scene, PackedMaterials& packed);
+
 }  // namespace rayscope
