@@ -56,7 +56,9 @@ void note_size(const void* buffer, uint64_t bytes) {
 void note_references(const void* handle, int change) {
     const std::scoped_lock lock(census().mutex);
     const auto found = census().objects.find(handle);
-    if (found == census().objects.end() || (found->second.references += change) > 0) return;
+    if (found == census().objects.end()) return;
+    found->second.references += change;
+    if (found->second.references > 0) return;
     --census().count_of(found->second.type).alive;
     census().bytes -= found->second.bytes;
     census().objects.erase(found);
