@@ -17,6 +17,11 @@ bool any_share_a_target(const std::vector<tinygltf::Animation>& animations) {
     return false;
 }
 
+template <class Element>
+constexpr size_t floats_in = Element::length();
+template <>
+constexpr size_t floats_in<float> = 1;
+
 /// Reads each accessor once, however many samplers share it.
 class CurveReader {
 public:
@@ -31,7 +36,7 @@ public:
             throw Error("the interpolation is \"{}\", and must be {}", sampler.interpolation, list_names(names));
         }
         Curve curve{times(sampler.input), numbers<Element>(sampler.output), static_cast<Interpolation>(*interpolation)};
-        const size_t count = curve.values->size() * sizeof(float) / sizeof(Element);
+        const size_t count = curve.values->size() / floats_in<Element>;
         const size_t needed = curve.times->size() * curve.values_a_key();
         if (std::is_same_v<Element, float> ? count % needed != 0 : count != needed) {
             throw Error("its output of {} elements does not fit its {} times", count, curve.times->size());
@@ -53,7 +58,7 @@ private:
 
     template <class Element>
     Curve::Numbers numbers(int accessor) {
-        constexpr size_t width = sizeof(Element) / sizeof(float);
+        constexpr size_t width = floats_in<Element>;
         Curve::Numbers& numbers = numbers_[{accessor, width}];
         if (numbers) return numbers;
         const std::vector<Element> elements = read_accessor<Element>(document_, accessor);

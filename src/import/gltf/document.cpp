@@ -100,6 +100,7 @@ std::string Document::read_uri(const std::string& uri) const {
 void Document::load_views(const Container& container) {
     const size_t count = model.bufferViews.size();
     std::vector<Properties> packing;
+    packing.reserve(count);
     for (const auto& view : model.bufferViews) packing.push_back(extension(view, "EXT_meshopt_compression"));
 
     // A compressed view's own buffer is a fallback, which need not exist.

@@ -63,7 +63,10 @@ bool write_move(const PlacedObject& object, const Move& move, const Change& chan
     return differ_visibly(glm::dmat4(1), offset);
 }
 
-void write_change(const SceneFile& opened, Origin origin, const Change& change, Draft& table, std::set<size_t>& idle) {
+/// The last comes first, so that erasing one leaves the others their numbers.
+using Entries = std::set<size_t, std::greater<>>;
+
+void write_change(const SceneFile& opened, Origin origin, const Change& change, Draft& table, Entries& idle) {
     const PlacedObject& object = opened.objects[origin.object];
     for (size_t entry = object.moves.size(); entry-- > 0;) {
         if (object.moves[entry].origin != origin) continue;
@@ -87,7 +90,7 @@ void write_change(const SceneFile& opened, Origin origin, const Change& change, 
 }  // namespace
 
 void write_instances(const SceneFile& opened, const Scene& edited, Draft& root) {
-    std::map<uint32_t, std::set<size_t>> idle_moves;
+    std::map<uint32_t, Entries> idle_moves;
     for (size_t i = 0; i < edited.instances.size(); ++i) {
         const mat4& before = timeless_transform(opened.scene, i);
         if (before == timeless_transform(edited, i)) continue;
@@ -98,9 +101,7 @@ void write_instances(const SceneFile& opened, const Scene& edited, Draft& root) 
                      root.tables("object")[origin.object], idle_moves[origin.object]);
     }
     for (const auto& [object, entries] : idle_moves) {
-        for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-            root.tables("object")[object].erase_table("move", *entry);
-        }
+        for (const size_t entry : entries) root.tables("object")[object].erase_table("move", entry);
     }
 }
 

@@ -59,8 +59,9 @@ void add_sections(const Draft& parent, const std::string& prefix, bool in_list, 
             if (table.style == Draft::Style::header &&
                 (is_list || table.above || !lines.empty() || table.items.empty())) {
                 const std::string header = is_list ? "[[" + name + "]]" : "[" + name + "]";
-                sections.push_back({in_list || table.line == 0 ? sections.back().line : table.line,
-                                    table.above.value_or("\n") + header + table.beside + "\n" + lines});
+                sections.push_back(
+                    {in_list || table.line == 0 ? sections.back().line : table.line,
+                     fmt::format("{}{}{}\n{}", table.above.value_or("\n"), header, table.beside, lines)});
             }
             add_sections(table, name + ".", in_list || is_list, sections);
         }

@@ -42,6 +42,7 @@ Item read_leader(Table& table, const SceneFile& file, std::vector<Item> Prototyp
 
 std::vector<std::string> node_names_of(const LoadedModel& model, const Scene& scene) {
     std::vector<std::string> names;
+    names.reserve(model.prototype.labels.size());
     for (const InstanceLabel& label : model.prototype.labels) {
         names.push_back(label.node_name == InstanceLabel::unnamed ? "" : scene.node_names[label.node_name]);
     }
