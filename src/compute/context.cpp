@@ -4,11 +4,16 @@
 
 #include "compute/opencl.hpp"
 #include "core/error.hpp"
+#include "core/math.hpp"
 
 namespace rayscope {
 namespace {
 
 constexpr size_t smallest_buffer = 128;
+
+uint64_t whole_mib(uint64_t bytes) {
+    return divide_up(bytes, uint64_t{1} << 20);
+}
 
 }  // namespace
 
@@ -24,17 +29,30 @@ Context::Context(Device device, std::span<const cl_context_properties> propertie
     check(status, "create a queue");
 }
 
+// Drivers allocate on first use, so that their own refusal would come later, and with no figures.
+void Context::check_room(std::string_view purpose, uint64_t bytes) const {
+    if (const uint64_t needed = *bytes_in_use_ + bytes; needed > device_.global_memory) {
+        throw Error("{} MiB for {} bring the need to {} MiB, but {} has {} MiB", whole_mib(bytes), purpose,
+                    whole_mib(needed), device_.name, device_.global_memory >> 20);
+    }
+}
+
 Memory Context::create_buffer(std::string_view purpose, size_t bytes) const {
     if (bytes > device_.max_allocation) {
-        throw Error("{} would take {} MiB, but {} allows {} MiB in one buffer", purpose, bytes >> 20, device_.name,
+        throw Error("{} would take {} MiB, but {} allows {} MiB in one buffer", purpose, whole_mib(bytes), device_.name,
                     device_.max_allocation >> 20);
     }
+    check_room(purpose, bytes);
     cl_int status = CL_SUCCESS;
-    auto buffer = std::make_shared<cl::Buffer>(*context_, CL_MEM_READ_WRITE, bytes > 0 ? bytes : smallest_buffer,
-                                               nullptr, &status);
-    check(status, fmt::format("allocate {} MiB for {}", bytes >> 20, purpose));
-    note_size((*buffer)(), bytes);
-    return {buffer, bytes};
+    cl::Buffer buffer(*context_, CL_MEM_READ_WRITE, bytes > 0 ? bytes : smallest_buffer, nullptr, &status);
+    check(status, fmt::format("allocate {} MiB for {}", whole_mib(bytes), purpose));
+    note_size(buffer(), bytes);
+    *bytes_in_use_ += bytes;
+    const auto give_back = [in_use = bytes_in_use_, bytes](const cl::Buffer* released) {
+        delete released;
+        *in_use -= bytes;
+    };
+    return {{new cl::Buffer(std::move(buffer)), give_back}, bytes};
 }
 
 // Not CL_MEM_COPY_HOST_PTR, for which drivers make a copy on the host first.
@@ -43,7 +61,7 @@ Memory Context::create_filled(std::string_view purpose, std::span<const std::byt
     if (contents.empty()) return buffer;
     check(clEnqueueWriteBuffer((*setup_queue_)(), (*buffer.object)(), CL_TRUE, 0, contents.size(), contents.data(), 0,
                                nullptr, nullptr),
-          fmt::format("send {} MiB of {}", contents.size() >> 20, purpose));
+          fmt::format("send {} MiB of {}", whole_mib(contents.size()), purpose));
     check(setup_queue_->finish(), "finish the device's work");
     return buffer;
 }

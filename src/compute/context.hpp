@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -24,6 +25,9 @@ public:
     const Device& device() const { return device_; }
     const cl::Context& handle() const { return *context_; }
 
+    /// Throws an Error that says what is needed and what there is, unless `bytes` fit beside this context's buffers.
+    void check_room(std::string_view purpose, uint64_t bytes) const;
+
     /// `purpose` is for messages. No buffer is empty, since OpenCL forbids that.
     Memory create_buffer(std::string_view purpose, size_t bytes) const;
 
@@ -40,6 +44,7 @@ private:
     Device device_;
     std::shared_ptr<const cl::Context> context_;
     std::shared_ptr<const cl::CommandQueue> setup_queue_;
+    std::shared_ptr<std::atomic<uint64_t>> bytes_in_use_ = std::make_shared<std::atomic<uint64_t>>();
 };
 
 }  // namespace rayscope

@@ -8,6 +8,7 @@
 #include <sstream>
 #include <tuple>
 
+#include "compute/drivers.hpp"
 #include "compute/opencl.hpp"
 #include "core/error.hpp"
 
@@ -21,6 +22,7 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
                   .platform_id = platform(),
                   .name = source.getInfo<CL_DEVICE_NAME>(),
                   .vendor = source.getInfo<CL_DEVICE_VENDOR>(),
+                  .vendor_id = source.getInfo<CL_DEVICE_VENDOR_ID>(),
                   .platform = platform.getInfo<CL_PLATFORM_NAME>(),
                   .version = source.getInfo<CL_DEVICE_VERSION>(),
                   .driver = source.getInfo<CL_DRIVER_VERSION>(),
@@ -44,6 +46,49 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
     return device;
 }
 
+/// Empty if the kernels can run on it.
+std::string obstacle_of(const cl::Device& source, const Device& device) {
+    constexpr size_t smallest_group = 32;
+    if (device.name.empty() || device.max_allocation == 0) return "it does not answer: install its driver again";
+    if (!source.getInfo<CL_DEVICE_AVAILABLE>()) return "it is not available: see if another program holds it";
+    if (!source.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) return "its driver has no compiler: install the full driver";
+    if (const std::string language = source.getInfo<CL_DEVICE_OPENCL_C_VERSION>(); language < "OpenCL C 1.2") {
+        return fmt::format("it has {}, and the kernels need 1.2: install a newer driver", language);
+    }
+    if (device.max_group_size < smallest_group) {
+        return fmt::format("its work-groups hold {} items, and the kernels need {}", device.max_group_size,
+                           smallest_group);
+    }
+    return "";
+}
+
+std::string why_empty(const std::string& platform) {
+    return fmt::format("the platform \"{}\" has no device: {}", platform,
+                       platform == "rusticl" ? "set RUSTICL_ENABLE to radeonsi, iris or llvmpipe"
+                                             : "its hardware is absent, or the system's driver for it is not loaded");
+}
+
+DeviceSurvey survey_platforms() {
+    std::vector<cl::Platform> platforms;
+    cl::Platform::get(&platforms);
+    DeviceSurvey survey;
+    for (const cl::Platform& platform : platforms) {
+        std::vector<cl::Device> found;
+        platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
+        if (found.empty()) survey.obstacles.push_back(why_empty(platform.getInfo<CL_PLATFORM_NAME>()));
+        for (const cl::Device& source : found) {
+            Device device = describe(platform, source);
+            device.index = static_cast<int>(survey.devices.size());
+            if (const std::string obstacle = obstacle_of(source, device); !obstacle.empty()) {
+                survey.obstacles.push_back(fmt::format("\"{}\" of {}: {}", device.name, device.platform, obstacle));
+            } else {
+                survey.devices.push_back(std::move(device));
+            }
+        }
+    }
+    return survey;
+}
+
 bool contains_ignoring_case(std::string_view text, std::string_view part) {
     const auto lower = [](unsigned char c) { return std::tolower(c); };
     return !std::ranges::search(text, part, {}, lower, lower).empty();
@@ -60,24 +105,19 @@ bool Device::has_extension(std::string_view extension) const {
 }
 
 std::vector<Device> list_devices() {
-    std::vector<cl::Platform> platforms;
-    cl::Platform::get(&platforms);
-    std::vector<Device> devices;
-    for (const cl::Platform& platform : platforms) {
-        std::vector<cl::Device> found;
-        platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
-        for (const cl::Device& device : found) {
-            devices.push_back(describe(platform, device));
-            devices.back().index = static_cast<int>(devices.size()) - 1;
-        }
-    }
-    return devices;
+    return survey_platforms().devices;
+}
+
+DeviceSurvey survey_devices() {
+    DeviceSurvey survey = survey_platforms();
+    std::ranges::move(broken_drivers(driver_folder()), std::back_inserter(survey.obstacles));
+    std::ranges::move(missing_drivers(survey.devices), std::back_inserter(survey.obstacles));
+    if (survey.devices.empty()) survey.obstacles.emplace_back("the CPU: install pocl-opencl-icd");
+    return survey;
 }
 
 Device select_device(std::span<const Device> devices, std::string_view choice) {
-    if (devices.empty()) {
-        throw Error("no OpenCL device found: install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU");
-    }
+    if (devices.empty()) throw Error("no OpenCL device can be used: `rayscope devices` says why, and what to install");
     if (choice.empty()) return *std::ranges::max_element(devices, {}, rank);
 
     int index = 0;

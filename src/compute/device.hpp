@@ -20,6 +20,7 @@ struct Device {
     int index = 0;  ///< in list_devices
     std::string name;
     std::string vendor;
+    uint32_t vendor_id = 0;
     std::string platform;
     std::string version;
     std::string driver;
@@ -44,8 +45,15 @@ struct Device {
     bool has_sub_groups() const { return has_extension("cl_khr_subgroups") || has_extension("cl_intel_subgroups"); }
 };
 
-/// Of all platforms. One that fails or has no devices is skipped.
+/// The usable devices of all platforms.
 std::vector<Device> list_devices();
+
+struct DeviceSurvey {
+    std::vector<Device> devices;
+    std::vector<std::string> obstacles;  ///< for each device, platform or driver that is left out: why, and what to do
+};
+
+DeviceSurvey survey_devices();
 
 /// `choice` is an index or part of a name, in any case. Empty picks the best GPU, else the CPU.
 Device select_device(std::span<const Device> devices, std::string_view choice);

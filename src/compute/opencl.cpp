@@ -15,6 +15,8 @@ std::string_view meaning(cl_int status) {
             return "the device is out of memory";
         case CL_OUT_OF_RESOURCES:
             return "the device is out of resources, or was lost";
+        case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+            return "a command failed on the device, or the device was lost";
         case CL_OUT_OF_HOST_MEMORY:
             return "the host is out of memory";
         case CL_INVALID_BUFFER_SIZE:

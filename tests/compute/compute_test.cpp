@@ -1,4 +1,5 @@
 #include "compute/api_calls.hpp"
+#include "compute/drivers.hpp"
 #include "compute/objects.hpp"
 #include "compute/queue.hpp"
 #include "support/device.hpp"
@@ -97,6 +98,28 @@ TEST(Objects, AreAliveUntilTheirLastReferenceGoes) {
 
 TEST(Buffers, OneThatIsTooLargeSaysWhatItIsFor) {
     EXPECT_THAT([] { test_context().create_buffer("the sea", size_t{1} << 50); }, fails_with("the sea", "MiB"));
+}
+
+TEST(Buffers, TogetherFitTheDevice) {
+    Device small = test_context().device();
+    small.global_memory = 5 << 20;
+    const Context context(small);
+    std::optional<Memory> sea = context.create_buffer("the sea", 3 << 20);
+    const auto make_sky = [&] { return context.create_buffer("the sky", 4 << 20); };
+    EXPECT_THAT(make_sky, fails_with("4 MiB for the sky", "7 MiB", "has 5 MiB"));
+    sea.reset();
+    EXPECT_EQ(make_sky().bytes, 4 << 20);
+}
+
+TEST(Devices, AGpuWithoutADriverNamesItsPackage) {
+    const TemporaryFolder bus;
+    for (const auto& [vendor, kind] :
+         {std::pair("0x10de", "0x030200"), {"0x1002", "0x030000"}, {"0x8086", "0x020000"}}) {
+        bus.write(std::string(vendor) + "/vendor", std::string(vendor) + "\n");
+        bus.write(std::string(vendor) + "/class", kind);
+    }
+    const Device devices[] = {{.vendor_id = 0x1002, .is_gpu = true}};
+    EXPECT_THAT(missing_drivers(devices, bus.path()), testing::ElementsAre(testing::HasSubstr("nvidia-opencl-icd")));
 }
 
 TEST(Devices, TheBestGpuIsTheDefault) {

@@ -2,6 +2,7 @@
 
 #include "app/command.hpp"
 #include "app/output.hpp"
+#include "core/error.hpp"
 
 namespace rayscope {
 namespace {
@@ -26,8 +27,8 @@ public:
     void declare(Arguments& arguments) override { output_.declare(arguments); }
 
     ExitStatus run() override {
-        const std::vector<Device> devices = list_devices();
-        const int preferred = select_device(devices, "").index;
+        const auto [devices, obstacles] = survey_devices();
+        const int preferred = devices.empty() ? -1 : select_device(devices, "").index;
         std::string text;
         Json list = Json::array();
         for (const Device& device : devices) {
@@ -41,7 +42,9 @@ public:
                           {"extensions", device.extensions}});
             list.push_back(entry);
         }
-        output_.write(text, {{"devices", list}});
+        if (!obstacles.empty()) text += fmt::format("Not usable:\n   {}\n", fmt::join(obstacles, "\n   "));
+        output_.write(text, {{"devices", list}, {"obstacles", obstacles}});
+        if (devices.empty()) throw Error("no OpenCL device can be used");
         return ExitStatus::success;
     }
 
