@@ -1,14 +1,17 @@
 # shellcheck shell=bash disable=SC2034
-# What scripts/run, scripts/test and scripts/lint share. All of it reports on standard error.
+# What the scripts that build share. All of it reports on standard error.
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 
-build_packages=(
+headless_packages=(
     g++ cmake ninja-build pkgconf
     libfmt-dev libglm-dev libtbb-dev libcli11-dev nlohmann-json3-dev libxxhash-dev
     libopenexr-dev libstb-dev libwebp-dev
     libtinygltf-dev libdraco-dev libmeshoptimizer-dev libtomlplusplus-dev libassimp-dev
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+)
+build_packages=(
+    "${headless_packages[@]}"
     libglfw3-dev libgl-dev libglx-dev libgl1-mesa-dri libimgui-dev python3-glad fonts-roboto-unhinted libvulkan1
 )
 test_packages=(libgtest-dev libgmock-dev libembree-dev locales libx11-dev xvfb xdotool)
@@ -35,24 +38,6 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# suggest_driver PCI_VENDOR MAKER ICD_PATTERN PACKAGE: if such a GPU is there and no OpenCL driver matches.
-suggest_driver() {
-    local device vendors=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}
-    grep -rqsiE "$3" "$vendors" && return
-    for device in /sys/bus/pci/devices/*; do
-        if grep -qs '^0x03' "$device/class" && grep -qsx "$1" "$device/vendor"; then
-            say "the $2 GPU has no OpenCL driver: install $4"
-            return
-        fi
-    done
-}
-
-suggest_gpu_drivers() {
-    suggest_driver 0x10de NVIDIA nvidia "nvidia-opencl-icd, from Debian's non-free"
-    suggest_driver 0x1002 AMD 'amdocl|mesa|rusticl' mesa-opencl-icd
-    suggest_driver 0x8086 Intel 'igdrcl|rusticl' intel-opencl-icd
-}
-
 # configure CMAKE_OPTION...: silent unless it fails.
 configure() {
     local output
@@ -64,6 +49,6 @@ configure() {
 
 # build TARGET: silent if it is up to date.
 build() {
-    ninja -C "$root/build" -j "$(nproc)" "$1" |
+    ninja -C "$root/build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$1" |
         sed -uE '/Entering directory|Re-checking globbed|no work to do/d' >&2
 }

@@ -36,7 +36,9 @@ struct Entry {
 
 ExitStatus run(std::vector<std::string> words) {
     const Entry entries[] = {
+#if RAYSCOPE_VIEWER
         {"view", "Open the viewer (the default)", view_command()},
+#endif
         {"render", "Write a picture to a file", render_command()},
         {"bench", "Time frames without a window", bench_command()},
         {"ab", "Say whether B is faster than A", ab_command()},
@@ -57,7 +59,10 @@ ExitStatus run(std::vector<std::string> words) {
         first_words.insert(entry.name);
     }
 
-    if (words.empty() || !first_words.contains(words[0])) words.insert(words.begin(), "view");
+    if (words.empty() || !first_words.contains(words[0])) {
+        if (!first_words.contains("view")) throw UsageError("this build has no viewer; see `rayscope --help`");
+        words.insert(words.begin(), "view");
+    }
     try {
         app.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::Success& request) {

@@ -1,3 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 rayscope_tests(app image nlohmann_json::nlohmann_json)
 rayscope_tests_run_program(app)
+if(NOT RAYSCOPE_VIEWER)
+    set_property(TEST app APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-*.WithoutADisplay*)
+endif()
