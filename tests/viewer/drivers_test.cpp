@@ -1,0 +1,70 @@
+#include <cstdlib>
+
+#include "core/files.hpp"
+#include "fixture.hpp"
+
+namespace rayscope::test {
+namespace {
+
+/// The viewer on a driver that tests/layer disguises.
+class DisguisedDriver : public ViewerWindow {
+protected:
+    DisguisedDriver() { set("OPENCL_LAYERS", RAYSCOPE_TEST_LAYER); }
+
+    ~DisguisedDriver() override {
+        for (const char* variable : variables_) unsetenv(variable);
+    }
+
+    void set(const char* variable, const char* value) { setenv(variables_.emplace_back(variable), value, 1); }
+
+private:
+    std::vector<const char*> variables_;
+};
+
+TEST_F(DisguisedDriver, SharesTexturesByTheRules) {
+    set("LAYER_GL", "same");
+    set("LAYER_COUNTS", "counts.txt");
+    start_without_overlay();
+    EXPECT_TRUE(says("presents by gl-sharing"));
+    desktop.xdotool("windowsize %1 1001 333");
+    ASSERT_TRUE(window_comes_to([](Picture p) { return p.width == 1001 && shows_squares(p); }));
+    desktop.xdotool("key c");
+    ASSERT_TRUE(window_shows({0.6, 0.4}, yellow));
+    desktop.drop(folder.write("cyan.toml", squares_scene("[0, 1, 1]")));
+    ASSERT_TRUE(window_shows({0.99, 0.5}, cyan));
+    desktop.xdotool("key Escape");
+    ASSERT_EQ(program->exit_status(), 0) << program->output();
+    EXPECT_THAT(read_file(folder / "counts.txt"), testing::HasSubstr("clEnqueueReleaseGLObjects"));
+}
+
+TEST_F(DisguisedDriver, CopiesWhenOpenGlRunsOnAnotherGpu) {
+    set("LAYER_GL", "other");
+    start_without_overlay();
+    EXPECT_THAT(program->output(), testing::ContainsRegex("presents by copy;.*cannot be shared with this device"));
+}
+
+TEST_F(DisguisedDriver, CopiesWhenSharingFailsItsTrial) {
+    set("LAYER_GL", "same");
+    set("LAYER_FAIL", "clCreateFromGLTexture -60 1");
+    start_without_overlay();
+    EXPECT_THAT(program->output(), testing::ContainsRegex("presents by copy;.*cannot share the OpenGL texture"));
+}
+
+TEST_F(DisguisedDriver, SaysThatTheDeviceWasLost) {
+    set("LAYER_FAIL", "cl@(Enqueue*|Wait*|Finish|Flush) -5 300");
+    launch({folder.write("squares.toml", squares_scene()), "--spp", "1000000"});
+    EXPECT_EQ(program->exit_status(), 1);
+    EXPECT_THAT(program->output(), testing::HasSubstr("was lost"));
+}
+
+TEST_F(ViewerWindow, FillsAWindowOfTwiceTheDensity) {
+    desktop.set_dpi(192);
+    start_without_overlay();
+    desktop.xdotool("mousemove 450 300 mousedown 2 mousemove 600 450 mouseup 2");
+    EXPECT_TRUE(window_comes_to([](Picture p) {
+        return shows(p, {0.65, 0.73}, red) && shows(p, {0.68, 0.77}, grey);
+    })) << "the point under the cursor follows it";
+}
+
+}  // namespace
+}  // namespace rayscope::test
