@@ -6,9 +6,6 @@
 #define LIGHT_TOLERANCE 2.0f
 #define NORMAL_SHARPNESS 32.0f
 
-/// The weight of a new picture while the view moves.
-#define NEW_SHARE_IN_MOTION 0.2f
-
 INLINE int2 own_pixel(void) {
     return (int2)(get_global_id(0), get_global_id(1));
 }
@@ -77,9 +74,10 @@ __kernel void anti_alias(const DenoiserStep step, __global const Guide* restrict
     if (!shows(&step.now, pixel)) return;
     const uint own_place = place_of(&step.now, pixel);
     const float4 own = colors[own_place] * (float4)(light[own_place].xyz, 1);
+    // Later steps count for more, as they were smoothed less.
+    const float own_share = 2.0f / (step.picture_age + 2);
     if (step.steps_at_rest > 0) {
-        // Later steps count for more, as they were smoothed less.
-        picture[own_place] = mix(old_picture[own_place], own, 2.0f / (step.steps_at_rest + 2));
+        picture[own_place] = mix(old_picture[own_place], own, own_share);
         return;
     }
 
@@ -96,7 +94,7 @@ __kernel void anti_alias(const DenoiserStep step, __global const Guide* restrict
     const float2 place = place_before(&step, pixel, motions[front]);
     picture[own_place] = own;
     if (!all(isfinite(place)) || !shows(&step.before, convert_int2_sat(floor(place + 0.5f)))) return;
-    picture[own_place] = mix(clamp(picture_at(&step.before, old_picture, place), least, most), own, NEW_SHARE_IN_MOTION);
+    picture[own_place] = mix(clamp(picture_at(&step.before, old_picture, place), least, most), own, own_share);
 }
 
 /// Sums like the film's, of which `film_share` is the film's own.

@@ -30,7 +30,8 @@ typedef RECORD {
     Shot before;
     uint steps_at_rest;  ///< since the camera or the scene changed
     uint scene_changed;
-    uint unused[2];
+    uint picture_age;  ///< the steps that the picture before stands for
+    uint unused;
 }
 DenoiserStep;
 CHECK_SIZE(DenoiserStep, 176);

@@ -14,6 +14,7 @@ Report Workbench::start_report(std::string_view command) const {
         picture +=
             fmt::format(", region {}x{} at {},{}", region->size.x, region->size.y, region->origin.x, region->origin.y);
     }
+    if (view.denoises) picture += ", denoised";
     const Device& device = renderer->device();
     return {fmt::format("rayscope {}: {}", command, scene_name),
             {{"scene", scene_name},
@@ -37,6 +38,7 @@ Json Workbench::json() const {
                  {"region", {origin.x, origin.y, size.x, size.y}},
                  {"spp", load.samples},
                  {"bounces", view.trace.bounces},
+                 {"denoise", view.denoises},
                  {"integrator", name_of(view.trace.integrator)}});
     return json;
 }
@@ -45,6 +47,7 @@ void WorkbenchOptions::declare(Arguments& arguments) {
     scene.declare_file(arguments, Arguments::Need::required);
     arguments.option("--region", "X,Y,W,H", "Only this rectangle, from the top left",
                      [this](auto& text) { region = parse_region(text); });
+    arguments.flag("--denoise", "Filter each frame, as the viewer does", denoises);
     output.declare_for_report(arguments);
     scene.declare_looks(arguments, "Samples a pixel and frame. Default: 1");
     device.declare(arguments);
@@ -58,15 +61,19 @@ Workbench WorkbenchOptions::open(bool for_experiments) const {
     bench.load = {view_of(bench.scene), bench.scene.settings.display, scene.samples().value_or(1)};
     View& view = bench.load.view;
     view.region = region;
+    view.denoises = denoises;
     check_view(view);
 
     const Context context = device.open();
     if (for_experiments && context.device().is_cpu && !bench.scene.settings.size && !region)
         view.size = glm::max(view.size / 4, 1);
     bench.strategy = device.strategy(context.device());
+    RenderOptions render = device.render;
+    render.denoises = denoises;
+    if (may_animate && bench.scene.animation.duration > 0) render.movers = movers_of(bench.scene);
     {
         const ProgressBar bar("Building the scene and its kernels");
-        bench.renderer = std::make_unique<Renderer>(context, bench.scene, bench.strategy, view.trace, device.render);
+        bench.renderer = std::make_unique<Renderer>(context, bench.scene, bench.strategy, view.trace, render);
     }
     bench.build_seconds = watch.milliseconds() / 1000 - bench.load_seconds;
     for (const std::string& warning : bench.renderer->warnings()) log::warning(warning);

@@ -28,6 +28,8 @@ struct WorkbenchOptions {
     DeviceOptions device;
     Output output;
     std::optional<Region> region;
+    bool denoises = false;
+    bool may_animate = false;  ///< the renderer is then ready to follow the scene's animation
 
     /// After the command's own options.
     void declare(Arguments& arguments);

@@ -11,6 +11,12 @@ void Denoiser::forget() {
     step_ = {};
 }
 
+void Denoiser::note_new_view() {
+    constexpr uint32_t most_age_in_motion = 8;
+    step_.steps_at_rest = 0;
+    step_.picture_age = std::min(step_.picture_age, most_age_in_motion);
+}
+
 void Denoiser::note_new_scene() {
     note_new_view();
     step_.scene_changed = true;
@@ -34,11 +40,10 @@ void Denoiser::begin_step(const View& view) {
 }
 
 void Denoiser::add(const gpu::View& view, const WaveLaunch& launch, const WaveOutput& output, bool has_moved) {
-    kernels_.reproject->with(step_, scene_.buffers, scene_.lighting,
-                             has_moved ? scene_.old_pairs : scene_.buffer(SceneBuffer::pairs),
-                             has_moved ? scene_.old_instances : scene_.buffer(SceneBuffer::instances), view, launch.wave,
-                             output.samples, before_.guides, before_.moments, now_.guides, now_.moments, colors_,
-                             motions_, light_);
+    kernels_.reproject->with(
+        step_, scene_.buffers, scene_.lighting, has_moved ? scene_.old_pairs : scene_.buffer(SceneBuffer::pairs),
+        has_moved ? scene_.old_instances : scene_.buffer(SceneBuffer::instances), view, launch.wave, output.samples,
+        before_.guides, before_.moments, now_.guides, now_.moments, colors_, motions_, light_);
     queue_.launch("reproject", *kernels_.reproject, launch.range);
 }
 
@@ -55,12 +60,14 @@ void Denoiser::end_step() {
     launch_over_image("anti-alias", kernels_.anti_alias->with(step_, now_.guides, motions_, colors_, light_,
                                                               before_.picture, now_.picture));
     ++step_.steps_at_rest;
+    ++step_.picture_age;
     step_.scene_changed = false;
 }
 
 const Memory& Denoiser::sums_for(const Film& film, float film_share) {
-    launch_over_image("anti-alias", kernels_.stand_in_for_film->with(step_.now, film.samples(), film_share,
-                                                                     now_.picture, film.sums(), film.dropped(), spare_));
+    launch_over_image("anti-alias",
+                      kernels_.stand_in_for_film->with(step_.now, film.samples(), film_share, now_.picture, film.sums(),
+                                                       film.dropped(), spare_));
     return spare_;
 }
 

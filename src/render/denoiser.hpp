@@ -15,7 +15,7 @@ public:
     void forget();
 
     /// What has changed since the last step.
-    void note_new_view() { step_.steps_at_rest = 0; }
+    void note_new_view();
     void note_new_scene();
 
     /// A step takes the waves that make up one sample of the whole image.

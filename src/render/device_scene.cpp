@@ -16,10 +16,12 @@ uint64_t texture_budget(const Device& device, const RenderOptions& options) {
 }  // namespace
 
 Names names_of(SceneBuffer) {
-    static constexpr std::string_view names[] = {"the BVH", "the compressed BVH", "the triangles' corners",
-        "the instances", "the triangles", "the vertices", "the vertex colours", "the materials", "the texture list",
-        "the textures", "the light tree", "the light tree's ranks", "the point lights", "the distant lights",
-        "the environment", "the environment's distribution", "the albedo tables"};
+    static constexpr std::string_view names[] = {
+        "the BVH",          "the compressed BVH", "the triangles' corners", "the instances",
+        "the triangles",    "the vertices",       "the vertex colours",     "the materials",
+        "the texture list", "the textures",       "the light tree",         "the light tree's ranks",
+        "the point lights", "the distant lights", "the environment",        "the environment's distribution",
+        "the albedo tables"};
     return names;
 }
 
@@ -32,7 +34,8 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
     Defines features = features_of(scene, !arrangement.placements.empty());
     for (auto& [name, is_on] : features) is_on |= options.all_features;
 
-    result.kernels = std::make_shared<KernelLibrary>(context, kernel_files(options.kernel_folder), features);
+    result.kernels = std::make_shared<KernelLibrary>(
+        context, options.kernel_texts ? *options.kernel_texts : kernel_files(options.kernel_folder), features);
     auto built =
         std::async(std::launch::async, [&] { return build_kernels ? build_kernels(*result.kernels) : void(); });
     auto albedo_tables = std::async(std::launch::async, [&] { return make_albedo_tables(context, *result.kernels); });

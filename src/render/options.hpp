@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "core/files.hpp"
 #include "scene/animation.hpp"
 
 namespace rayscope {
@@ -11,6 +12,9 @@ namespace rayscope {
 struct RenderOptions {
     /// A folder laid out like kernels/, whose files replace the embedded ones.
     std::optional<std::filesystem::path> kernel_folder;
+
+    /// What was read of that folder earlier, to use whatever it holds now.
+    std::optional<TextFiles> kernel_texts;
 
     /// Builds all `camera` variants at the start, so that switching between them never stalls.
     bool switchable_camera = true;

@@ -58,7 +58,9 @@ struct Renderer::State {
         : context(on),
           scene(upload_scene(context, source, options,
                              [&](KernelLibrary& library) {
-                                 variants = build_variants(library, first, {.trace = trace, .denoises = options.denoises}, options.switchable_camera);
+                                 variants =
+                                     build_variants(library, first, {.trace = trace, .denoises = options.denoises},
+                                                    options.switchable_camera);
                              })),
           totals(context.create_pinned("the totals", max_frames_in_flight * sizeof(gpu::Totals))),
           picks(context.create_pinned("the picks", max_frames_in_flight * sizeof(gpu::Pick))),
@@ -120,11 +122,15 @@ struct Renderer::State {
         }
     }
 
-    Kernel& pick_kernel() const { return scene.kernels->get("pick", "pick", variant_of(context.device(), strategy_for(context.device()))); }
+    Kernel& pick_kernel() const {
+        return scene.kernels->get("pick", "pick", variant_of(context.device(), strategy_for(context.device())));
+    }
 
     void pick(ivec2 pixel, uint64_t frame) {
-        queue.launch("pick", pick_kernel().with(pack_shot(view), pixel, scene.buffers, scene.lighting, film.place_of(pixel),
-                     film.samples(), film.shown_sums(), film.dropped(), pick_result), 1, 1);
+        queue.launch("pick",
+                     pick_kernel().with(pack_shot(view), pixel, scene.buffers, scene.lighting, film.place_of(pixel),
+                                        film.samples(), film.shown_sums(), film.dropped(), pick_result),
+                     1, 1);
         queue.read("pick", pick_result, std::as_writable_bytes(slot_of<gpu::Pick>(picks, frame)));
     }
 
@@ -219,8 +225,8 @@ bool Renderer::can_follow(const Scene& scene) const {
     return state_->updater && state_->updater->can_follow(scene);
 }
 
-std::shared_ptr<KernelLibrary> Renderer::load_kernels(const std::filesystem::path& folder) const {
-    return std::make_shared<KernelLibrary>(state_->context, kernel_files(folder), state_->scene.kernels->features());
+std::shared_ptr<KernelLibrary> Renderer::load_kernels(TextFiles files) const {
+    return std::make_shared<KernelLibrary>(state_->context, std::move(files), state_->scene.kernels->features());
 }
 
 void Renderer::prepare(const Method& method, const View& view) const {
@@ -288,7 +294,8 @@ uint64_t Renderer::submit(const FrameRequest& request) {
         frame.report.picked = {*request.pick};
     }
     if (request.display) state.film.show(*request.display, request.target);
-    state.queue.read("ray count", state.film.totals(), std::as_writable_bytes(slot_of<gpu::Totals>(state.totals, frame.report.number)));
+    state.queue.read("ray count", state.film.totals(),
+                     std::as_writable_bytes(slot_of<gpu::Totals>(state.totals, frame.report.number)));
 
     frame.report.accumulated_samples = state.film.samples();
     frame.batch = state.queue.submit();

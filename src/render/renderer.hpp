@@ -33,8 +33,8 @@ public:
     void update(const Scene& scene, const SceneChanges& changes = {.pose = true});
     bool can_follow(const Scene& scene) const;
 
-    /// The kernels of a folder like kernels/, for a Method. Any thread may call this and `prepare`, at any time.
-    std::shared_ptr<KernelLibrary> load_kernels(const std::filesystem::path& folder) const;
+    /// Other kernels, from kernel_files, for a Method. Any thread may call this and `prepare`, at any time.
+    std::shared_ptr<KernelLibrary> load_kernels(TextFiles files) const;
 
     /// Builds the kernels that `method` needs, so that setting it takes no time.
     void prepare(const Method& method, const View& view) const;

@@ -67,7 +67,7 @@ void test_pair(const gpu::TrianglePair& pair, uint32_t index, const NativeRay& r
 }  // namespace
 
 NativeTracer::NativeTracer(const Scene& scene)
-    : geometry_(pack_geometry(scene, arrange(scene, UINT64_MAX), false)),
+    : geometry_(pack_geometry(scene, arrange(scene, UINT64_MAX, {}), {}, false)),
       bvh_(build_bvh({geometry_.pairs, geometry_.groups})) {}
 
 FoundHit NativeTracer::trace(const GivenRay& given) const {

@@ -233,7 +233,8 @@ TEST(Frames, ASampleThatIsNotFiniteIsDroppedAndCounted) {
     folder.write("entry/megakernel.cl", text);
 
     const Scene scene = scene_from("camera.position = [0, 0, 1]\nenvironment = { type = 'color', color = 0.5 }");
-    Renderer renderer(test_context(), scene, {.pipeline = Pipeline::megakernel}, {}, {folder.path(), false});
+    Renderer renderer(test_context(), scene, {.pipeline = Pipeline::megakernel}, {},
+                      {.kernel_folder = folder.path(), .switchable_camera = false});
     EXPECT_EQ(render_still(renderer, view_of(scene, {3, 2}), 100).dropped_samples, 6);
     EXPECT_EQ(mean_of(renderer.read_radiance()), vec4(0.5f, 0.5f, 0.5f, 1));
     EXPECT_EQ(renderer.read_picture({.tone_map = ToneMap::none}).at(0, 0).g, 188);

@@ -3,6 +3,7 @@
 #include "app/reports/ab_report.hpp"
 #include "app/values.hpp"
 #include "core/log.hpp"
+#include "render/kernel_library.hpp"
 
 namespace rayscope {
 namespace {
@@ -39,7 +40,7 @@ struct SideOptions {
         const Device& device = bench.renderer->device();
         std::vector<Choice> all = differences(strategy_for(device), bench.strategy);
         all.insert(all.end(), choices.begin(), choices.end());
-        return {strategy_for(device, all), folder ? bench.renderer->load_kernels(*folder) : nullptr};
+        return {strategy_for(device, all), folder ? bench.renderer->load_kernels(kernel_files(folder)) : nullptr};
     }
 
     std::string name() const {

@@ -37,6 +37,7 @@ public:
         const std::optional<Baseline> baseline = baseline_ ? std::optional(Baseline(*baseline_)) : std::nullopt;
         if (timeline_) check_writable(*timeline_);
         if (timeline_) start_timeline();
+        options_.may_animate = !is_still_;
         Workbench bench = options_.open(!axes_.empty());
         const BenchFindings findings = measure(bench);
         Report report = report_of(findings);
@@ -56,18 +57,28 @@ private:
         }
     }
 
+    /// Null if nothing moves. The timed frames span the whole of the animation and the camera path.
+    std::function<void(double)> motion_of(Workbench& bench) const {
+        const bool moves_camera = !options_.scene.places_camera(), is_animated = bench.scene.animation.duration > 0;
+        if (!is_animated && (bench.scene.path.empty() || !moves_camera)) return nullptr;
+        return [&bench, moves_camera, is_animated](double share) {
+            Scene& scene = bench.scene;
+            const float seconds = std::lerp(is_animated ? 0 : scene.path.front().time, duration_of(scene), share);
+            if (is_animated) {
+                pose(scene, seconds);
+                bench.renderer->update(scene);
+            }
+            View view = bench.load.view;
+            if (moves_camera) view.camera = scene.path.empty() ? scene.cameras[0] : camera_at(scene.path, seconds);
+            bench.renderer->set_view(view);
+        };
+    }
+
     BenchFindings measure(Workbench& bench) const {
         Renderer& renderer = *bench.renderer;
         const int frames = frames_.value_or(renderer.device().is_gpu ? 100 : 10);
         BenchPlan plan{bench.load, frames, warmup_.value_or(frames / 5)};
-        const CameraPath& path = bench.scene.path;
-        if (!path.empty() && !is_still_ && !options_.scene.places_camera()) {
-            plan.advance = [&](double share) {
-                View view = bench.load.view;
-                view.camera = camera_at(path, std::lerp(path.front().time, path.back().time, share));
-                renderer.set_view(view);
-            };
-        }
+        if (!is_still_) plan.advance = motion_of(bench);
         BenchFindings findings{bench, run_bench(renderer, plan), plan.advance != nullptr};
         if (timeline_) write_file(*timeline_, chrome_trace_of(stop_timeline(), renderer.device().name));
         if (const uint64_t created = objects_created(findings.result.api); created > 0) {
