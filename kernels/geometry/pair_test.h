@@ -3,7 +3,7 @@
 // A ray against two triangles, after Woop, Benthin and Wald 2013, "Watertight ray/triangle intersection". Each corner
 // is projected along the ray in the same way whatever triangle it belongs to, and the edge functions have exact signs.
 
-#include "math/vector.h"
+#include "math/vendor.h"
 #include "shared/bvh.h"
 
 /// With its axes rotated so that it runs mostly along z.
@@ -59,6 +59,6 @@ INLINE bool is_inside(float3 weights) {
 INLINE float3 locate_hit(const PairWeights* pair, bool second, const PairRay* ray) {
     const float3 weights = second ? pair->second : pair->first;
     const float3 depth = second ? pair->depth.wzy : pair->depth.xyz;
-    const float3 shares = weights * native_recip(weights.x + weights.y + weights.z);
+    const float3 shares = weights * reciprocal(weights.x + weights.y + weights.z);
     return (float3)(dot(shares, depth) * ray->shear.z, shares.yz);
 }

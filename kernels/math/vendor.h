@@ -89,6 +89,11 @@ INLINE uint warp_append(__global uint* length, bool wanted) {
     return count ? warp_reserve(length, count) + rank : 0;
 }
 
+/// NVIDIA's native one is as good as a division. Intel's has 12 bits on a CPU.
+INLINE float reciprocal(float x) {
+    return HAS_PTX ? native_recip(x) : 1 / x;
+}
+
 #if HAS_PTX
 
 INLINE uint reverse_bits(uint x) {
