@@ -31,9 +31,9 @@ Context::Context(Device device, std::span<const cl_context_properties> propertie
 
 // Drivers allocate on first use, so that their own refusal would come later, and with no figures.
 void Context::check_room(std::string_view purpose, uint64_t bytes) const {
-    if (const uint64_t needed = *bytes_in_use_ + bytes; needed > device_.global_memory) {
-        throw Error("{} MiB for {} bring the need to {} MiB, but {} has {} MiB", whole_mib(bytes), purpose,
-                    whole_mib(needed), device_.name, device_.global_memory >> 20);
+    if (const uint64_t in_use = *bytes_in_use_; in_use + bytes > device_.global_memory) {
+        throw Error("{} would take {} MiB beside the {} MiB in use, but {} has {} MiB", purpose, whole_mib(bytes),
+                    in_use >> 20, device_.name, device_.global_memory >> 20);
     }
 }
 

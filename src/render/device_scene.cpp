@@ -60,10 +60,15 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
         packing.instances = bvh.instances;
     }
 
+    // All are counted before any is sent, so that a refusal gives the whole need.
+    uint64_t bytes = 0;
+    std::vector<std::function<void()>> uploads;
     const auto upload = [&](auto& items, bool is_kept = false) {
-        const auto which = static_cast<SceneBuffer>(result.buffers.size());
-        result.buffers.push_back(context.create_buffer_from(name_of(which), items));
-        if (!is_kept) items = std::remove_reference_t<decltype(items)>();
+        bytes += std::span(items).size_bytes();
+        uploads.emplace_back([&, is_kept, which = static_cast<SceneBuffer>(uploads.size())] {
+            result.buffers.push_back(context.create_buffer_from(name_of(which), items));
+            if (!is_kept) items = std::remove_reference_t<decltype(items)>();
+        });
     };
     upload(bvh.full_nodes);
     upload(bvh.compressed_nodes);
@@ -81,7 +86,10 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
     upload(lights.distant_lights);
     upload(packing.map.pixels);
     upload(packing.map.intervals);
-    result.buffers.push_back(albedo_tables.get());
+    const Memory tables = albedo_tables.get();
+    context.check_room("the scene", bytes);
+    for (const auto& send : uploads) send();
+    result.buffers.push_back(tables);
     built.get();
 
     result.lighting = lights.lighting;

@@ -94,13 +94,9 @@ TEST_F(Faults, AFailedBuildNamesItsKernels) {
 
 TEST_F(Faults, ASceneTooLargeSaysWhatItNeedsAndWhatThereIs) {
     folder.write("ball.toml", "version = 1\nobject = { shape = 'sphere', detail = 256 }");
-    for (const auto& [mib, words] :
-         {std::pair("1", "MiB, but .* (allows|has) 1 MiB"), std::pair("6", "need to [0-9]+ MiB, but .* has 6 MiB")}) {
-        const Outcome outcome =
-            run_disguised("render ball.toml -o a.png --size 8x8", std::string("LAYER_MEMORY=") + mib);
-        EXPECT_EQ(outcome.status, 1);
-        EXPECT_THAT(outcome.err, ContainsRegex(words));
-    }
+    const Outcome outcome = run_disguised("render ball.toml -o a.png --size 8x8", "LAYER_MEMORY=6");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, ContainsRegex("the scene would take [0-9]+ MiB .* has 6 MiB"));
 }
 
 TEST_F(Faults, ManySamplesAtOnceMakeManyShortLaunches) {

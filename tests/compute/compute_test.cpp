@@ -106,7 +106,7 @@ TEST(Buffers, TogetherFitTheDevice) {
     const Context context(small);
     std::optional<Memory> sea = context.create_buffer("the sea", 3 << 20);
     const auto make_sky = [&] { return context.create_buffer("the sky", 4 << 20); };
-    EXPECT_THAT(make_sky, fails_with("4 MiB for the sky", "7 MiB", "has 5 MiB"));
+    EXPECT_THAT(make_sky, fails_with("the sky would take 4 MiB", "3 MiB in use", "has 5 MiB"));
     sea.reset();
     EXPECT_EQ(make_sky().bytes, 4 << 20);
 }
