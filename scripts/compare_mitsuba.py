@@ -41,7 +41,9 @@ def write_ball(path: Path, rings: int = 24) -> None:
     for ring in range(rings + 1):
         for step in range(2 * rings):
             down, around = np.pi * ring / rings, np.pi * step / rings
-            lines.append(f"v {np.sin(down) * np.cos(around):.7f} {np.cos(down):.7f} {np.sin(down) * np.sin(around):.7f}")
+            lines.append(
+                f"v {np.sin(down) * np.cos(around):.7f} {np.cos(down):.7f} {np.sin(down) * np.sin(around):.7f}"
+            )
     for ring in range(rings):
         for step in range(2 * rings):
             a, b = (1 + 2 * rings * ring + i % (2 * rings) for i in (step, step + 1))
@@ -150,7 +152,9 @@ def compare(case: Case, program: Path, runs: int, samples: int, folder: Path) ->
     our_runs, their_runs = [], []
     for seed in range(runs):
         options = f"--size {SIDE}x{SIDE} --spp {samples} --bounces {BOUNCES} --seed {seed}".split()
-        subprocess.run([program, "render", case.file, "-o", folder / "ours.pfm", *options], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [program, "render", case.file, "-o", folder / "ours.pfm", *options], check=True, stdout=subprocess.DEVNULL
+        )
         our_runs.append(np.array(mi.Bitmap(str(folder / "ours.pfm")), dtype=np.float64))
         their_runs.append(np.array(mi.render(scene, spp=samples, seed=seed), dtype=np.float64))
     (ours, our_variance), (theirs, their_variance) = block_statistics(our_runs), block_statistics(their_runs)

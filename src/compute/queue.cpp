@@ -104,11 +104,12 @@ void Queue::launch(std::string_view label, const Kernel& kernel, const Range& ra
     });
 }
 
-void Queue::write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes, Blocks blocks, size_t offset) {
+void Queue::write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes, Blocks blocks,
+                  size_t offset) {
     if (bytes.empty()) return;
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
-        return clEnqueueWriteBuffer(queue, (*buffer.object)(), blocks == Blocks::yes, offset, bytes.size(), bytes.data(), 0,
-                                    nullptr, event);
+        return clEnqueueWriteBuffer(queue, (*buffer.object)(), blocks == Blocks::yes, offset, bytes.size(),
+                                    bytes.data(), 0, nullptr, event);
     });
 }
 
