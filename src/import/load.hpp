@@ -22,6 +22,9 @@ struct LoadOptions {
 /// lights of its own (emissive materials count).
 Scene load_scene(const std::filesystem::path& path, const LoadOptions& options = {});
 
+/// Of the files that load_scene reads, with their dots.
+std::vector<std::string> scene_extensions();
+
 /// scenes/default.toml, which is embedded in the program.
 Scene load_default_scene();
 

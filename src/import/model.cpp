@@ -73,3 +73,9 @@ Scene load_model(const std::filesystem::path& path, const LoadOptions& options) 
 }
 
 }  // namespace rayscope::import
+
+std::vector<std::string> rayscope::scene_extensions() {
+    std::vector<std::string> extensions{".toml"};
+    for (const auto& [extension, reader] : import::readers) extensions.emplace_back(extension);
+    return extensions;
+}

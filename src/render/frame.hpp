@@ -14,15 +14,15 @@
 namespace rayscope {
 
 /// Where a frame's RGBA8 sRGB pixels go, in rows from the top: nowhere but the renderer's own buffer, into a shared
-/// image of the view's size, or into host memory (pinned, or the frame may block).
+/// image of at least the view's size, or into host memory (pinned, or the frame may block).
 using FrameTarget = std::variant<std::monostate, Memory, std::span<std::byte>>;
 
 struct FrameRequest {
     int samples = 1;                         ///< a pixel; 0 only shows the film again
     std::optional<DisplaySettings> display;  ///< without it the frame is not tone-mapped
     FrameTarget target;
-    float undenoised_share = 0;   ///< of a denoised picture, so that it can give way to the converged one
-    std::optional<ivec2> pick;    ///< a pixel to report on
+    float undenoised_share = 0;  ///< of a denoised picture, so that it can give way to the converged one
+    std::optional<ivec2> pick;   ///< a pixel to report on
 };
 
 /// What is seen in the middle of a pixel.

@@ -72,7 +72,7 @@ struct Renderer::State {
           film(context, kernels, queue),
           denoiser(context, scene, kernels, queue),
           method{first},
-          view{.trace = trace} {
+          view{.trace = trace, .denoises = options.denoises && trace.layer == Layer::picture} {
         if (options.movers) {
             updater.emplace(context, source, scene, queue, staging, *options.movers);
         } else {
@@ -215,6 +215,14 @@ void Renderer::set_method(const Method& method) {
     if (film_region(state.view, before.strategy) != film_region(state.view, method.strategy)) restart();
 }
 
+const View& Renderer::view() const {
+    return state_->view;
+}
+
+const Method& Renderer::method() const {
+    return state_->method;
+}
+
 void Renderer::update(const Scene& scene, const SceneChanges& changes) {
     state_->updater.value().follow(scene, changes);
     state_->denoiser.note_new_scene();
@@ -315,6 +323,14 @@ std::optional<FrameReport> Renderer::poll() {
 FrameReport Renderer::wait() {
     state_->frames.at(0).batch.wait();
     return state_->collect();
+}
+
+void Renderer::abandon_frames() {
+    try {
+        while (frames_in_flight() > 0) wait();
+    } catch (const Error&) {
+        state_->frames.clear();
+    }
 }
 
 uint32_t Renderer::accumulated_samples() const {

@@ -27,6 +27,8 @@ public:
     /// time are built here. A change of method keeps the film, unless it moves a region's buffer.
     void set_view(const View& view);
     void set_method(const Method& method);
+    const View& view() const;
+    const Method& method() const;
 
     /// Follows the scene that it was built from, with RenderOptions::movers, and empties the film. Where `can_follow`
     /// is false, the scene needs a new renderer.
@@ -66,6 +68,9 @@ public:
 
     /// Waits for the oldest frame in flight.
     FrameReport wait();
+
+    /// Waits for all of them, and reports on none. It never throws.
+    void abandon_frames();
 
     /// A pixel, with the frames in flight counted.
     uint32_t accumulated_samples() const;

@@ -5,8 +5,8 @@
 #include <ctime>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/log.hpp"
+#include "core/files.hpp"
+#include "viewer/controls/shortcuts.hpp"
 #include "viewer/screenshot.hpp"
 
 namespace rayscope::viewer {
@@ -20,147 +20,137 @@ constexpr double status_redraw_ms = 250;
 const Stopwatch since_static_initialisation;
 const double seconds_loading_program = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 
-State initial_state(const ViewerOptions& options, const Device& device) {
-    State state{.render_scale = device.is_cpu ? 0.5f : 1, .vsync = options.vsync};
-    const Strategy a = options.strategy(device);
-    Strategy b = changed(a, options.side_b);
-    if (options.side_b.empty()) b.camera = a.camera == CameraRoute::local ? CameraRoute::constant : CameraRoute::local;
-    if (const std::string objection = objection_to(b, device); !objection.empty())
-        throw UsageError("--b: {}", objection);
-    state.sides = {{{a}, {b}}};
-    return state;
-}
-
 }  // namespace
 
-EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDevice& device, Loading first_scene)
-    : options_(options),
-      window_(window),
-      context_(device.context),
-      state_(initial_state(options, context_.device())),
-      loading_(std::move(first_scene)),
-      overlay_(window) {
-    loading_->start_building(context_, state_.sides[0].strategy);
-    presentation_.emplace(device);
-    choose_present_ways();
+EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDevice& device,
+                     const FutureDocument& first_scene)
+    : window_(window),
+      state_{.denoises = options.denoises, .vsync = options.vsync},
+      preferences_(config_folder() / "viewer.json", state_),
+      workspace_(options, state_, screen_, notices_, device, first_scene),
+      overlay_(window),
+      prompts_(options, workspace_, preferences_) {
     // A short wait spares most scenes a window that opens and then changes its size.
-    if (const Scene* scene = loading_->wait_for_scene(std::chrono::milliseconds(300))) {
-        fit_window(scene->settings);
-    }
-}
-
-void EventLoop::choose_present_ways() {
-    for (Method& side : state_.sides) side.strategy.present = presentation_->choose(side.strategy.present);
-    std::string line =
-        fmt::format("{} presents by {}", context_.device().name, name_of(state_.sides[0].strategy.present));
-    for (const std::string& obstacle : presentation_->obstacles_above(Present::copy)) line += "; no " + obstacle;
-    log::note(line);
+    if (is_ready(first_scene, std::chrono::milliseconds(300))) fit_window(first_scene.get()->scene().settings);
 }
 
 void EventLoop::fit_window(const Settings& settings) {
-    if (std::exchange(is_window_fitted_, true)) return;
-    window_.resize(settings.size.value_or(ivec2(vec2(Window::default_size) * window_.content_scale())));
+    if (fitted_size_) return;
+    const ivec2 usual = preferences_.window_size.value_or(vec2(Window::default_size) * window_.content_scale());
+    fitted_size_ = window_.resize(settings.size.value_or(usual));
+}
+
+void EventLoop::describe_document() {
+    const Document& document = *workspace_.document();
+    fit_window(document.scene().settings);
+    const std::string title =
+        "rayscope: " + name_of_source(document.source()) + (document.has_unsaved_edits() ? " *" : "");
+    if (std::exchange(title_, title) == title) return;
+    window_.set_title(title);
+    if (document.source()) preferences_.note_opened(*document.source());
 }
 
 void EventLoop::run() {
     window_.set_visible(true);
     redraws_owed_ = settling_redraws;
-    while (!window_.is_closing()) {
+    while (!is_over_) {
         const Input input = window_.wait_for_input(sleep_seconds());
-        if (input.dropped) next_file_ = input.dropped;
-        advance_loading();
-        if (input.needs_redraw) redraws_owed_ = settling_redraws;
-        const bool has_new_picture = stream_ && stream_->collect();
-        const bool has_status = overlay_.has_notice() || !activity().empty();
-        const bool is_status_due = has_status && since_drawing_.milliseconds() > status_redraw_ms;
+        if (input.dropped) prompts_.open(*input.dropped);
+        const News news = workspace_.collect();
+        if (workspace_.document()) describe_document();
+        if (input.needs_redraw || news.errand_ended) redraws_owed_ = settling_redraws;
+        const bool is_status_due = (has_status() || shows_status_) && since_drawing_.milliseconds() > status_redraw_ms;
         const ivec2 size = window_.framebuffer_size();
         if (size == ivec2(0)) redraws_owed_ = 0;
-        const bool draws = size != ivec2(0) && (has_new_picture || redraws_owed_ > 0 || is_status_due);
+        if (input.asks_to_close) grant({.quit = true});
+        const bool draws = size != ivec2(0) && (news.picture || redraws_owed_ > 0 || is_status_due);
 
         const Requests requests = draws ? respond_to(input) : Requests();
-        if (!overlay_.wants_keys()) navigation_.follow_keys(window_, state_);
+        navigation_.follow_keys(window_, overlay_.wants_keys(), state_);
         // Before drawing, so that the device works while the swap waits.
-        if (stream_) stream_->submit(state_, size);
+        workspace_.submit(size, overlay_.is_mid_gesture());
         if (draws) draw(requests);
-        if (requests.quit) window_.close();
     }
+    // A size that the scene or the command line gave is not the user's choice.
+    if (const ivec2 size = window_.framebuffer_size(); size != ivec2(0) && fitted_size_ && size != *fitted_size_) {
+        preferences_.window_size = size;
+    }
+    preferences_.store(state_);
     // Work that cannot be stopped may hold up the exit.
     window_.set_visible(false);
 }
 
 double EventLoop::sleep_seconds() const {
     if (redraws_owed_ > 0) return 0;
-    if (stream_ && stream_->is_busy()) return stream_->polling_seconds();
-    if (loading_ || navigation_.is_flying()) return 0.005;
-    return overlay_.has_notice() ? status_redraw_ms / 1000 : 60;
+    return std::min(workspace_.idle_seconds(), navigation_.is_flying() ? 0.005 : 1);
 }
 
-std::string EventLoop::activity() const {
-    if (loading_) return loading_->activity();
-    if (stream_->is_building_kernels()) return stream_->is_testing() ? "Preparing the test" : "Building kernels";
-    return stream_->picture() ? "" : "Rendering the first frame";
-}
-
-void EventLoop::advance_loading() {
-    if (loading_ && loading_->is_done()) {
-        try {
-            open(loading_->finish());
-        } catch (const std::exception& error) {
-            if (!scene_) throw;
-            report(error);
-        }
-        loading_.reset();
-        redraws_owed_ = settling_redraws;
-    }
-    if (!loading_ && next_file_) {
-        loading_.emplace(options_, std::exchange(next_file_, std::nullopt));
-        loading_->start_building(context_, state_.sides[state_.side].strategy);
-    }
-}
-
-void EventLoop::open(LoadedScene loaded) {
-    for (const std::string& warning : loaded.renderer->warnings()) log::warning(warning);
-    stream_.emplace(std::move(loaded.renderer), context_.device(), *presentation_, screen_);
-    scene_ = std::move(loaded.summary);
-    state_.start_scene(*scene_);
-    fit_window(scene_->settings);
-    window_.set_title("rayscope: " + scene_->name);
-    overlay_.notify(scene_->warnings.empty() ? "" : "The Scene tab has warnings.");
+bool EventLoop::has_status() const {
+    return notices_.has_message() || !workspace_.activity().empty() || prompts_.is_asking();
 }
 
 Requests EventLoop::respond_to(const Input& input) {
-    overlay_.begin();
+    const bool was_typing = overlay_.wants_keys();
+    overlay_.begin(input);
     Requests requests;
     if (!overlay_.wants_mouse()) navigation_.follow_mouse(window_, input, state_);
-    if (!overlay_.wants_keys()) {
-        for (const KeyPress press : input.presses) press_key(press, {state_, scene_ ? &*scene_ : nullptr, requests});
+    if (!was_typing && !overlay_.wants_keys() && !prompts_.is_asking()) {
+        for (const KeyPress press : input.presses) press_key(press, {state_, workspace_.document(), requests});
     }
-    if (requests.restart && stream_) stream_->restart();
-    if (requests.test && stream_) stream_->toggle_test();
-    if (state_.shows_overlay && stream_) {
-        overlay_.show_panel(context_.device(), *presentation_, *scene_, *stream_, state_);
+    if (workspace_.document()) {
+        if (!overlay_.wants_mouse()) picking_.follow_mouse(input, window_.cursor(), state_, *workspace_.stream());
+        const std::optional<Selection> selected = state_.selection;
+        picking_.take_answers(workspace_, state_, notices_);
+        if (state_.selection != selected) redraws_owed_ = settling_redraws;
+        overlay_.show_panels(workspace_, state_, requests);
+        if (state_.inspects_pixel && picking_.inspected() && !overlay_.wants_mouse()) {
+            mark_pixel(*picking_.inspected(), workspace_.document()->scene());
+        }
     }
-    if (stream_) overlay_.show_instruments(*stream_, state_);
     if (state_.shows_help) overlay_.show_help();
-    overlay_.show_status(activity());
+    overlay_.show_status(workspace_, notices_, requests);
+    if (requests.leave) leave(requests);
+    grant(requests);
+    prompts_.show();
     return requests;
 }
 
+void EventLoop::leave(Requests& requests) {
+    if (std::exchange(state_.shows_help, false)) return;
+    requests.cancel = workspace_.can_cancel();
+    if (!requests.cancel) requests.quit = !std::exchange(state_.selection, std::nullopt);
+}
+
+void EventLoop::grant(const Requests& requests) {
+    prompts_.follow(requests);
+    if (requests.quit) prompts_.after_saving([this] { is_over_ = true; });
+    if (!workspace_.document()) return;
+    if (requests.cancel) workspace_.cancel();
+    if (requests.restart) workspace_.stream()->restart();
+    if (requests.test) workspace_.stream()->toggle_test();
+    if ((requests.undo || requests.redo) && workspace_.is_editable()) {
+        const std::string_view verb = requests.undo ? "undo" : "redo";
+        const std::string_view what = requests.undo ? workspace_.document()->undo() : workspace_.document()->redo();
+        notices_.note(what.empty() ? fmt::format("nothing to {}", verb) : fmt::format("{}: {}", verb, what));
+    }
+}
+
 void EventLoop::draw(const Requests& requests) {
-    const Texture* picture = stream_ ? stream_->picture() : nullptr;
+    FrameStream* shown = workspace_.shown_stream();
     screen_.begin_drawing(window_.framebuffer_size());
-    if (stream_) stream_->draw();
+    if (shown) shown->draw();
     overlay_.draw();
     screen_.end_drawing();
-    if (requests.save_picture && picture) save(picture->read());
+    if (requests.save_picture && shown) save(shown->read_picture());
     if (requests.save_window) save(screen_.read());
-    const bool vsync = state_.vsync && !(stream_ && stream_->is_testing());
+    const bool vsync = state_.vsync && !(shown && shown->is_testing());
     if (std::exchange(applied_vsync_, vsync) != vsync) window_.set_vsync(vsync);
     window_.swap_buffers();
     since_drawing_ = {};
+    shows_status_ = has_status();
     redraws_owed_ = std::max(redraws_owed_ - 1, 0);
 
-    if (picture && !std::exchange(has_shown_a_frame_, true)) {
+    if (shown && !std::exchange(has_shown_a_frame_, true)) {
         glFinish();
         log::note(fmt::format("first frame on screen after {:.2f} s",
                               seconds_loading_program + since_static_initialisation.milliseconds() / 1000));
@@ -169,17 +159,10 @@ void EventLoop::draw(const Requests& requests) {
 
 void EventLoop::save(const ByteImage& image) {
     try {
-        const std::string message = "saved " + save_screenshot(image).string();
-        log::note(message);
-        overlay_.notify(message);
+        notices_.note("saved " + save_screenshot(image).string());
     } catch (const std::exception& error) {
-        report(error);
+        notices_.fail(error.what());
     }
-}
-
-void EventLoop::report(const std::exception& error) {
-    log::error(error.what());
-    overlay_.notify(error.what(), true);
 }
 
 }  // namespace rayscope::viewer

@@ -1,27 +1,79 @@
 #include "viewer/state.hpp"
 
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "scene/animation.hpp"
 #include "viewer/controls/camera_moves.hpp"
+#include "viewer/present/presentation.hpp"
 
 namespace rayscope::viewer {
+namespace {
+
+constexpr int default_sample_limit = 4096;
+
+}  // namespace
 
 Region WindowPart::pixels_in(ivec2 size) const {
     const ivec2 first = glm::clamp(ivec2(low * vec2(size)), ivec2(0), size - 1);
     return {first, glm::clamp(ivec2(glm::ceil(high * vec2(size))), first + 1, size) - first};
 }
 
-void State::use_camera(const SceneSummary& scene, size_t index) {
-    camera_index = index % scene.cameras.size();
-    camera = levelled(scene.cameras[camera_index]);
-    flying_speed = viewer::flying_speed(scene.bounds, camera);
+void State::start_device(const Presentation& presentation, const Strategy& a, std::span<const Choice> side_b) {
+    const Device& device = presentation.device();
+    render_scale = device.is_cpu ? 0.5f : 1;
+    frame_target_ms = device.is_cpu ? 60 : 30;
+    Strategy b = changed(a, side_b);
+    if (side_b.empty()) b.camera = a.camera == CameraRoute::local ? CameraRoute::constant : CameraRoute::local;
+    if (const std::string objection = objection_to(b, device); !objection.empty())
+        throw UsageError("--b: {}", objection);
+    sides = {{{a}, {b}}};
+    for (Method& way : sides) way.strategy.present = presentation.choose(way.strategy.present);
+
+    std::string line = fmt::format("{} presents by {}", device.name, name_of(sides[0].strategy.present));
+    for (const std::string& obstacle : presentation.obstacles_above(Present::copy)) line += "; no " + obstacle;
+    log::note(line);
 }
 
-void State::start_scene(const SceneSummary& scene) {
-    constexpr int default_sample_limit = 4096;
-    use_camera(scene, 0);
-    region.reset();
-    trace = scene.settings.trace;
-    display = scene.settings.display;
-    sample_limit = scene.settings.samples.value_or(default_sample_limit);
+void State::use_camera(const Document& document, size_t index) {
+    const std::vector<Camera>& cameras = document.scene().cameras;
+    camera_index = index % cameras.size();
+    camera = levelled(cameras[camera_index]);
+    flying_speed = viewer::flying_speed(document.bounds(), camera);
+}
+
+void State::use_settings(const Settings& settings) {
+    trace = settings.trace;
+    display = settings.display;
+    sample_limit = settings.samples.value_or(default_sample_limit);
+}
+
+Settings State::settings_over(Settings settings) const {
+    settings.trace = trace;
+    settings.display = display;
+    if (sample_limit != settings.samples.value_or(default_sample_limit)) settings.samples = sample_limit;
+    return settings;
+}
+
+void State::go_to_time(Document& document, float seconds) {
+    document.set_time(seconds);
+    const Scene& scene = document.scene();
+    if (!camera_follows) return;
+    if (!scene.path.empty()) {
+        camera = camera_at(scene.path, seconds);
+    } else if (camera_index < scene.cameras.size() && follows_node(scene.cameras[camera_index])) {
+        camera = scene.cameras[camera_index];
+    }
+}
+
+void State::play(Document& document) {
+    const float duration = duration_of(document.scene());
+    is_playing &= duration > 0;
+    const auto clock = std::exchange(since_playing, is_playing ? std::optional(Stopwatch()) : std::nullopt);
+    if (clock && is_playing) go_to_time(document, std::fmod(document.time() + clock->milliseconds() / 1000, duration));
 }
 
 }  // namespace rayscope::viewer

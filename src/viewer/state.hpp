@@ -1,23 +1,14 @@
 #pragma once
 
 #include <array>
-#include <string>
-#include <vector>
 
+#include "core/stopwatch.hpp"
 #include "measure/ab.hpp"
-#include "scene/scene.hpp"
+#include "viewer/work/document.hpp"
 
 namespace rayscope::viewer {
 
-/// What the viewer keeps of the open scene.
-struct SceneSummary {
-    std::string name;
-    uint64_t triangles = 0;
-    Box bounds;
-    std::vector<Camera> cameras;
-    Settings settings;
-    std::vector<std::string> warnings;
-};
+class Presentation;
 
 inline constexpr std::array side_names = {"A", "B"};
 inline constexpr float least_render_scale = 0.125f;
@@ -30,7 +21,14 @@ struct WindowPart {
     Region pixels_in(ivec2 size) const;
 };
 
-/// All that the keys, the mouse and the overlay change.
+struct Selection {
+    uint32_t instance = 0;
+    uint32_t material = 0;  ///< one of its mesh's
+
+    bool operator==(const Selection&) const = default;
+};
+
+/// What the keys, the mouse and the overlay change, besides the document.
 struct State {
     Camera camera;
     size_t camera_index = 0;  ///< of the scene's camera that the view started from
@@ -38,25 +36,45 @@ struct State {
 
     TraceSettings trace;
     DisplaySettings display;
+    bool denoises = true;
     int samples_a_frame = 1;
     int sample_limit = 0;
-    float render_scale = 1;  ///< the picture's size over the window's
+    float render_scale = 1;     ///< the picture's size over the window's
+    float frame_target_ms = 0;  ///< in motion, the picture shrinks to meet this; 0 for never
 
     std::optional<WindowPart> region;  ///< that alone is rendered while the camera rests
 
     Sides sides;
     size_t side = 0;
 
+    std::optional<Selection> selection;
+    bool is_playing = false;
+    bool camera_follows = true;  ///< the camera path, or an animated camera
+    std::optional<Stopwatch> since_playing;
+
     bool vsync = true;
     bool shows_overlay = true;
+    bool shows_editor = false;
     bool shows_help = false;
     bool shows_runtime = false;
+    bool inspects_pixel = false;
+
+    const Method& method() const { return sides[side]; }
+
+    /// Takes a device's defaults. Without `side_b`, B has another `camera` strategy.
+    void start_device(const Presentation& presentation, const Strategy& a, std::span<const Choice> side_b);
 
     /// Goes to one of the scene's cameras. `index` wraps around.
-    void use_camera(const SceneSummary& scene, size_t index);
+    void use_camera(const Document& document, size_t index);
 
-    /// Takes a new scene's first camera and its settings.
-    void start_scene(const SceneSummary& scene);
+    void use_settings(const Settings& settings);
+    Settings settings_over(Settings settings) const;
+
+    /// Poses the document, and takes the camera along.
+    void go_to_time(Document& document, float seconds);
+
+    /// Moves on by the time since the last call, if it is playing.
+    void play(Document& document);
 };
 
 }  // namespace rayscope::viewer

@@ -15,11 +15,12 @@ bool has_display() {
 
 void run_viewer(const ViewerOptions& options) {
     // The first two go on in the background while the window opens.
-    viewer::Loading first_scene(options, options.scene);
-    viewer::DeviceStart device_start(options);
+    viewer::FutureDocument first_scene = viewer::read_document(options, options.scene);
+    viewer::DeviceStart device_start(options, options.device);
     viewer::Window window;
-    const viewer::OpenDevice device = device_start.finish();
-    viewer::EventLoop(options, window, device, std::move(first_scene)).run();
+    viewer::EventLoop loop(options, window, device_start.finish(), first_scene);
+    first_scene = {};
+    loop.run();
 }
 
 }  // namespace rayscope

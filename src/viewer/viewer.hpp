@@ -16,10 +16,17 @@ struct ViewerOptions {
     /// Without one, the default scene.
     std::optional<std::filesystem::path> scene;
 
-    /// Loads the first scene and each dropped file, on any thread. The result has at least one camera, and has the
+    /// Loads the first scene and each later one, on any thread. The result has at least one camera, and has the
     /// command line's choices applied. Its warnings have been logged. `settings.size` is the window's size and
     /// `settings.samples` the count at which the device rests.
     std::function<Scene(const std::optional<std::filesystem::path>&)> load;
+
+    /// Writes a scene file (first) for the scene of another file (second) after edits. On any thread, as is the next.
+    std::function<void(const std::filesystem::path&, const std::optional<std::filesystem::path>&, const Scene&)> save;
+    std::function<Environment(const std::filesystem::path&)> load_environment;
+
+    /// The extensions of the files that `load` reads.
+    std::vector<std::string> extensions;
 
     std::string device;                               ///< for select_device
     std::vector<Choice> choices;                      ///< from --set
@@ -27,6 +34,7 @@ struct ViewerOptions {
     std::vector<Choice> side_b;                       ///< what the overlay's side B changes at first
     RenderOptions render;
     bool vsync = true;
+    bool denoises = true;
 };
 
 /// Whether the environment names an X11 or Wayland display.

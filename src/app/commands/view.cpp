@@ -4,6 +4,7 @@
 #include "app/values.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
+#include "import/save.hpp"
 #include "viewer/viewer.hpp"
 
 namespace rayscope {
@@ -13,6 +14,13 @@ std::filesystem::path unused_picture_name() {
     std::filesystem::path name = "rayscope.png";
     for (int number = 2; std::filesystem::exists(name); ++number) name = fmt::format("rayscope-{}.png", number);
     return name;
+}
+
+Environment load_image_environment(const std::filesystem::path& image) {
+    std::vector<std::string> warnings;
+    Environment environment = load_environment(absolute(image).string(), warnings);
+    for (const std::string& warning : warnings) log::warning(warning);
+    return environment;
 }
 
 class ViewCommand : public Command {
@@ -25,6 +33,7 @@ public:
         arguments.option("--aov", "LAYER", list_names(names_of(Layer{})),
                          [this](auto& text) { layer_ = parse_name<Layer>(text); });
         arguments.flag("--no-vsync", "Do not wait for the display", no_vsync_);
+        arguments.flag("--no-denoise", "Start with the raw samples", no_denoise_);
         scene_.declare_looks(arguments, "Samples a pixel at which the device rests");
         device_.declare(arguments, true);
     }
@@ -33,12 +42,16 @@ public:
         if (has_display()) {
             run_viewer({.scene = scene_.path,
                         .load = [this](const auto& file) { return load(file); },
+                        .save = [](auto& file, auto& source, auto& scene) { save_scene(file, source, {}, scene); },
+                        .load_environment = load_image_environment,
+                        .extensions = scene_extensions(),
                         .device = device_.device,
                         .choices = device_.choices,
                         .strategy = [this](const Device& device) { return device_.strategy(device); },
                         .side_b = side_b_,
                         .render = device_.render,
-                        .vsync = !no_vsync_});
+                        .vsync = !no_vsync_,
+                        .denoises = !no_denoise_});
         } else {
             render_instead(load(scene_.path));
         }
@@ -68,7 +81,7 @@ private:
     DeviceOptions device_;
     std::vector<Choice> side_b_;
     std::optional<Layer> layer_;
-    bool no_vsync_ = false;
+    bool no_vsync_ = false, no_denoise_ = false;
 };
 
 }  // namespace

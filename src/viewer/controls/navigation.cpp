@@ -39,14 +39,15 @@ void Navigation::follow_mouse(const Window& window, const Input& input, State& s
     }
 }
 
-void Navigation::follow_keys(const Window& window, State& state) {
+void Navigation::follow_keys(const Window& window, bool is_typing, State& state) {
     const auto along = [&](int forward, int back) { return window.is_key_down(forward) - window.is_key_down(back); };
     const vec3 direction(along(GLFW_KEY_D, GLFW_KEY_A), along(GLFW_KEY_E, GLFW_KEY_Q), along(GLFW_KEY_W, GLFW_KEY_S));
     // The time before a key went down was spent asleep, not flying.
     const float seconds =
         is_flying_ ? std::min(since_last_step_.milliseconds() / 1000, longest_step_seconds) : first_step_seconds;
     since_last_step_ = {};
-    is_flying_ = direction != vec3(0);
+    const bool is_shortcut = window.is_key_down(GLFW_KEY_LEFT_CONTROL) || window.is_key_down(GLFW_KEY_RIGHT_CONTROL);
+    is_flying_ = direction != vec3(0) && !is_typing && !is_shortcut;
     if (!is_flying_) return;
     fly(state.camera, seconds * state.flying_speed * (is_shift_down(window) ? hurry : 1) * glm::normalize(direction));
 }

@@ -10,7 +10,9 @@ namespace rayscope::viewer {
 class Navigation {
 public:
     void follow_mouse(const Window& window, const Input& input, State& state) const;
-    void follow_keys(const Window& window, State& state);
+
+    /// Also while the user types, so that those keys are spent.
+    void follow_keys(const Window& window, bool is_typing, State& state);
 
     /// Whether the camera moves on with no further event.
     bool is_flying() const { return is_flying_; }

@@ -2,23 +2,15 @@
 
 #include <span>
 
+#include "viewer/requests.hpp"
 #include "viewer/state.hpp"
 #include "viewer/window/input.hpp"
 
 namespace rayscope::viewer {
 
-/// What a key asks for beyond a change of State.
-struct Requests {
-    bool restart = false;
-    bool test = false;  ///< starts the A/B test, or ends it
-    bool save_picture = false;
-    bool save_window = false;
-    bool quit = false;
-};
-
 struct ShortcutTarget {
     State& state;
-    const SceneSummary* scene;  ///< null until one is open
+    const Document* document;  ///< null until one is open
     Requests& requests;
 };
 

@@ -62,8 +62,9 @@ void Screen::begin_drawing(ivec2 size) {
     glClear(GL_COLOR_BUFFER_BIT);
 }
 
-void Screen::draw_picture(const Texture& picture) {
+void Screen::draw_picture(const Texture& picture, ivec2 size) {
     glUseProgram(program_);
+    glUniform2f(glGetUniformLocation(program_, "size"), size.x, size.y);
     glBindVertexArray(vertex_array_);
     picture.bind();
     glDrawArrays(GL_TRIANGLES, 0, 3);

@@ -17,7 +17,9 @@ public:
 
     /// Clears `size` pixels. All that is drawn until end_drawing is timed.
     void begin_drawing(ivec2 size);
-    void draw_picture(const Texture& picture);
+
+    /// Fills the window with the `size` pixels at the texture's top left.
+    void draw_picture(const Texture& picture, ivec2 size);
     void end_drawing();
 
     /// Of a drawing a few frames back, so that asking never waits.

@@ -4,6 +4,7 @@
 #include <backends/imgui_impl_opengl3.h>
 #include <fmt/core.h>
 
+#include "scene/animation.hpp"
 #include "shared/frame.h"
 #include "viewer/controls/shortcuts.hpp"
 #include "viewer/overlay/sections.hpp"
@@ -12,8 +13,6 @@
 namespace rayscope::viewer {
 namespace {
 
-constexpr double notice_ms = 4000;
-constexpr double error_notice_ms = 15000;
 constexpr double unremarked_activity_ms = 200;
 
 }  // namespace
@@ -31,7 +30,7 @@ Overlay::~Overlay() {
     ImGui::DestroyContext();
 }
 
-void Overlay::begin() {
+void Overlay::begin(const Input& input) {
     const vec2 scales(window_.content_scale(), window_.pixels_per_unit());
     if (scales != scales_) {
         scales_ = scales;
@@ -41,7 +40,15 @@ void Overlay::begin() {
     }
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
+    // ImGui 1.86 would miss a key that goes down and up between two frames.
+    ImGuiIO& io = ImGui::GetIO();
+    const auto held = std::to_array(io.KeysDown);
+    for (const KeyPress press : input.presses) {
+        if (press.key >= 0) io.KeysDown[press.key] = true;
+        io.KeyCtrl |= press.control;
+    }
     ImGui::NewFrame();
+    std::ranges::copy(held, io.KeysDown);
 }
 
 bool Overlay::wants_mouse() const {
@@ -52,28 +59,45 @@ bool Overlay::wants_keys() const {
     return ImGui::GetIO().WantTextInput;
 }
 
-void Overlay::show_panel(const Device& device, const Presentation& presentation, const SceneSummary& scene,
-                         const FrameStream& stream, State& state) const {
-    const float margin = em(0.7f), width = em(23);
-    ImGui::SetNextWindowSizeConstraints({width, 0},
-                                        {width, std::max(em(2), ImGui::GetIO().DisplaySize.y - 2 * margin)});
-    begin_panel("panel", {margin, margin}, {0, 0}, ImGuiWindowFlags_NoBringToFrontOnFocus);
-    show_timings(stream, state);
+bool Overlay::is_mid_gesture() const {
+    return ImGui::IsAnyItemActive();
+}
+
+void Overlay::show_main_panel(Workspace& workspace, State& state) const {
+    begin_column("panel", {margin(), margin()}, {0, 0}, em(23));
+    show_timings(*workspace.stream(), state);
     ImGui::Separator();
-    show_device(device, presentation, state);
+    show_device(workspace, state);
     ImGui::Spacing();
-    show_settings(device, scene, stream, presentation, state);
+    show_settings(workspace, state);
     ImGui::Separator();
-    text("F1 lists the keys. H hides this panel.", colors::faint);
+    text("F1 lists the keys. Tab edits. H hides this panel.", colors::faint);
     ImGui::End();
+}
+
+void Overlay::show_panels(Workspace& workspace, State& state, Requests& requests) {
+    Document& document = *workspace.document();
+    if (state.region) mark_region(*state.region);
+    if (state.shows_overlay) {
+        show_main_panel(workspace, state);
+        show_timeline(document, workspace.is_editable(), state);
+    }
+    if (state.shows_help) return;
+    float right = ImGui::GetIO().DisplaySize.x - margin();
+    if (state.shows_editor) {
+        editor_.show(document, workspace.is_editable(), state, requests);
+        if (state.selection) selection_.show(document, state.selection->instance, state.camera);
+        right -= em(Editor::width_in_ems) + margin();
+    }
+    show_instruments(*workspace.stream(), state, right);
 }
 
 void Overlay::show_help() const {
     const ImVec2 display = ImGui::GetIO().DisplaySize;
-    begin_panel("help", {display.x - em(0.7f), em(0.7f)}, {1, 0});
+    begin_column("help", {display.x - margin(), margin()}, {1, 0}, em(36));
     if (ImGui::BeginTable("shortcuts", 2, ImGuiTableFlags_SizingFixedFit)) {
         for (const Shortcut& shortcut : shortcuts()) {
-            ImGui::TableNextRow(0, em(1.35f));
+            ImGui::TableNextRow(0, em(1.3f));
             ImGui::TableNextColumn();
             text(shortcut.keys, colors::accent);
             ImGui::TableNextColumn();
@@ -85,16 +109,10 @@ void Overlay::show_help() const {
     ImGui::End();
 }
 
-void Overlay::show_instruments(const FrameStream& stream, const State& state) {
-    const ImVec2 display = ImGui::GetIO().DisplaySize;
-    if (const auto& region = state.region) {
-        ImGui::GetBackgroundDrawList()->AddRect({region->low.x * display.x, region->low.y * display.y},
-                                                {region->high.x * display.x, region->high.y * display.y},
-                                                colors::accent);
-    }
+void Overlay::show_instruments(const FrameStream& stream, const State& state, float right) {
     const bool shows_scale = state.trace.layer == Layer::cost && state.shows_overlay;
-    if (state.shows_help || !(stream.test() || state.shows_runtime || shows_scale)) return;
-    begin_panel("instruments", {display.x - em(0.7f), em(0.7f)}, {1, 0}, ImGuiWindowFlags_NoFocusOnAppearing);
+    if (!stream.test() && !state.shows_runtime && !shows_scale) return;
+    begin_panel("instruments", {right, margin()}, {1, 0}, ImGuiWindowFlags_NoFocusOnAppearing);
     if (shows_scale)
         text(fmt::format("Nodes and triangle pairs that a camera ray visits: 0 is black, {} white.", HOTTEST_COST));
     if (stream.test()) show_test(*stream.test());
@@ -102,23 +120,35 @@ void Overlay::show_instruments(const FrameStream& stream, const State& state) {
     ImGui::End();
 }
 
-void Overlay::show_status(const std::string& activity) {
-    if (since_notice_.milliseconds() > (notice_is_error_ ? error_notice_ms : notice_ms)) notice_.clear();
+void Overlay::show_status(const Workspace& workspace, const Notices& notices, Requests& requests) {
+    const std::string activity = workspace.activity();
     if (activity.empty()) {
         since_activity_.reset();
     } else if (!since_activity_) {
         since_activity_.emplace();
     }
     const bool shows_activity = since_activity_ && since_activity_->milliseconds() > unremarked_activity_ms;
-    if (!shows_activity && !has_notice()) return;
+    if (!shows_activity && !notices.has_message() && workspace.build_log().empty()) return;
 
     const ImVec2 display = ImGui::GetIO().DisplaySize;
-    begin_panel("status", {display.x - em(0.7f), display.y - em(0.7f)}, {1, 1},
-                ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoFocusOnAppearing);
-    ImGui::PushTextWrapPos(std::min(em(40), 0.8f * display.x));
-    if (has_notice()) text(notice_, notice_is_error_ ? colors::error : colors::text);
-    if (shows_activity)
+    const bool has_timeline = workspace.document() && duration_of(workspace.document()->scene()) > 0;
+    ImGui::SetNextWindowSizeConstraints({0, 0}, {display.x, 0.6f * display.y});
+    begin_panel("status", {display.x - margin(), display.y - margin() - (has_timeline ? em(3.2f) : 0)}, {1, 1},
+                ImGuiWindowFlags_NoFocusOnAppearing);
+    ImGui::PushTextWrapPos(std::min(em(44), 0.8f * display.x));
+    if (shows_activity) {
+        ImGui::AlignTextToFramePadding();
         text(fmt::format("{}… {:.0f} s", activity, since_activity_->milliseconds() / 1000), colors::accent);
+        if (workspace.can_cancel()) {
+            ImGui::SameLine();
+            requests.cancel |= button("Cancel");
+        }
+    }
+    if (notices.has_message()) text(notices.message(), notices.is_error() ? colors::error : colors::text);
+    if (!workspace.build_log().empty()) {
+        text("The last good kernels are still in use.", colors::warning);
+        text(workspace.build_log(), colors::error);
+    }
     ImGui::PopTextWrapPos();
     ImGui::End();
 }
@@ -126,12 +156,6 @@ void Overlay::show_status(const std::string& activity) {
 void Overlay::draw() const {
     ImGui::Render();
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-}
-
-void Overlay::notify(std::string message, bool is_error) {
-    notice_ = std::move(message);
-    notice_is_error_ = is_error;
-    since_notice_ = {};
 }
 
 }  // namespace rayscope::viewer

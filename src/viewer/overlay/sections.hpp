@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewer/frame_stream.hpp"
+#include "viewer/work/workspace.hpp"
 
 /// The parts of the overlay's panels.
 namespace rayscope::viewer {
@@ -8,12 +8,14 @@ namespace rayscope::viewer {
 /// Each stage for A and B, the history plot, and the headline figures.
 void show_timings(const FrameStream& stream, const State& state);
 
-void show_device(const Device& device, const Presentation& presentation, const State& state);
+void show_device(Workspace& workspace, const State& state);
 
 /// Both distributions, the interval and the verdict.
 void show_test(const LiveTest& test);
 
-void show_settings(const Device& device, const SceneSummary& scene, const FrameStream& stream,
-                   const Presentation& presentation, State& state);
+void show_settings(const Workspace& workspace, State& state);
+
+/// A panel of its own, if anything in the scene moves.
+void show_timeline(Document& document, bool is_editable, State& state);
 
 }  // namespace rayscope::viewer

@@ -44,6 +44,7 @@ ImGuiStyle make_style() {
     paint(colors::accent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
     paint(IM_COL32(16, 18, 24, 232), {ImGuiCol_WindowBg});
     paint(IM_COL32(28, 32, 41, 252), {ImGuiCol_PopupBg});
+    paint(IM_COL32(0, 0, 0, 110), {ImGuiCol_ModalWindowDimBg});
     paint(IM_COL32(0, 0, 0, 0), {ImGuiCol_ScrollbarBg, ImGuiCol_Tab, ImGuiCol_TabUnfocused});
     paint(IM_COL32(255, 255, 255, 20), {ImGuiCol_FrameBg, ImGuiCol_Button});
     paint(IM_COL32(255, 255, 255, 36), {ImGuiCol_FrameBgHovered, ImGuiCol_Separator, ImGuiCol_Border});

@@ -50,8 +50,8 @@ void tooltip(std::string_view words) {
 
 std::string labelled(std::string_view label) {
     ImGui::AlignTextToFramePadding();
-    text(label, colors::faint);
-    ImGui::SameLine(em(8.5f));
+    text(label.substr(0, label.find("##")), colors::faint);
+    ImGui::SameLine(em(8));
     ImGui::SetNextItemWidth(-FLT_MIN);
     return "##" + std::string(label);
 }
@@ -72,6 +72,45 @@ bool choose(const std::string& id, Names names, size_t& index, const std::functi
     }
     ImGui::EndCombo();
     return has_chosen;
+}
+
+bool selectable(std::string_view words, bool is_selected, int id) {
+    ImGui::PushID(id);
+    const float left = ImGui::GetCursorPosX();
+    const bool is_clicked = ImGui::Selectable("", is_selected, ImGuiSelectableFlags_DontClosePopups);
+    ImGui::PopID();
+    ImGui::SameLine(left);
+    text(words);
+    return is_clicked;
+}
+
+bool button(const char* label, bool is_enabled) {
+    ImGui::BeginDisabled(!is_enabled);
+    const bool is_clicked = ImGui::Button(label);
+    ImGui::EndDisabled();
+    return is_clicked;
+}
+
+bool begin_dialog(const char* id) {
+    if (!ImGui::IsPopupOpen(id)) ImGui::OpenPopup(id);
+    ImGui::SetNextWindowPos(ImGui::GetMainViewport()->GetCenter(), ImGuiCond_Always, {0.5f, 0.5f});
+    return ImGui::BeginPopupModal(id, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_AlwaysAutoResize);
+}
+
+void end_dialog(bool closes) {
+    if (closes) ImGui::CloseCurrentPopup();
+    ImGui::EndPopup();
+}
+
+bool cancel_button() {
+    return button("Cancel") ||
+           (!ImGui::IsWindowAppearing() && ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape), false));
+}
+
+void begin_column(const char* id, ImVec2 place, ImVec2 pivot, float width) {
+    ImGui::SetNextWindowSizeConstraints({width, 0},
+                                        {width, std::max(em(2), ImGui::GetIO().DisplaySize.y - 2 * margin())});
+    begin_panel(id, place, pivot, ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoFocusOnAppearing);
 }
 
 void begin_panel(const char* id, ImVec2 place, ImVec2 pivot, ImGuiWindowFlags flags) {

@@ -12,9 +12,9 @@ public:
 
     FrameTarget give_to_opencl() override { return pixels_.as<std::byte>(); }
 
-    void give_to_opengl() override {
+    void give_to_opengl(ivec2 size) override {
         texture_.bind();
-        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size().x, size().y, GL_RGBA, GL_UNSIGNED_BYTE, pixels_.data.get());
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size.x, size.y, GL_RGBA, GL_UNSIGNED_BYTE, pixels_.data.get());
     }
 
 private:

@@ -4,6 +4,7 @@
 #include <GL/glx.h>
 
 #include "core/error.hpp"
+#include "viewer/background.hpp"
 #include "viewer/present/vulkan.hpp"
 
 namespace rayscope::viewer {
@@ -25,25 +26,30 @@ Context create_shared_context(const Device& device) {
 
 }  // namespace
 
-DeviceStart::DeviceStart(const ViewerOptions& options)
-    : device_(std::async(std::launch::async, [&options] { return select_device(list_devices(), options.device); })) {
-    unshared_context_ = std::async(std::launch::async, [&options, device = device_]() -> std::optional<Context> {
-        if (should_try_sharing(device.get(), options)) return std::nullopt;
-        return Context(device.get());
-    });
-    vulkan_ =
-        std::async(std::launch::async, [device = device_] { return std::make_shared<const Vulkan>(device.get()); });
+DeviceStart::DeviceStart(const ViewerOptions& options, const std::string& choice)
+    : devices_(in_background([] { return list_devices(); })),
+      device_(in_background([devices = devices_, choice] { return select_device(devices.get(), choice); })),
+      unshared_context_(in_background([&options, device = device_]() -> std::optional<Context> {
+          if (should_try_sharing(device.get(), options)) return std::nullopt;
+          return Context(device.get());
+      })),
+      vulkan_(in_background([device = device_] { return std::make_shared<const Vulkan>(device.get()); })) {}
+
+bool DeviceStart::is_ready() const {
+    return viewer::is_ready(unshared_context_) && viewer::is_ready(vulkan_);
 }
 
 OpenDevice DeviceStart::finish() {
-    const auto vulkan = std::move(vulkan_);
+    const auto opened = [&](const Context& context, const std::string& why_not_shared) {
+        return OpenDevice{context, why_not_shared, std::move(vulkan_), devices_.get()};
+    };
     if (const auto context = unshared_context_.get()) {
-        return {*context, "the device does not list cl_khr_gl_sharing (--set present=gl-sharing tries it)", vulkan};
+        return opened(*context, "the device does not list cl_khr_gl_sharing (--set present=gl-sharing tries it)");
     }
     try {
-        return {create_shared_context(device_.get()), "", vulkan};
+        return opened(create_shared_context(device_.get()), "");
     } catch (const Error& error) {
-        return {Context(device_.get()), error.what(), vulkan};
+        return opened(Context(device_.get()), error.what());
     }
 }
 

@@ -26,7 +26,7 @@ void check_test_pattern(const Context& context, const Presenter& presenter) {
                       std::as_bytes(std::span(pattern.pixels)).data());
     queue.release(image);
     queue.finish();
-    surface->give_to_opengl();
+    surface->give_to_opengl(surface->size());
     if (surface->texture().read().pixels != pattern.pixels) throw Error("a test pattern did not reach OpenGL intact");
 }
 
@@ -43,7 +43,7 @@ Presenter open_way(Present way, const OpenDevice& device) {
 
 }  // namespace
 
-Presentation::Presentation(const OpenDevice& device) : ways_(names_of(Present{}).size()) {
+Presentation::Presentation(const OpenDevice& device) : context_(device.context), ways_(names_of(Present{}).size()) {
     for (size_t i = 0; i < ways_.size(); ++i) {
         try {
             ways_[i].presenter = open_way(static_cast<Present>(i), device);

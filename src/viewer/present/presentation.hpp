@@ -13,6 +13,9 @@ class Presentation {
 public:
     explicit Presentation(const OpenDevice& device);
 
+    const Context& context() const { return context_; }
+    const Device& device() const { return context_.device(); }
+
     /// Empty if `way` works.
     const std::string& obstacle(Present way) const { return ways_[static_cast<size_t>(way)].obstacle; }
 
@@ -31,6 +34,7 @@ private:
         std::string obstacle;
     };
 
+    Context context_;
     std::vector<Way> ways_;  ///< in the order of Present, which is from best to worst
 };
 

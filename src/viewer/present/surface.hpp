@@ -18,8 +18,8 @@ public:
     /// Where OpenCL is to write. OpenGL's last draw from the texture must be over.
     virtual FrameTarget give_to_opencl() = 0;
 
-    /// Makes the texture hold the frame, which must have completed.
-    virtual void give_to_opengl() {}
+    /// Makes the texture hold the frame, which must have completed. It has `size`, and lies at the top left.
+    virtual void give_to_opengl([[maybe_unused]] ivec2 size) {}
 
     ivec2 size() const { return size_; }
     const Texture& texture() const { return texture_; }

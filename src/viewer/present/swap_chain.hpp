@@ -15,20 +15,23 @@ class SwapChain {
 public:
     SwapChain(const Presentation& presentation, size_t frames_in_flight);
 
-    /// The target of a new frame, or nothing while OpenGL still draws from the surface whose turn it is.
-    std::optional<FrameTarget> begin_frame(Present way, ivec2 size);
+    /// The target of a new frame, or nothing while OpenGL still draws from the surface whose turn it is. Surfaces
+    /// have `full_size`, so that a picture which shrinks in motion needs no others.
+    std::optional<FrameTarget> begin_frame(Present way, ivec2 size, ivec2 full_size);
 
     /// The oldest frame has completed, and is to be shown.
     void complete_frame();
 
-    /// Of the newest complete frame; null before the first.
-    const Texture* picture() const { return shown_ ? &shown_->surface->texture() : nullptr; }
+    /// Of the newest complete frame; 0x0 before the first.
+    ivec2 picture_size() const { return shown_ ? shown_->picture_size : ivec2(0); }
+    ByteImage read_picture() const;
 
     void draw(Screen& screen);
 
 private:
     struct Slot {
         std::unique_ptr<Surface> surface;
+        ivec2 picture_size{0};
         Fence last_draw;
     };
 

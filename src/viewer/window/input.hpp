@@ -11,6 +11,7 @@ namespace rayscope::viewer {
 struct KeyPress {
     int key = 0;  ///< a GLFW_KEY_
     bool shift = false;
+    bool control = false;
 
     bool operator==(const KeyPress&) const = default;
 };
@@ -19,6 +20,8 @@ struct KeyPress {
 struct Stroke {
     vec2 from{0}, to{0};
     bool control = false;
+    bool shift = false;
+    bool is_second = false;  ///< of a double click
     bool is_over = false;
     bool is_click = true;  ///< the cursor has hardly moved
 };
@@ -32,6 +35,7 @@ struct Input {
     std::optional<Stroke> stroke;
     std::vector<KeyPress> presses;
     std::optional<std::filesystem::path> dropped;
+    bool asks_to_close = false;
     bool needs_redraw = false;
 };
 

@@ -10,10 +10,18 @@
 namespace rayscope::viewer {
 namespace {
 
+constexpr float click_units = 4;
+
 [[noreturn]] void fail(std::string_view action) {
     const char* cause = nullptr;
     glfwGetError(&cause);
     throw Error("cannot {}: {}", action, cause ? cause : "no cause given");
+}
+
+/// GLFW names keys by their place on a US keyboard, which suits flying but not Ctrl+Z.
+int key_as_labelled(int key) {
+    const char* label = key >= GLFW_KEY_A && key <= GLFW_KEY_Z ? glfwGetKeyName(key, 0) : nullptr;
+    return label && *label >= 'a' && *label <= 'z' ? GLFW_KEY_A + (*label - 'a') : key;
 }
 
 GLFWwindow* create_window() {
@@ -66,10 +74,11 @@ void Window::install_callbacks() {
     glfwSetScrollCallback(handle(), [](GLFWwindow* source, double, double y) { touch(source).input_.wheel += y; });
     glfwSetKeyCallback(handle(), [](GLFWwindow* source, int key, int, int action, int modifiers) {
         Input& input = touch(source).input_;
-        const bool is_desktop_shortcut = modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER);
-        if (action != GLFW_PRESS || is_desktop_shortcut) return;
-        input.presses.push_back({key, (modifiers & GLFW_MOD_SHIFT) != 0});
+        if (action != GLFW_PRESS || modifiers & (GLFW_MOD_ALT | GLFW_MOD_SUPER)) return;
+        const bool control = modifiers & GLFW_MOD_CONTROL;
+        input.presses.push_back({control ? key_as_labelled(key) : key, (modifiers & GLFW_MOD_SHIFT) != 0, control});
     });
+    glfwSetWindowCloseCallback(handle(), [](GLFWwindow* source) { touch(source).input_.asks_to_close = true; });
     glfwSetDropCallback(handle(), [](GLFWwindow* source, int count, const char** paths) {
         if (count > 0) touch(source).input_.dropped = paths[0];
     });
@@ -78,7 +87,6 @@ void Window::install_callbacks() {
 void Window::move_cursor(vec2 place) {
     const vec2 motion = (place - std::exchange(cursor_, place)) / static_cast<float>(size_in_units().y);
     if (stroke_) {
-        constexpr float click_units = 4;
         stroke_->to = place / vec2(size_in_units());
         stroke_->is_click &= glm::distance(place, stroke_->from * vec2(size_in_units())) < click_units;
         if (!stroke_->control && !stroke_->is_click) input_.left_drag += motion;
@@ -91,8 +99,12 @@ void Window::press_button(int button, bool is_down, int modifiers) {
     if (button < std::ssize(buttons_)) buttons_[button] = is_down;
     if (button != GLFW_MOUSE_BUTTON_LEFT) return;
     if (is_down) {
-        const vec2 place = cursor_ / vec2(size_in_units());
-        stroke_ = {place, place, (modifiers & GLFW_MOD_CONTROL) != 0};
+        const vec2 place = cursor();
+        constexpr double double_click_seconds = 0.35;
+        const auto [last_place, last_time] = std::exchange(last_press_, {cursor_, glfwGetTime()});
+        stroke_ = {
+            place, place, (modifiers & GLFW_MOD_CONTROL) != 0, (modifiers & GLFW_MOD_SHIFT) != 0,
+            glm::distance(cursor_, last_place) < click_units && glfwGetTime() - last_time < double_click_seconds};
     } else if (stroke_) {
         stroke_->is_over = true;
         input_.stroke = std::exchange(stroke_, std::nullopt);
@@ -111,8 +123,9 @@ void Window::set_vsync(bool vsync) {
     glfwSwapInterval(vsync ? 1 : 0);
 }
 
-void Window::resize(ivec2 size) {
-    vec2 units = vec2(size) / pixels_per_unit();
+ivec2 Window::resize(ivec2 size) {
+    const float density = pixels_per_unit();
+    vec2 units = vec2(size) / density;
     ivec2 room{0};
     if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
         glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &room.x, &room.y);
@@ -120,6 +133,7 @@ void Window::resize(ivec2 size) {
     if (room.x > 0 && room.y > 0) units *= std::min({1.0f, room.x / units.x, room.y / units.y});
     const ivec2 rounded = glm::max(ivec2(glm::round(units)), 1);
     glfwSetWindowSize(handle(), rounded.x, rounded.y);
+    return glm::round(vec2(rounded) * density);
 }
 
 ivec2 Window::size_in_units() const {
@@ -162,12 +176,8 @@ void Window::swap_buffers() {
     glfwSwapBuffers(handle());
 }
 
-void Window::close() {
-    glfwSetWindowShouldClose(handle(), GLFW_TRUE);
-}
-
-bool Window::is_closing() const {
-    return glfwWindowShouldClose(handle());
+vec2 Window::cursor() const {
+    return cursor_ / vec2(size_in_units());
 }
 
 }  // namespace rayscope::viewer

@@ -25,8 +25,8 @@ public:
     void set_title(const std::string& title);
     void set_vsync(bool vsync);
 
-    /// In pixels. A size that the monitor cannot hold is scaled down.
-    void resize(ivec2 size);
+    /// In pixels. A size that the monitor cannot hold is scaled down. Returns the one that it has asked for.
+    ivec2 resize(ivec2 size);
 
     /// In pixels; 0x0 while minimised.
     ivec2 framebuffer_size() const;
@@ -44,9 +44,10 @@ public:
     bool is_key_down(int key) const;
     bool is_looking() const;
 
+    /// In shares of the window, from its top left.
+    vec2 cursor() const;
+
     void swap_buffers();
-    void close();
-    bool is_closing() const;
 
 private:
     struct Library {
@@ -66,6 +67,7 @@ private:
     Input input_;
     vec2 cursor_{0};
     std::optional<Stroke> stroke_;
+    std::pair<vec2, double> last_press_{vec2(-infinity), 0};
     std::array<bool, 3> buttons_{};
 };
 

@@ -1,0 +1,66 @@
+#include "viewer/overlay/editor/fields.hpp"
+
+#include <glm/gtc/color_space.hpp>
+
+#include "scene/geometry.hpp"
+#include "scene/material_fields.hpp"
+
+namespace rayscope::viewer {
+namespace {
+
+constexpr ImGuiSliderFlags unrounded = linear | ImGuiSliderFlags_NoRoundToFormat;
+
+/// "nan" can be typed in.
+bool accept(float next, float& value) {
+    if (!std::isnan(next)) value = next;
+    return !std::isnan(next);
+}
+
+}  // namespace
+
+bool edit_number(std::string_view label, float& value, float least, float most, const char* format) {
+    float next = value;
+    return ImGui::SliderFloat(labelled(label).c_str(), &next, least, most, format, linear) && accept(next, value);
+}
+
+bool edit_angle(std::string_view label, float& radians, float least_degrees, float most_degrees) {
+    float degrees = glm::degrees(radians);
+    return edit_number(label, degrees, least_degrees, most_degrees, "%.1f°") && accept(glm::radians(degrees), radians);
+}
+
+bool edit_amount(std::string_view label, float& value, float least, float most) {
+    float next = std::min(value, most);
+    return ImGui::DragFloat(labelled(label).c_str(), &next, 0.01f * std::max(next, least), 0, most, "%.4g",
+                            unrounded) &&
+           accept(next, value);
+}
+
+bool edit_vector(std::string_view label, vec3& value, float step) {
+    vec3 next = value;
+    const bool changes =
+        ImGui::DragFloat3(labelled(label).c_str(), &next.x, step, -max_coordinate, max_coordinate, "%.4g", unrounded);
+    if (changes && is_finite(next)) value = next;
+    return changes;
+}
+
+bool edit_color(std::string_view label, vec3& color) {
+    vec3 shown = glm::convertLinearToSRGB(color);
+    if (!ImGui::ColorEdit3(labelled(label).c_str(), &shown.x, ImGuiColorEditFlags_NoOptions)) return false;
+    color = glm::convertSRGBToLinear(glm::clamp(shown, 0.0f, 1.0f));
+    return true;
+}
+
+bool edit_radiance(std::string_view label, vec3& radiance) {
+    float strength = max_component(radiance);
+    vec3 color = strength > 0 ? radiance / strength : vec3(1);
+    ImGui::PushID(label.data(), label.data() + label.size());
+    const bool recolours = edit_color(label, color);
+    const bool scales = edit_amount("   strength", strength, 1, max_radiance);
+    ImGui::PopID();
+    if (recolours && strength == 0) strength = 1;
+    // The strength stays the largest component.
+    if (recolours || scales) radiance = strength * color / std::max(max_component(color), 1e-6f);
+    return recolours || scales;
+}
+
+}  // namespace rayscope::viewer

@@ -1,0 +1,81 @@
+#include "viewer/overlay/file_prompts.hpp"
+
+#include "core/files.hpp"
+#include "viewer/overlay/widgets.hpp"
+
+namespace rayscope::viewer {
+namespace fs = std::filesystem;
+namespace {
+
+const std::vector<std::string> environment_extensions{".hdr", ".exr", ".pfm"};
+
+}  // namespace
+
+void FilePrompts::ask(FileDialog::Question question, std::function<void(const fs::path&)> then) {
+    dialog_.emplace(std::move(question));
+    on_choice_ = std::move(then);
+}
+
+bool FilePrompts::has_unsaved_edits() const {
+    return workspace_.document() && workspace_.document()->has_unsaved_edits();
+}
+
+void FilePrompts::after_saving(std::function<void()> action) {
+    if (!has_unsaved_edits()) return action();
+    waiting_ = std::move(action);
+}
+
+void FilePrompts::open(const fs::path& file) {
+    if (std::ranges::count(environment_extensions, extension_of(file)) > 0 && workspace_.document()) {
+        return workspace_.load_environment(file);
+    }
+    after_saving([this, file] { workspace_.open(file); });
+}
+
+void FilePrompts::save(bool asks_for_name) {
+    fs::path file = workspace_.document()->source().value_or("scene");
+    if (!asks_for_name && extension_of(file) == ".toml") return workspace_.save(file);
+    ask({.verb = "Save", .extensions = {".toml"}, .start = file.replace_extension(".toml"), .writes = true},
+        [this](auto& chosen) { workspace_.save(chosen); });
+}
+
+void FilePrompts::follow(const Requests& requests) {
+    const Document* document = workspace_.document();
+    const fs::path folder = document ? document->source().value_or("scene").parent_path() / "." : ".";
+    if (requests.open) {
+        ask({"Open", options_.extensions, folder, preferences_.recent_files}, [this](auto& file) { open(file); });
+    }
+    if (!workspace_.is_editable()) return;
+    if (requests.reload) workspace_.reload();
+    if (requests.save || requests.save_as) save(requests.save_as);
+    if (requests.choose_environment) {
+        ask({"Open", environment_extensions, folder}, [this](auto& file) { workspace_.load_environment(file); });
+    }
+}
+
+void FilePrompts::ask_about_edits() {
+    if (!begin_dialog("unsaved")) return;
+    text("The edits of " + name_of_source(workspace_.document()->source()) + " have not been saved.");
+    const bool saves = button("Save", workspace_.is_editable());
+    ImGui::SameLine();
+    const bool discards = button("Discard them");
+    ImGui::SameLine();
+    const bool cancels = cancel_button();
+    end_dialog(saves || discards || cancels);
+    if (saves) save(false);
+    if (discards) waiting_();
+    if (discards || cancels) waiting_ = nullptr;
+}
+
+void FilePrompts::show() {
+    if (dialog_) {
+        if (!dialog_->show()) return;
+        const std::optional<fs::path> choice = std::exchange(dialog_, std::nullopt)->choice();
+        if (choice) on_choice_(*choice);
+    }
+    if (!waiting_ || workspace_.is_saving()) return;
+    if (has_unsaved_edits()) return ask_about_edits();
+    std::exchange(waiting_, nullptr)();
+}
+
+}  // namespace rayscope::viewer

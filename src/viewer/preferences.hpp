@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "viewer/state.hpp"
+
+namespace rayscope::viewer {
+
+/// What the viewer remembers from one run to the next, in viewer.json.
+class Preferences {
+public:
+    /// Also sets which panels `state` shows. A file that cannot be read gives a warning, and is never overwritten.
+    Preferences(std::filesystem::path file, State& state);
+
+    void store(const State& state) const;
+
+    void note_opened(const std::filesystem::path& file);
+
+    std::optional<ivec2> window_size;                 ///< in pixels
+    std::vector<std::filesystem::path> recent_files;  ///< the newest first
+
+private:
+    std::filesystem::path file_;  ///< empty where nothing is to be stored
+};
+
+}  // namespace rayscope::viewer

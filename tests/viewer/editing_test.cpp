@@ -1,0 +1,147 @@
+// Work in the real window: edits, files and kernels.
+
+#include "core/files.hpp"
+#include "fixture.hpp"
+
+namespace rayscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// Within the green square, and clear of the editor.
+constexpr vec2 on_green{0.55, 0.4};
+
+class Editing : public ViewerWindow {
+protected:
+    void select_the_green_square() {
+        desktop.xdotool("mousemove 480 200 click 1");
+        ASSERT_TRUE(window_comes_to([](Picture p) { return !shows(p, {0.98, 0.5}, purple); })) << "the editor opens";
+    }
+
+    /// Along X, by the editor's first field.
+    void drag_it_away() {
+        desktop.xdotool(
+            "mousemove 690 226 sleep 0.3 mousedown 1 sleep 0.3 mousemove 720 226 sleep 0.3 mousemove 890 226");
+        ASSERT_TRUE(window_shows(on_green, yellow)) << "what lay behind it shows";
+        desktop.xdotool("mouseup 1");
+    }
+
+    void type_in_the_dialog(const std::string& keys, const std::string& words) {
+        desktop.xdotool("key " + keys);
+        ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; })) << "the window is dimmed";
+        desktop.xdotool("sleep 0.5 type " + words);
+        desktop.xdotool("sleep 0.3 key Return");
+    }
+};
+
+TEST_F(Editing, SelectsEditsUndoesSavesAndReopens) {
+    start_without_overlay();
+    select_the_green_square();
+    drag_it_away();
+    desktop.xdotool("sleep 0.3 key ctrl+z");
+    ASSERT_TRUE(window_shows(on_green, green));
+    desktop.xdotool("key ctrl+shift+z");
+    ASSERT_TRUE(window_shows(on_green, yellow));
+
+    desktop.xdotool("key Tab mousemove 300 300 click 5");
+    type_in_the_dialog("ctrl+shift+s", "edited");
+    ASSERT_TRUE(says("saved"));
+    desktop.xdotool("key F12");
+    ASSERT_TRUE(says("rayscope-001.png"));
+    EXPECT_EQ(read_file(folder / "squares.toml"), squares_scene());
+
+    launch({folder / "edited.toml"});
+    ASSERT_TRUE(window_shows(on_green, yellow));
+    EXPECT_TRUE(window_comes_to([](Picture p) {
+        return shows(p, {0.81, 0.75}, purple) && shows(p, {0.78, 0.75}, grey);
+    })) << "it opens with the view that was saved";
+}
+
+TEST_F(Editing, AsksBeforeItQuitsWithUnsavedEdits) {
+    start_without_overlay();
+    select_the_green_square();
+    drag_it_away();
+    desktop.ask_to_close();
+    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; }));
+    desktop.xdotool("sleep 0.3 key Escape");
+    ASSERT_TRUE(window_shows({0.01, 0.01}, purple));
+    desktop.xdotool("key ctrl+s");
+    ASSERT_TRUE(says("saved"));
+    desktop.ask_to_close();
+    EXPECT_EQ(program->exit_status(), 0);
+    EXPECT_NE(read_file(folder / "squares.toml"), squares_scene());
+}
+
+TEST_F(Editing, ReloadsAChangedFileAndKeepsTheView) {
+    start_without_overlay();
+    desktop.xdotool("key c");
+    ASSERT_TRUE(window_shows({0.4, 0.4}, yellow));
+    folder.write("squares.toml", "version = [");
+    ASSERT_TRUE(says("squares.toml:1"));
+    folder.write("squares.toml", squares_scene("[0, 1, 1]"));
+    EXPECT_TRUE(window_comes_to([](Picture p) { return shows(p, {0.99, 0.5}, cyan) && shows(p, {0.4, 0.4}, yellow); }));
+}
+
+TEST_F(Editing, OpensAFileByNameAndRemembersItAndTheWindow) {
+    folder.write("cyan.toml", squares_scene("[0, 1, 1]"));
+    start_without_overlay();
+    type_in_the_dialog("ctrl+o", "cyan.toml");
+    ASSERT_TRUE(window_shows({0.99, 0.5}, cyan));
+    desktop.xdotool("windowsize %1 700 500");
+    ASSERT_TRUE(window_comes_to([](Picture p) { return p.width == 700; }));
+    desktop.ask_to_close();
+    ASSERT_EQ(program->exit_status(), 0);
+    EXPECT_THAT(read_file(folder / "rayscope/viewer.json"), HasSubstr((folder / "cyan.toml").string()));
+
+    launch({folder.write("plain.toml", "version = 1\nenvironment = { type = 'color', color = 1e3 }")});
+    EXPECT_TRUE(window_comes_to([](Picture p) {
+        return p.width == 700 && shows(p, {0.2, 0.2}, Color(255));
+    })) << "with the panel still hidden";
+}
+
+TEST_F(Editing, KeepsTheLastGoodKernelsAndThePreviousOnesAsSideA) {
+    const std::string good = read_file(project_file("kernels/entry/film.cl"));
+    folder.write("kernels/entry/film.cl", good);
+    start_without_overlay({"--kernels", folder / "kernels"});
+
+    folder.write("kernels/entry/film.cl", good + "\nnot_a_type broken;\n");
+    ASSERT_TRUE(says("not_a_type"));
+    EXPECT_TRUE(window_comes_to([](Picture p) { return !shows(p, {0.97, 0.96}, purple); })) << "the log is shown";
+    desktop.xdotool("key c");
+    ASSERT_TRUE(window_shows({0.4, 0.2}, yellow));
+    desktop.xdotool("key c");
+
+    std::string swapped = good;
+    const std::string shown = "tone_map(exposure * color,";
+    swapped.replace(swapped.find(shown), shown.size(), "tone_map(exposure * color.zyx,");
+    folder.write("kernels/entry/film.cl", swapped);
+    ASSERT_TRUE(window_shows({0.4, 0.2}, blue));
+    desktop.xdotool("key space");
+    EXPECT_TRUE(window_shows({0.4, 0.2}, red));
+}
+
+TEST_F(Editing, OrbitsAboutADoubleClickAndFocusesOnAShiftClick) {
+    start_without_overlay();
+    desktop.xdotool("mousemove 300 150 keydown shift click 1 keyup shift");
+    EXPECT_TRUE(says("focused at 1;"));
+    desktop.xdotool("mousemove 300 450 click --repeat 2 --delay 60 1");
+    EXPECT_TRUE(window_comes_to([](Picture p) {
+        return shows(p, {0.45, 0.45}, blue) && shows(p, {0.55, 0.55}, blue);
+    }));
+}
+
+TEST_F(Editing, PlaysACameraPath) {
+    launch({folder.write("path.toml", squares_scene() + R"(
+        [[path]]
+        time = 0
+        position = [0, 0, -1]
+        [[path]]
+        time = 60
+        position = [0, 0, -1])")});
+    ASSERT_TRUE(window_shows(on_green, green));
+    desktop.xdotool("mousemove 700 300 key k");
+    EXPECT_TRUE(window_shows(on_green, yellow));
+}
+
+}  // namespace
+}  // namespace rayscope::test
