@@ -11,13 +11,13 @@
 namespace rayscope {
 namespace {
 
-ImageLayer exr_layer(Layer layer, FloatImage image) {
-    if (layer == Layer::picture) return {"", "RGBA", std::move(image)};
+std::pair<std::string, ImageLayer> exr_layer(Layer layer, FloatImage image) {
+    if (layer == Layer::picture) return {"", {"RGBA", std::move(image)}};
     const char* channels = layer == Layer::albedo   ? "RGB"
                            : layer == Layer::normal ? "XYZ"
                            : layer == Layer::depth  ? "Z"
                                                     : "Y";
-    return {std::string(name_of(layer)), channels, std::move(image)};
+    return {std::string(name_of(layer)), {channels, std::move(image)}};
 }
 
 }  // namespace
@@ -34,18 +34,21 @@ void render_picture(const Context& context, const DeviceOptions& device, const S
 
     const Stopwatch watch;
     StillTotals totals;
-    std::vector<ImageLayer> layers;
+    std::map<std::string, ImageLayer> layers;
     for (const Layer layer : job.layers) {
         view.trace.layer = layer;
         ProgressBar progress(fmt::format("Rendering the {}", name_of(layer)));
-        const StillTotals more = render_still(renderer, view, job.samples, [&](double share) { progress.show(share); });
-        totals = {totals.rays + more.rays, totals.dropped_samples + more.dropped_samples};
-        if (job.layers.size() > 1) layers.push_back(exr_layer(layer, renderer.read_radiance()));
+        double done = 0;
+        totals += render_still(renderer, view, job.samples, [&](uint32_t samples) {
+            progress.show((done += samples) / job.samples);
+            return true;
+        });
+        if (job.layers.size() > 1) layers.insert(exr_layer(layer, renderer.read_radiance()));
     }
     const double seconds = watch.milliseconds() / 1000;
 
     if (!layers.empty()) {
-        write_exr_layers(job.file, layers);
+        write_exr_layers(job.file, {std::move(layers)});
     } else if (const ImageFormat format = image_format_of(job.file);
                format == ImageFormat::exr || format == ImageFormat::pfm) {
         write_image(job.file, renderer.read_radiance());

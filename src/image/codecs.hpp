@@ -1,11 +1,10 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "image/image.hpp"
-#include "image/write.hpp"
+#include "image/layers.hpp"
 
 /// The formats behind read.hpp and write.hpp. Their errors give the cause, and the caller adds the file.
 namespace rayscope::codecs {
@@ -31,11 +30,12 @@ ByteImage decode_with_stb(std::string_view bytes);
 ByteImage decode_webp(std::string_view bytes);
 FloatImage decode_radiance(std::string_view bytes);
 FloatImage decode_exr(std::string_view bytes);
+LayeredImage decode_exr_layers(std::string_view bytes);
 FloatImage decode_pfm(std::string_view bytes);
 
 std::string encode_png(const ByteImage& image);
 std::string encode_jpeg(const ByteImage& image);
-std::string encode_exr(std::span<const ImageLayer> layers);
+std::string encode_exr(const LayeredImage& image);
 std::string encode_pfm(const FloatImage& image);
 
 }  // namespace rayscope::codecs

@@ -5,6 +5,7 @@
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
+#include <ImfStringAttribute.h>
 #include <ImfThreading.h>
 
 #include <mutex>
@@ -36,39 +37,89 @@ size_t most_pixels_a_byte_by(Imf::Compression method) {
     return method == Imf::DWAA_COMPRESSION || method == Imf::DWAB_COMPRESSION ? block_of_deflated : deflated;
 }
 
-FloatImage read_pixels(Imf::InputFile& file, size_t file_size) {
+/// Throws unless the file can hold this many images of its size.
+ivec2 checked_size(const Imf::InputFile& file, size_t file_size, size_t images) {
+    if (!file.isComplete()) throw Error("the image is cut short");
+    const Imath::V2i size = file.header().dataWindow().size() + Imath::V2i(1);
+    check_capacity(file_size / images, most_pixels_a_byte_by(file.header().compression()), size.x, size.y);
+    return {size.x, size.y};
+}
+
+void read_into(Imf::InputFile& file, const Imf::FrameBuffer& frame) {
+    file.setFrameBuffer(frame);
+    file.readPixels(file.header().dataWindow().min.y, file.header().dataWindow().max.y);
+}
+
+FloatImage read_picture(Imf::InputFile& file, size_t file_size) {
     const Imath::Box2i window = file.header().dataWindow();
     const Imf::ChannelList& channels = file.header().channels();
     const bool grey = !channels.findChannel("R");
     if (grey && !channels.findChannel("Y")) throw Error("the image has neither R, G and B channels nor a Y channel");
     if (channels.findChannel("RY")) throw Error("luminance and chroma channels are not supported; save it as RGB");
-    if (!file.isComplete()) throw Error("the image is cut short");
 
-    const int width = window.max.x - window.min.x + 1, height = window.max.y - window.min.y + 1;
-    check_capacity(file_size, most_pixels_a_byte_by(file.header().compression()), width, height);
-    FloatImage image(width, height);
+    const ivec2 size = checked_size(file, file_size, 1);
+    FloatImage image(size.x, size.y);
     Imf::FrameBuffer frame;
     frame.insert(grey ? "Y" : "R", slice_of(image, 0, window));
     frame.insert("G", slice_of(image, 1, window));
     frame.insert("B", slice_of(image, 2, window));
     frame.insert("A", slice_of(image, 3, window, 1));
-    file.setFrameBuffer(frame);
-    file.readPixels(window.min.y, window.max.y);
+    read_into(file, frame);
     if (grey) {
         for (vec4& pixel : image.pixels) pixel.g = pixel.b = pixel.r;
     }
     return image;
 }
 
-}  // namespace
+Imf::FrameBuffer frame_of(const LayeredImage& image, const Imath::Box2i& window) {
+    Imf::FrameBuffer frame;
+    for (const auto& [name, layer] : image.layers) {
+        for (int component = 0; component < std::ssize(layer.channels); ++component) {
+            frame.insert((name.empty() ? "" : name + ".") + layer.channels[component],
+                         slice_of(layer.image, component, window));
+        }
+    }
+    return frame;
+}
 
-FloatImage decode_exr(std::string_view bytes) {
+/// With their channels, and no pixels yet.
+std::map<std::string, ImageLayer> layers_of(const Imf::ChannelList& channels) {
+    std::map<std::string, ImageLayer> layers;
+    for (auto channel = channels.begin(); channel != channels.end(); ++channel) {
+        const std::string name = channel.name();
+        const size_t dot = name.rfind('.');
+        if (name.substr(dot + 1).size() != 1) continue;
+        std::string& letters = layers[dot == name.npos ? "" : name.substr(0, dot)].channels;
+        if (letters.size() < 4) letters += name.back();
+    }
+    for (auto& [name, layer] : layers) {
+        std::ranges::stable_sort(layer.channels, {}, [](char letter) { return std::string_view("RGBA").find(letter); });
+    }
+    return layers;
+}
+
+LayeredImage read_layers(Imf::InputFile& file, size_t file_size) {
+    const Imf::Header& header = file.header();
+    LayeredImage image{layers_of(header.channels())};
+    if (image.layers.empty()) throw Error("the image has no channel such as R or NAME.R");
+    const ivec2 size = checked_size(file, file_size, image.layers.size());
+    for (auto& [name, layer] : image.layers) layer.image = FloatImage(size.x, size.y, {0, 0, 0, 1});
+    read_into(file, frame_of(image, header.dataWindow()));
+    for (auto attribute = header.begin(); attribute != header.end(); ++attribute) {
+        const auto* text = header.findTypedAttribute<Imf::StringAttribute>(attribute.name());
+        if (text) image.attributes[attribute.name()] = text->value();
+    }
+    return image;
+}
+
+template <class Read>
+auto decode_with(Read read, std::string_view bytes) {
     configure_library();
     try {
         Imf::StdISStream stream;
         stream.str(std::string(bytes));
         Imf::InputFile file(stream);
-        return read_pixels(file, bytes.size());
+        return read(file, bytes.size());
     } catch (const Iex::BaseExc& error) {
         // The library starts with a sentence that names the stream, which has no name.
         const std::string_view message = error.what();
@@ -77,22 +128,30 @@ FloatImage decode_exr(std::string_view bytes) {
     }
 }
 
-std::string encode_exr(std::span<const ImageLayer> layers) {
+}  // namespace
+
+FloatImage decode_exr(std::string_view bytes) {
+    return decode_with(read_picture, bytes);
+}
+
+LayeredImage decode_exr_layers(std::string_view bytes) {
+    return decode_with(read_layers, bytes);
+}
+
+std::string encode_exr(const LayeredImage& image) {
     configure_library();
-    Imf::Header header(layers[0].image.width, layers[0].image.height);
-    Imf::FrameBuffer frame;
-    for (const auto& [name, letters, image] : layers) {
-        for (int component = 0; component < std::ssize(letters); ++component) {
-            const std::string channel = (name.empty() ? "" : name + ".") + letters[component];
-            header.channels().insert(channel, Imf::Channel(Imf::FLOAT));
-            frame.insert(channel, slice_of(image, component, header.dataWindow()));
-        }
+    const FloatImage& first = image.layers.begin()->second.image;
+    Imf::Header header(first.width, first.height);
+    for (const auto& [name, text] : image.attributes) header.insert(name, Imf::StringAttribute(text));
+    const Imf::FrameBuffer frame = frame_of(image, header.dataWindow());
+    for (auto slice = frame.begin(); slice != frame.end(); ++slice) {
+        header.channels().insert(slice.name(), Imf::Channel(Imf::FLOAT));
     }
     Imf::StdOSStream stream;
     {
         Imf::OutputFile file(stream, header);
         file.setFrameBuffer(frame);
-        file.writePixels(layers[0].image.height);
+        file.writePixels(first.height);
     }
     return stream.str();
 }

@@ -69,4 +69,10 @@ FloatImage read_float_image(const std::filesystem::path& path) {
     return decode_named([&](std::string_view) { return to_linear(image); }, bytes, path.string());
 }
 
+LayeredImage read_exr_layers(const std::filesystem::path& path) {
+    const std::string bytes = read_file(path);
+    if (float_decoder_for(bytes) != codecs::decode_exr) throw Error("{}: it is not an EXR image", path.string());
+    return decode_named(codecs::decode_exr_layers, bytes, path.string());
+}
+
 }  // namespace rayscope

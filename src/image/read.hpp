@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "image/image.hpp"
+#include "image/layers.hpp"
 
 /// Each throws an Error that names the file and the cause.
 namespace rayscope {
@@ -15,5 +15,8 @@ ByteImage read_byte_image(const std::filesystem::path& path);
 
 /// Radiance HDR, OpenEXR or PFM. A format of decode_image is taken as sRGB.
 FloatImage read_float_image(const std::filesystem::path& path);
+
+/// Of an EXR, without the channels whose names do not end in a single letter. A missing alpha is 1.
+LayeredImage read_exr_layers(const std::filesystem::path& path);
 
 }  // namespace rayscope

@@ -32,28 +32,33 @@ ImageFormat image_format_of(const std::filesystem::path& path) {
 
 void write_image(const std::filesystem::path& path, const ByteImage& image) {
     const ImageFormat format = image_format_of(path);
-    if (format != ImageFormat::png && format != ImageFormat::jpeg) {
+    if (is_linear(format)) {
         throw UsageError("{}: an 8-bit image needs a name that ends in .png or .jpg", path.string());
     }
     write_encoded(path, image, format == ImageFormat::png ? codecs::encode_png : codecs::encode_jpeg);
 }
 
 void write_image(const std::filesystem::path& path, const FloatImage& image) {
-    if (image_format_of(path) == ImageFormat::pfm) return write_encoded(path, image, codecs::encode_pfm);
-    const ImageLayer picture{.channels = "RGBA", .image = image};
-    write_exr_layers(path, {&picture, 1});
+    const ImageFormat format = image_format_of(path);
+    if (!is_linear(format)) throw UsageError("{}: the name must end in .exr or .pfm", path.string());
+    if (format == ImageFormat::pfm) return write_encoded(path, image, codecs::encode_pfm);
+    LayeredImage picture;
+    picture.layers[""] = {"RGBA", image};
+    write_exr_layers(path, picture);
 }
 
-void write_exr_layers(const std::filesystem::path& path, std::span<const ImageLayer> layers) {
-    if (image_format_of(path) != ImageFormat::exr) throw UsageError("{}: the name must end in .exr", path.string());
-    const auto misfits = [&](const ImageLayer& layer) {
-        return layer.image.width != layers[0].image.width || layer.image.height != layers[0].image.height ||
-               layer.channels.empty() || layer.channels.size() > 4;
+void write_exr_layers(const std::filesystem::path& path, const LayeredImage& image) {
+    const auto& layers = image.layers;
+    const auto misfits = [&](const auto& named) {
+        const ImageLayer& layer = named.second;
+        const FloatImage& first = layers.begin()->second.image;
+        return layer.image.width != first.width || layer.image.height != first.height || layer.channels.empty() ||
+               layer.channels.size() > 4;
     };
     if (layers.empty() || std::ranges::any_of(layers, misfits)) {
         throw Error("{}: cannot write: layers need one size, and one to four channels each", path.string());
     }
-    write_encoded(path, layers[0].image, [&](const FloatImage&) { return codecs::encode_exr(layers); });
+    write_encoded(path, layers.begin()->second.image, [&](const FloatImage&) { return codecs::encode_exr(image); });
 }
 
 }  // namespace rayscope

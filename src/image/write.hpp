@@ -1,15 +1,18 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
-#include <string>
 
-#include "image/image.hpp"
+#include "image/layers.hpp"
 
 /// The extension picks the format. A file is written whole or not at all.
 namespace rayscope {
 
 enum class ImageFormat { png, jpeg, exr, pfm };
+
+/// Whether it holds a FloatImage.
+inline bool is_linear(ImageFormat format) {
+    return format == ImageFormat::exr || format == ImageFormat::pfm;
+}
 
 /// Throws a UsageError that lists the known extensions.
 ImageFormat image_format_of(const std::filesystem::path& path);
@@ -20,13 +23,7 @@ void write_image(const std::filesystem::path& path, const ByteImage& image);
 /// EXR of 32-bit RGBA, or PFM.
 void write_image(const std::filesystem::path& path, const FloatImage& image);
 
-struct ImageLayer {
-    std::string name;      ///< empty for the picture itself
-    std::string channels;  ///< one letter for each leading component to write, such as "RGB" or "Z"
-    FloatImage image;
-};
-
-/// One EXR with the channels NAME.LETTER of layers of one size.
-void write_exr_layers(const std::filesystem::path& path, std::span<const ImageLayer> layers);
+/// An EXR of 32-bit channels, whatever the extension.
+void write_exr_layers(const std::filesystem::path& path, const LayeredImage& image);
 
 }  // namespace rayscope

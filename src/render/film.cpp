@@ -112,16 +112,30 @@ void Film::show(const DisplaySettings& settings, const FrameTarget& target) {
     }
 }
 
+void Film::load(const FloatImage& radiance, std::span<const uint32_t> dropped) {
+    std::vector<uint32_t> flags(radiance.pixels.size());
+    std::ranges::transform(dropped, flags.begin(), [](uint32_t count) { return count & PIXEL_IS_BACKGROUND; });
+    queue_.write("film upload", sums_, std::as_bytes(std::span(radiance.pixels)), Queue::Blocks::yes);
+    queue_.write("film upload", dropped_, std::as_bytes(std::span(flags)), Queue::Blocks::yes);
+    samples_ = 1;
+}
+
+std::vector<uint32_t> Film::read_dropped() {
+    const ivec2 size = view_.rendered_region().size;
+    std::vector<uint32_t> dropped(size_t{1} * size.x * size.y);
+    queue_.read("read back", dropped_, region_in(window_, sizeof(uint32_t)), dropped.data());
+    queue_.finish();
+    return dropped;
+}
+
 FloatImage Film::read_radiance() {
     const ivec2 size = view_.rendered_region().size;
     FloatImage image(size.x, size.y);
     if (samples_ == 0) return image;
-    std::vector<uint32_t> dropped(image.pixels.size());
+    const std::vector<uint32_t> dropped = read_dropped();
     queue_.read("read back", shown_, region_in(window_, sizeof(vec4)), image.pixels.data());
-    queue_.read("read back", dropped_, region_in(window_, sizeof(uint32_t)), dropped.data());
     queue_.finish();
-    for (size_t i = 0; i < dropped.size(); ++i)
-        image.pixels[i] /= gpu::kept_samples(samples_, dropped[i]);
+    for (size_t i = 0; i < dropped.size(); ++i) image.pixels[i] /= gpu::kept_samples(samples_, dropped[i]);
     return image;
 }
 

@@ -31,7 +31,11 @@ public:
     /// The target gets the whole image. Around a region it keeps what was last shown there, and its exposure.
     void show(const DisplaySettings& settings, const FrameTarget& target);
 
-    /// Of the region. Both wait for the queue.
+    /// Fills an empty film of a whole image, as if with one sample. `dropped` may be empty.
+    void load(const FloatImage& radiance, std::span<const uint32_t> dropped);
+
+    /// Of the region. All wait for the queue.
+    std::vector<uint32_t> read_dropped();
     FloatImage read_radiance();
     ByteImage read_picture(const DisplaySettings& settings);
 

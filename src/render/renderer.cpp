@@ -272,6 +272,10 @@ const Device& Renderer::device() const {
     return state_->context.device();
 }
 
+const View& Renderer::view() const {
+    return state_->view;
+}
+
 uint64_t Renderer::scene_bytes() const {
     uint64_t bytes = 0;
     for (const Memory& buffer : state_->scene.buffers) bytes += buffer.bytes;
@@ -343,6 +347,20 @@ FloatImage Renderer::read_radiance() {
 
 ByteImage Renderer::read_picture(const DisplaySettings& display) {
     return state_->film.read_picture(display);
+}
+
+Tally Renderer::read_tally() {
+    Film& film = state_->film;
+    return {SampleSet(state_->view.first_sample, film.samples()), film.read_radiance(), film.read_dropped()};
+}
+
+ByteImage Renderer::develop(const Tally& tally, Layer layer, const DisplaySettings& display) {
+    View view{.size = {tally.mean.width, tally.mean.height}, .trace = state_->view.trace};
+    view.trace.layer = layer;
+    set_view(view);
+    restart();
+    state_->film.load(tally.mean, tally.dropped);
+    return read_picture(display);
 }
 
 const std::vector<std::string>& Renderer::warnings() const {

@@ -9,6 +9,7 @@
 #include "render/method.hpp"
 #include "render/options.hpp"
 #include "render/scene_changes.hpp"
+#include "render/tally.hpp"
 #include "render/view.hpp"
 #include "scene/scene.hpp"
 
@@ -51,6 +52,7 @@ public:
     std::vector<KernelMemory> kernel_memory() const;
 
     const Device& device() const;
+    const View& view() const;
 
     /// What the scene takes on the device.
     uint64_t scene_bytes() const;
@@ -78,6 +80,12 @@ public:
     /// The film once the frames in flight have finished: linear, or as the screen shows it.
     FloatImage read_radiance();
     ByteImage read_picture(const DisplaySettings& display);
+
+    /// The linear film, with what it takes to add it to another.
+    Tally read_tally();
+
+    /// As read_picture, of samples from anywhere. They take the place of the view and the film.
+    ByteImage develop(const Tally& tally, Layer layer, const DisplaySettings& display);
 
     /// What had to give way for the scene to fit the device.
     const std::vector<std::string>& warnings() const;

@@ -7,13 +7,25 @@
 namespace rayscope {
 
 struct StillTotals {
+    uint64_t samples = 0;  ///< a pixel
     uint64_t rays = 0;
     uint64_t dropped_samples = 0;
+
+    void operator+=(const StillTotals& more) {
+        samples += more.samples;
+        rays += more.rays;
+        dropped_samples += more.dropped_samples;
+    }
 };
 
-/// Renders `view` afresh until each pixel has `samples`. `progress` gets the share that is done.
-StillTotals render_still(Renderer& renderer, const View& view, int samples,
-                         const std::function<void(double)>& progress = {});
+/// Hears how many samples a pixel each frame added. After a no, only the frame in flight is finished.
+using KeepGoing = std::function<bool(uint32_t samples)>;
+
+/// Gives each pixel of the renderer's view `samples` more.
+StillTotals add_samples(Renderer& renderer, int samples, const KeepGoing& keep_going = {});
+
+/// Renders `view` afresh until each pixel has `samples`.
+StillTotals render_still(Renderer& renderer, const View& view, int samples, const KeepGoing& keep_going = {});
 
 /// The share of pixels that agree within `tolerance` of their value.
 double agreeing_share(const FloatImage& a, const FloatImage& b, float tolerance = 1e-3f);

@@ -58,17 +58,38 @@ TEST_F(Images, ExrAndPfmKeepEveryBit) {
 }
 
 TEST_F(Images, ExrLayersLieBesideThePicture) {
-    std::vector<ImageLayer> layers{{"", "RGBA", FloatImage(17, 13, vec4(0.25f))}, {"depth", "Z", radiances()}};
-    write_exr_layers(folder / "a.exr", layers);
-    EXPECT_EQ(read_float_image(folder / "a.exr").pixels, layers[0].image.pixels);
+    LayeredImage image{{{"", {"RGBA", FloatImage(17, 13, vec4(0.25f))}}, {"depth", {"Z", radiances()}}}};
+    write_exr_layers(folder / "a.exr", image);
+    EXPECT_EQ(read_float_image(folder / "a.exr").pixels, image.layers[""].image.pixels);
     EXPECT_THAT(read_file(folder / "a.exr"), testing::HasSubstr("depth.Z"));
-    layers[1].image = FloatImage(1, 1);
-    EXPECT_THAT([&] { write_exr_layers(folder / "a.exr", layers); }, fails_with("a.exr", "one size"));
+    image.layers["depth"].image = FloatImage(1, 1);
+    EXPECT_THAT([&] { write_exr_layers(folder / "a.exr", image); }, fails_with("a.exr", "one size"));
+}
+
+TEST_F(Images, ExrLayersAndAttributesComeBack) {
+    const LayeredImage image{{{"", {"RGBA", radiances()}}, {"a.b", {"XYZ", radiances()}}},
+                             {{"a.name.that.is.longer.than.31.letters", "\xFF 1"}, {"empty", ""}}};
+    write_exr_layers(folder / "a.state", image);
+    const LayeredImage read = read_exr_layers(folder / "a.state");
+    EXPECT_EQ(read.attributes, image.attributes);
+    ASSERT_EQ(read.layers.size(), 2);
+    for (const auto& [name, layer] : image.layers) {
+        EXPECT_EQ(read.layers.at(name).channels, layer.channels);
+        EXPECT_EQ(read.layers.at(name).image.pixels, layer.image.pixels);
+    }
+}
+
+TEST_F(Images, ExrLayersThatAreCutAnywhereAreRefused) {
+    write_image(folder / "a.exr", radiances());
+    const std::string bytes = read_file(folder / "a.exr");
+    for (size_t length = 0; length < bytes.size(); length += 7) {
+        const auto cut = folder.write("cut.exr", bytes.substr(0, length));
+        EXPECT_THAT([&] { read_exr_layers(cut); }, fails_with("cut.exr")) << length;
+    }
 }
 
 TEST_F(Images, GreyExrFillsAllChannels) {
-    const ImageLayer grey{"", "Y", FloatImage(1, 1, vec4(3, 0, 0, 0))};
-    write_exr_layers(folder / "a.exr", {&grey, 1});
+    write_exr_layers(folder / "a.exr", {{{"", {"Y", FloatImage(1, 1, vec4(3, 0, 0, 0))}}}});
     EXPECT_EQ(read_float_image(folder / "a.exr").at(0, 0), vec4(3, 3, 3, 1));
 }
 
