@@ -21,7 +21,7 @@ public:
     /// The heading in the help of those that follow.
     void group(std::string heading) { heading_ = std::move(heading); }
 
-    /// A name without dashes is positional.
+    /// A name without dashes is positional. If that is repeatable, it takes one or more words.
     void option(const std::string& name, const std::string& value, const std::string& help, const Reader& read,
                 Need need = Need::optional);
     void flag(const std::string& name, const std::string& help, bool& is_given);

@@ -17,6 +17,7 @@ public:
 
 std::unique_ptr<Command> view_command();
 std::unique_ptr<Command> render_command();
+std::unique_ptr<Command> merge_command();
 std::unique_ptr<Command> bench_command();
 std::unique_ptr<Command> ab_command();
 std::unique_ptr<Command> tune_command();

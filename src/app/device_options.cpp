@@ -1,7 +1,9 @@
 #include "app/device_options.hpp"
 
+#include <set>
+
 #include "app/profile.hpp"
-#include "core/error.hpp"
+#include "app/values.hpp"
 #include "core/log.hpp"
 
 namespace rayscope {
@@ -29,7 +31,9 @@ void DeviceOptions::declare(Arguments& arguments, bool has_window) {
 
 void DeviceOptions::declare_device(Arguments& arguments) {
     arguments.group("Device");
-    arguments.option("--device", "INDEX|NAME", "Default: the best GPU, else the CPU",
+    std::string help = "Default: the best GPU, else the CPU";
+    if (takes_several) help += "\nall, or a list such as 0,2, shares the samples by speed";
+    arguments.option("--device", takes_several ? "INDEX|NAME|all" : "INDEX|NAME", help,
                      [this](auto& text) { device = text; });
 }
 
@@ -46,8 +50,37 @@ Strategy DeviceOptions::strategy(const Device& chosen) const {
     return strategy;
 }
 
+bool DeviceOptions::names_several() const {
+    return device == "all" ||
+           (device.find(',') != device.npos && device.find_first_not_of("0123456789,") == device.npos);
+}
+
 Context DeviceOptions::open() const {
+    if (names_several()) throw UsageError("--device {}: only `render` uses several devices", device);
     return Context(select_device(list_devices(), device));
+}
+
+std::vector<Context> DeviceOptions::open_several() const {
+    if (!names_several()) return {open()};
+    const std::vector<Device> devices = list_devices();
+    std::set<int> chosen;
+    for (const std::string& choice : split(device == "all" ? "" : device, ',')) {
+        chosen.insert(select_device(devices, choice).index);
+    }
+    std::vector<Context> contexts;
+    for (const Device& candidate : devices) {
+        try {
+            if (device == "all" || chosen.contains(candidate.index)) contexts.emplace_back(candidate);
+        } catch (const Error& error) {
+            warn_of_leaving_out(candidate, error);
+        }
+    }
+    if (contexts.empty()) throw Error("--device {}: no device could be opened", device);
+    return contexts;
+}
+
+void warn_of_leaving_out(const Device& device, const Error& error) {
+    log::warning(fmt::format("device {} is left out: {}", device.index, error.what()));
 }
 
 }  // namespace rayscope

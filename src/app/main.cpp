@@ -17,7 +17,8 @@ void Arguments::option(const std::string& name, const std::string& value, const 
         return true;
     };
     CLI::Option* option = app_.add_option(name, read_all, help)->type_name(value)->group(heading_);
-    option->required(need == Need::required);
+    const bool is_list = option->get_positional() && need == Need::repeatable;
+    option->required(need == Need::required || is_list)->allow_extra_args(is_list);
     option->multi_option_policy(need == Need::repeatable ? CLI::MultiOptionPolicy::TakeAll
                                                          : CLI::MultiOptionPolicy::TakeLast);
 }
@@ -40,6 +41,7 @@ ExitStatus run(std::vector<std::string> words) {
         {"view", "Open the viewer (the default)", view_command()},
 #endif
         {"render", "Write a picture to a file", render_command()},
+        {"merge", "Join partial renders", merge_command()},
         {"bench", "Time frames without a window", bench_command()},
         {"ab", "Say whether B is faster than A", ab_command()},
         {"tune", "Find and store this device's best strategies", tune_command()},

@@ -2,74 +2,169 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "app/pictures/job_report.hpp"
+#include "app/pictures/stop_request.hpp"
 #include "app/progress.hpp"
 #include "core/log.hpp"
-#include "core/stopwatch.hpp"
 #include "image/write.hpp"
-#include "render/still.hpp"
 
 namespace rayscope {
 namespace {
 
-std::pair<std::string, ImageLayer> exr_layer(Layer layer, FloatImage image) {
-    if (layer == Layer::picture) return {"", {"RGBA", std::move(image)}};
-    const char* channels = layer == Layer::albedo   ? "RGB"
-                           : layer == Layer::normal ? "XYZ"
-                           : layer == Layer::depth  ? "Z"
-                                                    : "Y";
-    return {std::string(name_of(layer)), {channels, std::move(image)}};
+/// What the frames before a checkpoint's own must have been written with.
+Recipe recipe_of_sequence(const PictureJob& job, const DisplaySettings& display) {
+    if (job.frames.empty()) return {};
+    const Shot &first = job.frames.front(), &last = job.frames.back();
+    return {{"frames", fmt::format("{}-{} at {}-{} s", *first.frame, *last.frame, *first.seconds, *last.seconds)},
+            {"output", job.file.string()},
+            {"samples", SampleSet(job.view.first_sample, job.samples).text()},
+            {"exposure", fmt::format("{}{:+}", display.auto_exposure ? "auto" : "", display.exposure)},
+            {"tonemap", std::string(name_of(display.tone_map))}};
 }
+
+bool has_moving_parts(const Scene& scene) {
+    const Movers movers = movers_of(scene);
+    return !movers.instances.empty() || !movers.geometries.empty() ||
+           std::ranges::any_of(scene.lights, [](const Light& light) { return follows_node(light); });
+}
+
+class JobRun {
+public:
+    JobRun(Scene scene, const PictureJob& job, DeviceOptions device)
+        : scene_(std::move(scene)),
+          job_(job),
+          device_(std::move(device)),
+          view_(job.view),
+          wanted_(job.view.first_sample, job.samples),
+          shots_(job.frames.empty() ? std::vector<Shot>{{job.file, job.source.time.seconds}} : job.frames),
+          checkpoint_(job.checkpoint, recipe_of_sequence(job, scene_.settings.display)) {
+        if (job.checkpoint.file || image_format_of(job.file) == ImageFormat::exr) {
+            source_ = recipe_of_source(scene_, job.source, device_.render.kernel_folder);
+        }
+        resume();
+    }
+
+    void build(std::span<const Context> contexts) {
+        move_to(shots_[0]);
+        if (shots_.size() > 1 && has_moving_parts(scene_)) device_.render.movers = movers_of(scene_);
+        device_.render.denoises = view_.denoises;
+        {
+            const ProgressBar bar("Building the scene and its kernels");
+            crew_.emplace(contexts, device_, scene_, view_.trace);
+        }
+        for (const Crew::Member& member : crew_->members()) {
+            if (!member.has_failed) std::ranges::for_each(member.renderer->warnings(), log::warning);
+        }
+    }
+
+    void render_all(const Output& output) {
+        const Stopwatch watch;
+        progress_.emplace("Rendering");
+        for (const Shot& shot : shots_) {
+            if (!result_.written.empty()) {
+                if (stop_request::has_come()) break;
+                move_to(shot);
+                if (device_.render.movers) crew_->update(scene_);
+            }
+            write(shot, render(shot));
+        }
+        progress_.reset();
+        result_.seconds = watch.milliseconds() / 1000;
+        result_.was_stopped = result_.written.size() < shots_.size() || result_.written.back().samples < wanted_.size();
+        report_job(job_, result_, *crew_, output);
+    }
+
+private:
+    void move_to(const Shot& shot) {
+        if (!shot.frame) return;
+        job_.source.move_to(scene_, *shot.seconds);
+        view_.camera = scene_.cameras[0];
+    }
+
+    Recipe recipe_of(const Shot& shot) const {
+        Recipe recipe = recipe_of_shot(view_, job_.layers, shot.seconds);
+        recipe.insert(source_.begin(), source_.end());
+        return recipe;
+    }
+
+    /// Takes up the checkpoint's picture, and leaves out the frames that were written before it.
+    void resume() {
+        const auto found = std::ranges::find(shots_, checkpoint_.saved_frame(), &Shot::frame);
+        const Shot saved = found == shots_.end() ? shots_[0] : *found;
+        move_to(saved);
+        resumed_ = checkpoint_.resume(recipe_of(saved), wanted_);
+        resumed_frame_ = saved.frame;
+        for (const auto& [layer, tally] : resumed_) result_.resumed_samples += tally.samples.size();
+        std::erase_if(shots_, [&](const Shot& shot) { return shot.frame < saved.frame && exists(shot.file); });
+    }
+
+    bool keep_going(uint32_t samples) {
+        done_ += samples;
+        progress_->show(done_ / (shots_.size() * job_.layers.size() * job_.samples - result_.resumed_samples));
+        return !stop_request::has_come() && !checkpoint_.is_due();
+    }
+
+    /// Even after a request to stop, it gets some samples, so that the file is whole.
+    void render_layer(Picture& picture, Layer layer, const Shot& shot) {
+        View view = view_;
+        view.trace.layer = layer;
+        view.denoises &= layer == Layer::picture;
+        const KeepGoing on_frame = [this](uint32_t samples) { return keep_going(samples); };
+        Tally& tally = picture.layers[layer];
+        if (view.denoises) return tally.add(crew_->render_denoised(view, job_.samples, on_frame));
+        while (tally.samples != wanted_ && (tally.samples.empty() || !stop_request::has_come())) {
+            tally.add(crew_->render_round(view, wanted_.without(tally.samples), on_frame));
+            if (checkpoint_.is_due() && !tally.samples.empty()) checkpoint_.save(picture, shot.frame);
+        }
+    }
+
+    Picture render(const Shot& shot) {
+        Picture picture{job_.source.path.value_or("").filename().string(), recipe_of(shot), scene_.settings.display};
+        if (shot.frame == resumed_frame_) picture.layers = std::move(resumed_);
+        // The picture itself comes last, as the others take little time.
+        for (const Layer layer : std::set<Layer, std::greater<>>(job_.layers.begin(), job_.layers.end())) {
+            render_layer(picture, layer, shot);
+        }
+        if (stop_request::has_come() || &shot == &shots_.back()) checkpoint_.save(picture, shot.frame);
+        return picture;
+    }
+
+    void write(const Shot& shot, Picture picture) {
+        result_.written.push_back({shot, picture.samples()});
+        const Purpose purpose = picture.samples() < wanted_.size() ? Purpose::part : job_.purpose;
+        write_picture(shot.file, std::move(picture), purpose, [&](auto& tally, Layer layer, auto& display) {
+            Renderer& renderer = crew_->lead();
+            return view_.denoises ? renderer.read_picture(display) : renderer.develop(tally, layer, display);
+        });
+    }
+
+    Scene scene_;
+    const PictureJob& job_;
+    DeviceOptions device_;
+    View view_;
+    SampleSet wanted_;
+    std::vector<Shot> shots_;  ///< that are still to be written
+    Recipe source_;
+    Checkpoint checkpoint_;
+    std::map<Layer, Tally> resumed_;
+    std::optional<int> resumed_frame_;
+    std::optional<Crew> crew_;
+    std::optional<ProgressBar> progress_;
+    double done_ = 0;
+    JobResult result_;
+};
 
 }  // namespace
 
-void render_picture(const Context& context, const DeviceOptions& device, const Scene& scene, const PictureJob& job,
-                    const Output& output) {
-    const Strategy strategy = device.strategy(context.device());
-    View view = job.view;
-    view.trace.layer = job.layers[0];
-    std::optional<ProgressBar> bar(std::in_place, "Building the scene and its kernels");
-    Renderer renderer(context, scene, strategy, view.trace, device.render);
-    bar.reset();
-    for (const std::string& warning : renderer.warnings()) log::warning(warning);
-
-    const Stopwatch watch;
-    StillTotals totals;
-    std::map<std::string, ImageLayer> layers;
-    for (const Layer layer : job.layers) {
-        view.trace.layer = layer;
-        ProgressBar progress(fmt::format("Rendering the {}", name_of(layer)));
-        double done = 0;
-        totals += render_still(renderer, view, job.samples, [&](uint32_t samples) {
-            progress.show((done += samples) / job.samples);
-            return true;
-        });
-        if (job.layers.size() > 1) layers.insert(exr_layer(layer, renderer.read_radiance()));
-    }
-    const double seconds = watch.milliseconds() / 1000;
-
-    if (!layers.empty()) {
-        write_exr_layers(job.file, {std::move(layers)});
-    } else if (const ImageFormat format = image_format_of(job.file);
-               format == ImageFormat::exr || format == ImageFormat::pfm) {
-        write_image(job.file, renderer.read_radiance());
-    } else {
-        write_image(job.file, renderer.read_picture(scene.settings.display));
-    }
-    if (totals.dropped_samples > 0)
-        log::warning(fmt::format("{} samples were not finite, and were left out", totals.dropped_samples));
-
-    const ivec2 size = view.rendered_region().size;
-    Json json = json_of_run(context.device(), strategy);
-    json.update({{"output", job.file.string()},
-                 {"size", {size.x, size.y}},
-                 {"spp", job.samples},
-                 {"bounces", view.trace.bounces},
-                 {"seconds", seconds},
-                 {"rays", totals.rays},
-                 {"dropped_samples", totals.dropped_samples}});
-    output.write(fmt::format("wrote {}: {}x{}, {} samples a pixel, in {:.2f} s on {}\n", job.file.string(), size.x,
-                             size.y, job.samples, seconds, context.device().name),
-                 json);
+void render_pictures(std::span<const Context> contexts, const DeviceOptions& device, Scene scene, const PictureJob& job,
+                     const Output& output) {
+    JobRun run(std::move(scene), job, device);
+    run.build(contexts);
+    stop_request::listen();
+    run.render_all(output);
+    stop_request::obey();
 }
 
 }  // namespace rayscope

@@ -2,21 +2,31 @@
 
 #include "app/device_options.hpp"
 #include "app/output.hpp"
-#include "render/view.hpp"
-#include "scene/scene.hpp"
+#include "app/pictures/checkpoint.hpp"
+#include "app/pictures/frames.hpp"
 
 namespace rayscope {
 
-/// One image file to render.
+/// One image file to render, or a sequence of them.
 struct PictureJob {
     std::filesystem::path file;
     View view;
     int samples = 1;
     std::vector<Layer> layers;  ///< at least one; more make an EXR with layers
+
+    std::vector<Shot> frames;  ///< in place of `file`
+    SceneOptions source;       ///< that loaded the scene
+    CheckpointOptions checkpoint;
+    Purpose purpose = Purpose::result;
 };
 
-/// Writes the file, and reports it to `output`.
-void render_picture(const Context& context, const DeviceOptions& device, const Scene& scene, const PictureJob& job,
-                    const Output& output);
+/// Writes the files, and reports them to `output`. After SIGINT or SIGTERM it saves what it has, and ends the program.
+void render_pictures(std::span<const Context> contexts, const DeviceOptions& device, Scene scene, const PictureJob& job,
+                     const Output& output);
+
+inline void render_picture(const Context& context, const DeviceOptions& device, const Scene& scene,
+                           const PictureJob& job, const Output& output) {
+    render_pictures({&context, 1}, device, scene, job, output);
+}
 
 }  // namespace rayscope

@@ -19,7 +19,8 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::show(double share) {
-    if (!is_terminal_) return;
+    if (!is_terminal_ || !(share > 0)) return;
+    share = std::min(share, 1.0);
     constexpr int width = 30;
     fmt::print(stderr, "{}{} [{:<{}}] {:3.0f}%, {:.0f} s left", clear_line, label_,
                std::string(static_cast<size_t>(share * width), '#'), width, 100 * share,

@@ -2,6 +2,7 @@
 
 #include "app/values.hpp"
 #include "core/log.hpp"
+#include "scene/animation.hpp"
 
 namespace rayscope {
 namespace {
@@ -24,13 +25,24 @@ auto integer_in(int64_t least, int64_t most) {
     return [=](const std::string& text) { return parse_integer(text, least, most); };
 }
 
+/// So that one camera shows every frame. It leaves the scene in its last pose.
+Box bounds_over_time(Scene& scene) {
+    const int steps = scene.animation.duration > 0 ? 32 : 1;
+    Box bounds;
+    for (int step = 0; step <= steps; ++step) {
+        pose(scene, scene.animation.duration * step / steps);
+        bounds.grow(bounds_of(scene));
+    }
+    return bounds;
+}
+
 }  // namespace
 
 void SceneOptions::declare_file(Arguments& arguments, Arguments::Need need) {
     arguments.option(
         "SCENE", "", "A .toml scene or a model file", [this](auto& text) { path = text; }, need);
     arguments.option("--gltf-scene", "INDEX|NAME", "Which of a glTF file's scenes",
-                     [this](auto& text) { load_.gltf_scene = text; });
+                     [this](auto& text) { gltf_scene_ = text; });
 }
 
 void SceneOptions::declare_looks(Arguments& arguments, const std::string& samples_help) {
@@ -45,7 +57,7 @@ void SceneOptions::declare_camera(Arguments& arguments) {
     arguments.option("--camera", "INDEX|NAME", "Default: the scene's first, else one that frames the scene",
                      [this](auto& text) { camera_ = text; });
     arguments.option("--look-from", "X,Y,Z", "Where the camera is",
-                     assigning(changes, parse_vector, &Camera::position));
+                     [this](auto& text) { position_ = parse_vector(text); });
     arguments.option("--look-at", "X,Y,Z", "The point in the picture's middle",
                      assigning(changes, parse_vector, &Camera::target));
     arguments.option("--up", "X,Y,Z", "The direction that is up in the picture",
@@ -88,17 +100,7 @@ void SceneOptions::declare_picture(Arguments& arguments, const std::string& samp
     arguments.option(
         "--seed", "N", "Picks the random numbers",
         assigning(changes, integer_in(0, UINT32_MAX), [](Scene& s) -> auto& { return s.settings.trace.seed; }));
-    arguments.option(
-        "--exposure", "EV|auto", "In stops; for the screen, PNG and JPEG", [this](const std::string& text) {
-            const bool is_auto = text == "auto";
-            scene_changes_.emplace_back([is_auto, stops = is_auto ? 0 : number_in(-64, 64)(text)](Scene& scene) {
-                scene.settings.display.auto_exposure = is_auto;
-                scene.settings.display.exposure = stops;
-            });
-        });
-    arguments.option(
-        "--tonemap", "NAME", list_names(names_of(ToneMap{})),
-        assigning(changes, parse_name<ToneMap>, [](Scene& s) -> auto& { return s.settings.display.tone_map; }));
+    display_.declare(arguments);
     arguments.flag("--transparent", "Leave the background out, with an alpha of 0", transparent_);
 }
 
@@ -109,9 +111,14 @@ void SceneOptions::choose_camera(Scene& scene) const {
     }
     if (scene.cameras.empty()) {
         const vec2 size = scene.settings.size.value_or(default_size);
-        scene.cameras.push_back(framing_camera(bounds_of(scene), size.x / size.y, fov_.value_or(Camera().fov)));
+        const Box bounds = time.seconds ? bounds_over_time(scene) : bounds_of(scene);
+        scene.cameras.push_back(framing_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov)));
     }
-    Camera& camera = scene.cameras[0];
+    adjust(scene.cameras[0]);
+}
+
+void SceneOptions::adjust(Camera& camera) const {
+    camera.position = position_.value_or(camera.position);
     for (const auto& change : camera_changes_) change(camera);
     if (fov_) std::tie(camera.fov, camera.orthographic_height) = std::pair(*fov_, 0);
     if (camera.position == camera.target)
@@ -119,10 +126,18 @@ void SceneOptions::choose_camera(Scene& scene) const {
     if (camera.up == vec3(0)) throw UsageError("--up: 0,0,0 is no direction");
 }
 
+void SceneOptions::move_to(Scene& scene, float seconds) const {
+    pose(scene, seconds);
+    if (scene.path.empty() || camera_ || position_) return;
+    scene.cameras[0] = camera_at(scene.path, seconds);
+    adjust(scene.cameras[0]);
+}
+
 Scene SceneOptions::read(const std::optional<std::filesystem::path>& file) const {
-    Scene scene = file ? load_scene(*file, load_) : load_default_scene();
+    Scene scene = file ? load_scene(*file, load_options()) : load_default_scene();
     if (environment_) scene.environment = load_environment(*environment_, scene.warnings);
     for (const auto& change : scene_changes_) change(scene);
+    scene.settings.display = display_.applied_to(scene.settings.display);
     if (samples_) scene.settings.samples = samples_;
     scene.settings.trace.transparent_background |= transparent_;
     for (const std::string& warning : scene.warnings) log::warning(warning);
@@ -132,6 +147,7 @@ Scene SceneOptions::read(const std::optional<std::filesystem::path>& file) const
 Scene SceneOptions::load(const std::optional<std::filesystem::path>& file) const {
     Scene scene = read(file);
     choose_camera(scene);
+    if (time.seconds) move_to(scene, *time.seconds);
     return scene;
 }
 

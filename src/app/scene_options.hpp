@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "app/arguments.hpp"
+#include "app/display_options.hpp"
+#include "app/time_options.hpp"
 #include "import/load.hpp"
 #include "render/view.hpp"
 
@@ -13,6 +15,7 @@ namespace rayscope {
 class SceneOptions {
 public:
     std::optional<std::filesystem::path> path;  ///< without one, the default scene
+    TimeOptions time;                           ///< for a command that declares them
 
     /// SCENE and which part of it to load.
     void declare_file(Arguments& arguments, Arguments::Need need);
@@ -23,12 +26,17 @@ public:
     /// With the options applied but for the camera's. Logs the warnings.
     Scene read(const std::optional<std::filesystem::path>& file) const;
 
-    /// As `read`, and the first camera is the one to use.
+    /// As `read`, at the time that is asked for, and the first camera is the one to use.
     Scene load(const std::optional<std::filesystem::path>& file) const;
     Scene load() const { return load(path); }
 
+    /// Poses a loaded scene. Its first camera follows the path, unless `--camera` or `--look-from` holds it.
+    void move_to(Scene& scene, float seconds) const;
+
+    LoadOptions load_options() const { return {gltf_scene_, time.animation}; }
+
     /// Whether an option says where the camera is, or which one to use.
-    bool places_camera() const { return camera_ || !camera_changes_.empty(); }
+    bool places_camera() const { return camera_ || position_ || !camera_changes_.empty(); }
 
     const std::optional<int>& samples() const { return samples_; }
 
@@ -37,9 +45,11 @@ private:
     void declare_light(Arguments& arguments);
     void declare_picture(Arguments& arguments, const std::string& samples_help);
     void choose_camera(Scene& scene) const;
+    void adjust(Camera& camera) const;
 
-    LoadOptions load_;
-    std::optional<std::string> camera_, environment_;
+    std::optional<std::string> gltf_scene_, camera_, environment_;
+    std::optional<vec3> position_;
+    DisplayOptions display_;
     std::optional<int> samples_;
     std::optional<float> fov_;
     bool transparent_ = false;

@@ -46,6 +46,13 @@ int64_t parse_integer(const std::string& text, int64_t least, int64_t most) {
     return parse(text, least, most, "a whole number");
 }
 
+std::pair<int64_t, int64_t> parse_range(const std::string& text, int64_t most) {
+    const std::vector<std::string> fields = split(text, '-');
+    if (fields.size() > 2 || fields[0].empty()) throw Error("expected FIRST-LAST, not \"{}\"", text);
+    const int64_t first = parse_integer(fields[0], 0, most);
+    return {first, parse_integer(fields.back(), first, most)};
+}
+
 bool parse_yes_or_no(const std::string& text) {
     if (text != "yes" && text != "no") throw Error("expected yes or no, not \"{}\"", text);
     return text == "yes";

@@ -15,6 +15,9 @@ std::vector<std::string> split(const std::string& text, char separator);
 double parse_number(const std::string& text, double least, double most);
 int64_t parse_integer(const std::string& text, int64_t least, int64_t most);
 
+/// FIRST-LAST, or one number for both.
+std::pair<int64_t, int64_t> parse_range(const std::string& text, int64_t most);
+
 bool parse_yes_or_no(const std::string& text);
 
 /// X,Y,Z

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace rayscope {
 
@@ -53,6 +54,25 @@ std::string SampleSet::text() const {
         if (run.size() > 1) list += fmt::format("-{}", run.end - 1);
     }
     return list;
+}
+
+std::vector<SampleSet> split_by_speed(SampleSet samples, std::span<const double> speeds) {
+    struct Worker {
+        double speed;
+        uint32_t count;
+    };
+    const double total_speed = std::reduce(speeds.begin(), speeds.end());
+    std::vector<Worker> workers;
+    int64_t left = samples.size();
+    for (const double speed : speeds) {
+        workers.push_back({speed, static_cast<uint32_t>(speed / total_speed * samples.size())});
+        left -= workers.back().count;
+    }
+    const auto rate_with_one_more = [](const Worker& worker) { return worker.speed / (worker.count + 1.0); };
+    for (; left > 0; --left) ++std::ranges::max_element(workers, {}, rate_with_one_more)->count;
+    std::vector<SampleSet> shares(workers.size());
+    for (size_t i = 0; i < shares.size(); ++i) shares[i] = samples.take(workers[i].count);
+    return shares;
 }
 
 }  // namespace rayscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,5 +41,8 @@ public:
 private:
     std::vector<Run> runs_;
 };
+
+/// Shares with which workers of these speeds finish soonest. One of speed 0 gets none, and one must have more.
+std::vector<SampleSet> split_by_speed(SampleSet samples, std::span<const double> speeds);
 
 }  // namespace rayscope

@@ -3,6 +3,7 @@
 #include "app/command.hpp"
 #include "app/output.hpp"
 #include "app/scene_options.hpp"
+#include "scene/animation.hpp"
 
 namespace rayscope {
 namespace {
@@ -32,6 +33,8 @@ public:
         text += fmt::format("{:<11}{:g}, {:g}, {:g} to {:g}, {:g}, {:g}\n", "bounds", low.x, low.y, low.z, high.x,
                             high.y, high.z);
         json["bounds"] = {{"min", {low.x, low.y, low.z}}, {"max", {high.x, high.y, high.z}}};
+        if (duration_of(scene) > 0) text += fmt::format("{:<11}{:g} s\n", "duration", duration_of(scene));
+        json["duration"] = duration_of(scene);
         json["cameras"] = Json::array();
         for (const Camera& camera : scene.cameras) {
             text += fmt::format("camera {:<4}{}\n", json["cameras"].size(), camera.name);

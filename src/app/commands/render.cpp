@@ -3,6 +3,7 @@
 #include "app/scene_options.hpp"
 #include "app/values.hpp"
 #include "core/files.hpp"
+#include "core/log.hpp"
 #include "image/write.hpp"
 
 namespace rayscope {
@@ -22,30 +23,78 @@ public:
         arguments.option(
             "--aov", "LAYER,...", list_names(names_of(Layer{})) + "; several make the layers of one EXR",
             [this](auto& text) { add_layers(text); }, Arguments::Need::repeatable);
-        arguments.option("--first-sample", "N", "Start the sample sequence here",
-                         [this](auto& text) { first_sample_ = parse_integer(text, 0, INT32_MAX); });
+        arguments.flag("--denoise", "Filter the picture", denoises_);
         output_.declare(arguments);
         scene_.declare_looks(arguments, fmt::format("Samples a pixel. Default: the scene's, else {}", default_samples));
+        scene_.time.declare(arguments);
+        frames_.declare(arguments);
+        arguments.group("Long renders");
+        checkpoint_.declare(arguments);
+        arguments.option("--first-sample", "N", "Start the sample sequence here, for a part to merge",
+                         [this](auto& text) { first_sample_ = parse_integer(text, 0, INT32_MAX); });
+        device_.takes_several = true;
         device_.declare(arguments);
     }
 
     ExitStatus run() override {
-        if (image_format_of(file_) != ImageFormat::exr && layers_.size() > 1) {
-            throw UsageError("--aov: only an .exr file holds several layers");
+        check_usage();
+        if (frames_.is_sequence()) {
+            scene_.time.seconds = scene_.time.seconds.value_or(0);
+        } else {
+            check_output(file_);
         }
-        check_writable(file_);
         output_.check();
-        const Scene scene = scene_.load();
-        PictureJob job{file_, view_of(scene), scene.settings.samples.value_or(default_samples), layers_};
-        job.view.region = region_;
-        job.view.first_sample = first_sample_;
-        if (layers_.empty()) job.layers = {job.view.trace.layer};
-        check_view(job.view);
-        render_picture(device_.open(), device_, scene, job, output_);
+        Scene scene = scene_.load();
+        const PictureJob job = job_for(scene);
+        for (const Shot& frame : job.frames) check_output(frame.file);
+        render_pictures(device_.open_several(), device_, std::move(scene), job, output_);
         return ExitStatus::success;
     }
 
 private:
+    void check_usage() const {
+        if (image_format_of(file_) != ImageFormat::exr && layers_.size() > 1) {
+            throw UsageError("--aov: only an .exr file holds several layers");
+        }
+        frames_.check();
+        if (checkpoint_.interval_seconds && !checkpoint_.file)
+            throw UsageError("--checkpoint-interval needs --checkpoint");
+        const char* splitter = checkpoint_.file          ? "--checkpoint"
+                               : first_sample_           ? "--first-sample"
+                               : device_.names_several() ? "several devices"
+                                                         : nullptr;
+        if (denoises_ && splitter) {
+            throw UsageError("--denoise filters each sample as it comes, so it cannot go with {}", splitter);
+        }
+    }
+
+    void check_output(const std::filesystem::path& file) const {
+        check_writable(file);
+        std::error_code left_to_the_checkpoint;
+        if (checkpoint_.file &&
+            weakly_canonical(absolute(*checkpoint_.file), left_to_the_checkpoint) == weakly_canonical(absolute(file))) {
+            throw UsageError("--checkpoint: {} is also the output", file.string());
+        }
+    }
+
+    PictureJob job_for(const Scene& scene) const {
+        PictureJob job{.file = file_,
+                       .view = view_of(scene),
+                       .samples = scene.settings.samples.value_or(default_samples),
+                       .layers = layers_.empty() ? std::vector{scene.settings.trace.layer} : layers_,
+                       .source = scene_,
+                       .checkpoint = checkpoint_,
+                       .purpose = first_sample_ ? Purpose::part : Purpose::result};
+        job.view.region = region_;
+        job.view.first_sample = first_sample_.value_or(0);
+        job.view.denoises = denoises_;
+        job.view.trace.layer = std::ranges::min(job.layers);
+        check_view(job.view);
+        if (frames_.is_sequence()) job.frames = frames_.shots(scene, file_, *scene_.time.seconds);
+        if (scene_.time.seconds && duration_of(scene) == 0) log::warning("--time: nothing moves in this scene");
+        return job;
+    }
+
     void add_layers(const std::string& list) {
         for (const std::string& name : split(list, ',')) {
             const auto layer = parse_name<Layer>(name);
@@ -59,7 +108,10 @@ private:
     std::filesystem::path file_;
     std::optional<Region> region_;
     std::vector<Layer> layers_;
-    uint32_t first_sample_ = 0;
+    FrameOptions frames_;
+    CheckpointOptions checkpoint_;
+    std::optional<uint32_t> first_sample_;
+    bool denoises_ = false;
 };
 
 }  // namespace
