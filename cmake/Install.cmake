@@ -9,6 +9,7 @@ add_custom_command(
 add_custom_target(manual ALL DEPENDS rayscope.1.gz)
 
 install(TARGETS rayscope)
+install(PROGRAMS scripts/rayscope-slurm TYPE BIN)
 install(FILES ${PROJECT_BINARY_DIR}/rayscope.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${assets}/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME rayscope)

@@ -57,6 +57,10 @@ bool Process::has_ended() {
     return status_.has_value();
 }
 
+void Process::send(int signal) {
+    if (!has_ended()) kill(id_, signal);
+}
+
 std::optional<int> Process::exit_status() {
     eventually([&] { return has_ended(); });
     return status_;

@@ -23,6 +23,7 @@ public:
 
     std::string output() const;
     bool has_ended();
+    void send(int signal);
 
     /// Waits. A signal gives 128 and its number, and a child that does not end gives nothing.
     std::optional<int> exit_status();

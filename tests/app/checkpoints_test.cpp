@@ -1,0 +1,127 @@
+#include <csignal>
+#include <random>
+#include <thread>
+
+#include "core/files.hpp"
+#include "core/stopwatch.hpp"
+#include "pictures_fixture.hpp"
+
+namespace rayscope::test {
+namespace {
+
+class Checkpoints : public Pictures {
+protected:
+    static constexpr const char* saving_often = " --checkpoint work --checkpoint-interval 0 ";
+
+    bool is_there(const std::string& file) const {
+        return eventually([&] { return exists(folder / file); });
+    }
+};
+
+TEST_F(Checkpoints, TwentyKillsEachResumeToTheSamePicture) {
+    constexpr int samples = 1024;
+    const std::string render = fmt::format("render corner.toml --spp {} ", samples);
+    json_of(render + "-o whole.exr");
+    const std::string command = render + saving_often + "-o a.exr";
+    const Stopwatch watch;
+    const double render_ms = 1000 * json_of(command)["seconds"].get<double>(), run_ms = watch.milliseconds();
+
+    std::mt19937 random(1);
+    int resumed_midway = 0;
+    for (int kill = 0; kill < 20; ++kill) {
+        for (const char* file : {"work", "a.exr"}) remove(folder / file);
+        Process process = start(command);
+        // Much of so short a run is its start, which most kills wait out.
+        const bool waits = kill % 4 > 0;
+        ASSERT_TRUE(!waits || is_there("work"));
+        const double ms = std::uniform_real_distribution(0.0, waits ? render_ms : run_ms)(random);
+        std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(ms));
+        process.send(SIGKILL);
+        process.exit_status();
+        if (exists(folder / "a.exr")) {
+            EXPECT_LT(difference("whole.exr", "a.exr"), rounding);
+        }
+
+        const nlohmann::json result = json_of(command);
+        const int resumed = result["resumed_samples"];
+        resumed_midway += resumed > 0 && resumed < samples;
+        EXPECT_EQ(result["devices"][0]["samples"], samples - resumed);
+        EXPECT_LT(difference("whole.exr", "a.exr"), rounding) << "resumed at " << resumed;
+    }
+    EXPECT_GT(resumed_midway, 0);
+}
+
+TEST_F(Checkpoints, AStopSavesWhatThereIs) {
+    for (const int signal : {SIGINT, SIGTERM}) {
+        remove(folder / "work");
+        Process process = start(std::string("render corner.toml --spp 16000000 -o a.exr") + saving_often);
+        ASSERT_TRUE(is_there("work"));
+        process.send(signal);
+        process.send(signal);
+        EXPECT_EQ(process.exit_status(), 128 + signal);
+        EXPECT_THAT(process.output(),
+                    testing::ContainsRegex("stopped early and wrote a.exr: 32x16, [0-9]+ of 16000000"));
+
+        const std::string samples = attribute("a.exr", "samples.picture");
+        EXPECT_EQ(attribute("work", "samples.picture"), samples);
+        const int last = std::stoi(samples.substr(samples.find('-') + 1));
+        json_of(fmt::format("render corner.toml --first-sample 0 --spp {} -o whole.exr", last + 1));
+        EXPECT_LT(difference("whole.exr", "a.exr"), rounding);
+    }
+}
+
+TEST_F(Checkpoints, AStoppedSequenceResumesAtItsFrame) {
+    const std::string render = "render slide.gltf --size 16x16 --spp 4 --env 1,1,1 --aov picture,depth ";
+    const std::string command = render + "--frames 0-599 --fps 600 -o 'a#.exr' --checkpoint work";
+    Process process = start(command);
+    ASSERT_TRUE(is_there("a2.exr"));
+    process.send(SIGINT);
+    process.exit_status();
+    const int frame = std::stoi(attribute("work", "recipe.frame"));
+    folder.write("a0.exr", "done before");
+    remove(folder / "a1.exr");
+
+    expect_refusal(command + " --spp 8", 1, "samples 0-3, not 0-7");
+    EXPECT_EQ(json_of(command)["files"].size(), 1 + 600 - frame);
+    EXPECT_EQ(read_file(folder / "a0.exr"), "done before");
+    for (const int again : {1, frame}) {
+        json_of(render + fmt::format("--time {} -o alone.exr", again / 600.0));
+        EXPECT_LT(difference("alone.exr", fmt::format("a{}.exr", again)), rounding);
+    }
+}
+
+TEST_F(Checkpoints, MoreSamplesAndAnotherExposureCarryOn) {
+    json_of("render corner.toml --spp 24 --checkpoint work -o a.png --exposure 2");
+    EXPECT_EQ(json_of("render corner.toml --checkpoint work -o a.exr")["resumed_samples"], 24);
+    json_of("render corner.toml -o whole.exr");
+    EXPECT_LT(difference("whole.exr", "a.exr"), rounding);
+}
+
+TEST_F(Checkpoints, OneOfAnythingElseIsRefusedAndKept) {
+    const std::string render = "render corner.toml -o a.png --checkpoint work ";
+    json_of(render);
+    const std::string saved = read_file(folder / "work");
+    const std::pair<const char*, const char*> cases[] = {
+        {"--seed 3", "work: the checkpoint was rendered with seed 0, not 3"},
+        {"--size 8x8", "size 32x16, not 8x8"},
+        {"--region 0,0,8,8", "region"},
+        {"--time 0.5", "time none, not 0.5"},
+        {"--fov 20", "fov"},
+        {"--env sky", "env"},
+        {"--transparent", "transparent"},
+        {"--aov depth", "aov picture, not depth"},
+        {"--frames 2", "frames"},
+        {"--spp 8", "the samples 0-63, and this render only 0-7"},
+        {"--checkpoint card.toml", "card.toml: it is not an EXR"},
+        {"--checkpoint lost/work", "lost/work: cannot write"}};
+    for (const auto& [change, cause] : cases) expect_refusal(render + change, 1, cause);
+    folder.write("corner.toml", read_file(folder / "corner.toml") + "\n[material.new]");
+    expect_refusal(render, 1, "another scene");
+    EXPECT_TRUE(read_file(folder / "work") == saved);
+
+    folder.write("work", saved.substr(0, saved.size() - 9));
+    expect_refusal(render, 1, "work: ");
+}
+
+}  // namespace
+}  // namespace rayscope::test
