@@ -1,12 +1,13 @@
 #include "core/files.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
+#include <random>
 #include <system_error>
 
 #include "core/error.hpp"
@@ -32,9 +33,18 @@ bool is_special(const fs::path& path) {
     return fs::is_other(path, ignored);
 }
 
+/// Machines that share a folder may use the same process ids.
 fs::path temporary_beside(const fs::path& path) {
-    static std::atomic<unsigned> count;
-    return path.parent_path() / fmt::format(".rayscope-{}-{}.part", getpid(), count++);
+    return path.parent_path() / fmt::format(".rayscope-{}-{:08x}.part", getpid(), std::random_device()());
+}
+
+/// Without this, a power cut may keep the rename and lose the bytes. Not every file system offers it.
+std::error_code send_to_disk(const fs::path& path) {
+    const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    if (file < 0) return last_error();
+    const std::error_code error = fsync(file) == 0 || errno == EINVAL ? std::error_code() : last_error();
+    close(file);
+    return error;
 }
 
 /// Writes `bytes` beside `path`, and then puts them in its place or discards them.
@@ -44,6 +54,7 @@ void write_beside(const fs::path& path, std::string_view bytes, bool keep) {
     if (!error && fs::is_directory(target)) error = std::make_error_code(std::errc::is_a_directory);
     const fs::path temporary = temporary_beside(target);
     if (!error) error = write_in_place(temporary, bytes);
+    if (!error && keep) error = send_to_disk(temporary);
     if (!error && keep) fs::rename(temporary, target, error);
     std::error_code ignored;
     fs::remove(temporary, ignored);
