@@ -86,6 +86,14 @@ TEST_F(Merge, ASceneIsKnownByItsContents) {
     expect_refusal("merge 0.exr 2.exr -o a.exr", 1, "2.exr: does not match 0.exr: it was rendered with another scene");
 }
 
+TEST_F(Merge, AnEnvironmentIsKnownByItsContents) {
+    for (const int first : {0, 1}) {
+        write_image(folder / "sky.pfm", FloatImage(2, 1, vec4(1 + first)));
+        render_part(first, 1, "--env sky.pfm");
+    }
+    expect_refusal("merge 0.exr 1.exr -o a.exr", 1, "rendered with env ");
+}
+
 TEST_F(Merge, WhatDoesNotBelongIsRefused) {
     render_part(0, 8);
     render_part(6, 4);
