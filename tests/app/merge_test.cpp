@@ -70,7 +70,7 @@ TEST_F(Merge, DroppedSamplesHaveNoWeight) {
         image.layers["tally.picture"].image.at(0, 0).y = 3;
     });
     json_of("merge 0.exr 4.exr -o a.exr");
-    EXPECT_EQ(read_float_image(folder / "a.exr").at(0, 0), vec4((6 + 4 * 1) / 5));
+    EXPECT_EQ(read_float_image(folder / "a.exr").at(0, 0), vec4((6 + 4 * 1) / 5.0f));
     EXPECT_EQ(read_exr_layers(folder / "a.exr").layers["tally.picture"].image.at(0, 0).y, 3);
 }
 
