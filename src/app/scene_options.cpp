@@ -151,6 +151,15 @@ Scene SceneOptions::load(const std::optional<std::filesystem::path>& file) const
     return scene;
 }
 
+SceneOptions SceneOptions::for_other_files() const {
+    SceneOptions general = *this;
+    general.time = {};
+    general.gltf_scene_ = general.camera_ = std::nullopt;
+    general.position_.reset();
+    general.camera_changes_.clear();
+    return general;
+}
+
 size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice, std::string_view option) {
     std::string known;
     for (size_t i = 0; i < cameras.size(); ++i) {

@@ -33,6 +33,9 @@ public:
     /// Poses a loaded scene. Its first camera follows the path, unless `--camera` or `--look-from` holds it.
     void move_to(Scene& scene, float seconds) const;
 
+    /// Without the options that name a place in the scene, or a part of it.
+    SceneOptions for_other_files() const;
+
     LoadOptions load_options() const { return {gltf_scene_, time.animation}; }
 
     /// Whether an option says where the camera is, or which one to use.

@@ -272,10 +272,6 @@ const Device& Renderer::device() const {
     return state_->context.device();
 }
 
-const View& Renderer::view() const {
-    return state_->view;
-}
-
 uint64_t Renderer::scene_bytes() const {
     uint64_t bytes = 0;
     for (const Memory& buffer : state_->scene.buffers) bytes += buffer.bytes;

@@ -52,7 +52,6 @@ public:
     std::vector<KernelMemory> kernel_memory() const;
 
     const Device& device() const;
-    const View& view() const;
 
     /// What the scene takes on the device.
     uint64_t scene_bytes() const;

@@ -12,7 +12,7 @@ namespace rayscope::viewer {
 template <class Work>
 auto in_background(Work work) {
     return std::async(std::launch::async, [task = std::move(work)] {
-        std::ignore = nice(10);
+        std::ignore = nice(3);
         return task();
     });
 }

@@ -40,18 +40,20 @@ public:
 
     ExitStatus run() override {
         if (has_display()) {
-            run_viewer({.scene = scene_.path,
-                        .load = [this](const auto& file) { return load(file); },
-                        .save = [](auto& file, auto& source, auto& scene) { save_scene(file, source, {}, scene); },
-                        .load_environment = load_image_environment,
-                        .extensions = scene_extensions(),
-                        .device = device_.device,
-                        .choices = device_.choices,
-                        .strategy = [this](const Device& device) { return device_.strategy(device); },
-                        .side_b = side_b_,
-                        .render = device_.render,
-                        .vsync = !no_vsync_,
-                        .denoises = !no_denoise_});
+            run_viewer(
+                {.scene = scene_.path,
+                 .load = [this](const auto& file) { return load(file); },
+                 .save = [this](auto& file, auto& source,
+                                auto& scene) { save_scene(file, source, options_for(source).load_options(), scene); },
+                 .load_environment = load_image_environment,
+                 .extensions = scene_extensions(),
+                 .device = device_.device,
+                 .choices = device_.choices,
+                 .strategy = [this](const Device& device) { return device_.strategy(device); },
+                 .side_b = side_b_,
+                 .render = device_.render,
+                 .vsync = !no_vsync_,
+                 .denoises = !no_denoise_});
         } else {
             render_instead(load(scene_.path));
         }
@@ -59,8 +61,12 @@ public:
     }
 
 private:
+    SceneOptions options_for(const std::optional<std::filesystem::path>& file) const {
+        return file == scene_.path ? scene_ : scene_.for_other_files();
+    }
+
     Scene load(const std::optional<std::filesystem::path>& file) const {
-        Scene scene = scene_.load(file);
+        Scene scene = options_for(file).load(file);
         scene.settings.trace.layer = layer_.value_or(scene.settings.trace.layer);
         return scene;
     }

@@ -67,7 +67,7 @@ void Overlay::show_main_panel(Workspace& workspace, State& state) const {
     begin_column("panel", {margin(), margin()}, {0, 0}, em(23));
     show_timings(*workspace.stream(), state);
     ImGui::Separator();
-    show_device(workspace, state);
+    show_device(workspace.presentation(), state);
     ImGui::Spacing();
     show_settings(workspace, state);
     ImGui::Separator();

@@ -8,12 +8,12 @@ namespace rayscope::viewer {
 /// Each stage for A and B, the history plot, and the headline figures.
 void show_timings(const FrameStream& stream, const State& state);
 
-void show_device(Workspace& workspace, const State& state);
+void show_device(const Presentation& presentation, const State& state);
 
 /// Both distributions, the interval and the verdict.
 void show_test(const LiveTest& test);
 
-void show_settings(const Workspace& workspace, State& state);
+void show_settings(Workspace& workspace, State& state);
 
 /// A panel of its own, if anything in the scene moves.
 void show_timeline(Document& document, bool is_editable, State& state);

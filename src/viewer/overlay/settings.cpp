@@ -67,7 +67,7 @@ void show_scene(const Workspace& workspace) {
     for (const std::string& warning : workspace.warnings()) wrapped_text(warning, colors::warning);
 }
 
-void choose_device(Workspace& workspace) {
+void choose_device(Workspace& workspace, Present way) {
     const Device& device = workspace.presentation().device();
     const std::vector<Device>& devices = workspace.devices();
     std::vector<std::string_view> names(devices.size());
@@ -77,33 +77,34 @@ void choose_device(Workspace& workspace) {
     if (size_t index = current; choose("##device", names, index) && index != current) {
         workspace.switch_device(devices[index]);
     }
-    tooltip(fmt::format("{}\n{}\ndriver {}", device.platform, device.version, device.driver));
+    wrapped_text(fmt::format("{}, driver {}", device.platform, device.driver), colors::faint);
+    for (const std::string& line : workspace.presentation().obstacles_above(way))
+        wrapped_text("No " + line, colors::faint);
 }
 
 }  // namespace
 
-void show_device(Workspace& workspace, const State& state) {
-    choose_device(workspace);
-    const Presentation& presentation = workspace.presentation();
-    const Present way = state.sides[state.side].strategy.present;
+void show_device(const Presentation& presentation, const State& state) {
+    wrapped_text(presentation.device().name);
+    const Present way = state.method().strategy.present;
     text("Presents by", colors::faint);
     ImGui::SameLine(0, em(0.25f));
     text(name_of(way), colors::accent);
-    const auto obstacles = presentation.obstacles_above(way);
-    if (obstacles.empty()) {
-        ImGui::SameLine(0, 0);
-        text(way == presentation.choose({}) ? ", the best way" : ", as chosen", colors::faint);
-    }
-    for (const std::string& line : obstacles) wrapped_text("No " + line, colors::faint);
+    ImGui::SameLine(0, 0);
+    text(!presentation.obstacles_above(way).empty() ? "; the Device tab says why"
+         : way == presentation.choose({})           ? ", the best way"
+                                                    : ", as chosen",
+         colors::faint);
     if (presentation.device().is_cpu) wrapped_text("Too slow? P previews, and - shrinks the picture.", colors::warning);
 }
 
-void show_settings(const Workspace& workspace, State& state) {
+void show_settings(Workspace& workspace, State& state) {
     if (!ImGui::BeginTabBar("settings")) return;
     const Presentation& presentation = workspace.presentation();
     show_tab("Strategy", [&] { show_strategies(presentation.device(), presentation, state); });
     show_tab("Sampling", [&] { show_sampling(workspace.stream()->picture_size(), state); });
     show_tab("Display", [&] { show_display(state); });
+    show_tab("Device", [&] { choose_device(workspace, state.method().strategy.present); });
     show_tab(workspace.warnings().empty() ? "Scene###scene" : "Scene (!)###scene", [&] { show_scene(workspace); });
     ImGui::EndTabBar();
 }
