@@ -29,6 +29,10 @@ public:
             text += fmt::format("{:<11}{}\n", name, count);
             json[name] = count;
         }
+        constexpr const char* environments[] = {"color", "sky", "image"};
+        const char* environment = environments[scene.environment.source.index()];
+        text += fmt::format("{:<11}{}\n", "background", environment);
+        json["environment"] = environment;
         const auto [low, high] = bounds;
         text += fmt::format("{:<11}{:g}, {:g}, {:g} to {:g}, {:g}, {:g}\n", "bounds", low.x, low.y, low.z, high.x,
                             high.y, high.z);
