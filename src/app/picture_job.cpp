@@ -64,11 +64,16 @@ public:
         progress_.emplace("Rendering");
         for (const Shot& shot : shots_) {
             if (!result_.written.empty()) {
-                if (stop_request::has_come()) break;
                 move_to(shot);
                 if (device_.render.movers) crew_->update(scene_);
             }
-            write(shot, render(shot));
+            const Picture picture = render(shot);
+            const bool is_last = &shot == &shots_.back();
+            if (is_last) checkpoint_.save(picture, shot.frame);
+            write(shot, picture);
+            if (is_last || !stop_request::has_come()) continue;
+            checkpoint_.save(picture, shot.frame);
+            break;
         }
         progress_.reset();
         result_.seconds = watch.milliseconds() / 1000;
@@ -127,14 +132,13 @@ private:
         for (const Layer layer : std::set<Layer, std::greater<>>(job_.layers.begin(), job_.layers.end())) {
             render_layer(picture, layer, shot);
         }
-        if (stop_request::has_come() || &shot == &shots_.back()) checkpoint_.save(picture, shot.frame);
         return picture;
     }
 
-    void write(const Shot& shot, Picture picture) {
+    void write(const Shot& shot, const Picture& picture) {
         result_.written.push_back({shot, picture.samples()});
         const Purpose purpose = picture.samples() < wanted_.size() ? Purpose::part : job_.purpose;
-        write_picture(shot.file, std::move(picture), purpose, [&](auto& tally, Layer layer, auto& display) {
+        write_picture(shot.file, picture, purpose, [&](auto& tally, Layer layer, auto& display) {
             Renderer& renderer = crew_->lead();
             return view_.denoises ? renderer.read_picture(display) : renderer.develop(tally, layer, display);
         });

@@ -93,7 +93,7 @@ public:
         picture.display = display_.applied_to(picture.display);
         const ivec2 size = picture.size();
         const uint32_t samples = picture.samples();
-        write_picture(file_, std::move(picture), gaps.empty() ? Purpose::result : Purpose::part,
+        write_picture(file_, picture, gaps.empty() ? Purpose::result : Purpose::part,
                       [this](auto& tally, Layer layer, auto& display) { return develop(tally, layer, display); });
         Json json{{"output", file_.string()}, {"size", {size.x, size.y}}, {"spp", samples}, {"gaps", Json::array()}};
         for (const SampleSet::Run& gap : gaps.runs()) json["gaps"].push_back({gap.first, gap.end - 1});

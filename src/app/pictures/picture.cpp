@@ -136,9 +136,10 @@ Picture read_record(const std::filesystem::path& file) {
     }
 }
 
-void write_picture(const std::filesystem::path& file, Picture picture, Purpose purpose, const Developer& develop) {
+void write_picture(const std::filesystem::path& file, const Picture& picture, Purpose purpose,
+                   const Developer& develop) {
     const ImageFormat format = image_format_of(file);
-    if (format == ImageFormat::exr) return write_record(file, std::move(picture), purpose);
+    if (format == ImageFormat::exr) return write_record(file, picture, purpose);
     const auto& [layer, tally] = *picture.layers.begin();
     is_linear(format) ? write_image(file, tally.mean) : write_image(file, develop(tally, layer, picture.display));
 }

@@ -34,6 +34,7 @@ Picture read_record(const std::filesystem::path& file);
 using Developer = std::function<ByteImage(const Tally& tally, Layer layer, const DisplaySettings& display)>;
 
 /// In the extension's format. All but EXR get the first layer alone.
-void write_picture(const std::filesystem::path& file, Picture picture, Purpose purpose, const Developer& develop);
+void write_picture(const std::filesystem::path& file, const Picture& picture, Purpose purpose,
+                   const Developer& develop);
 
 }  // namespace rayscope
