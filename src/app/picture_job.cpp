@@ -112,15 +112,15 @@ private:
     }
 
     /// Even after a request to stop, it gets some samples, so that the file is whole.
-    void render_layer(Picture& picture, Layer layer, const Shot& shot) {
+    void render_layer(Picture& picture, Layer layer, const SampleSet& goal, const Shot& shot) {
         View view = view_;
         view.trace.layer = layer;
         view.denoises &= layer == Layer::picture;
         const KeepGoing on_frame = [this](uint32_t samples) { return keep_going(samples); };
         Tally& tally = picture.layers[layer];
-        if (view.denoises) return tally.add(crew_->render_denoised(view, job_.samples, on_frame));
-        while (tally.samples != wanted_ && (tally.samples.empty() || !stop_request::has_come())) {
-            tally.add(crew_->render_round(view, wanted_.without(tally.samples), on_frame));
+        while (!goal.without(tally.samples).empty() && (tally.samples.empty() || !stop_request::has_come())) {
+            tally.add(view.denoises ? crew_->render_denoised(view, job_.samples, on_frame)
+                                    : crew_->render_round(view, goal.without(tally.samples), on_frame));
             if (checkpoint_.is_due() && !tally.samples.empty()) checkpoint_.save(picture, shot.frame);
         }
     }
@@ -128,9 +128,13 @@ private:
     Picture render(const Shot& shot) {
         Picture picture{job_.source.path.value_or("").filename().string(), recipe_of(shot), scene_.settings.display};
         if (shot.frame == resumed_frame_) picture.layers = std::move(resumed_);
-        // The picture itself comes last, as the others take little time.
-        for (const Layer layer : std::set<Layer, std::greater<>>(job_.layers.begin(), job_.layers.end())) {
-            render_layer(picture, layer, shot);
+        // Layers take turns, so that a stop finds each about as far. A denoised picture has only one, and comes last.
+        constexpr int first_turn = 64;
+        const std::set<Layer, std::greater<>> layers(job_.layers.begin(), job_.layers.end());
+        for (int count = layers.size() > 1 ? first_turn : job_.samples;; count *= 2) {
+            const SampleSet goal(view_.first_sample, std::min(count, job_.samples));
+            for (const Layer layer : layers) render_layer(picture, layer, goal, shot);
+            if (goal == wanted_) break;
         }
         return picture;
     }

@@ -16,6 +16,12 @@ protected:
     bool is_there(const std::string& file) const {
         return eventually([&] { return exists(folder / file); });
     }
+
+    /// Of a layer whose samples are one run.
+    int last_sample(const std::string& file, const std::string& layer = "picture") const {
+        const std::string samples = attribute(file, "samples." + layer);
+        return std::atoi(samples.substr(samples.find('-') + 1).c_str());
+    }
 };
 
 TEST_F(Checkpoints, TwentyKillsEachResumeToTheSamePicture) {
@@ -62,12 +68,21 @@ TEST_F(Checkpoints, AStopSavesWhatThereIs) {
         EXPECT_THAT(process.output(),
                     testing::ContainsRegex("stopped early and wrote a.exr: 32x16, [0-9]+ of 16000000"));
 
-        const std::string samples = attribute("a.exr", "samples.picture");
-        EXPECT_EQ(attribute("work", "samples.picture"), samples);
-        const int last = std::stoi(samples.substr(samples.find('-') + 1));
+        const int last = last_sample("a.exr");
+        EXPECT_EQ(last_sample("work"), last);
         json_of(fmt::format("render corner.toml --first-sample 0 --spp {} -o whole.exr", last + 1));
         EXPECT_LT(difference("whole.exr", "a.exr"), rounding);
     }
+}
+
+TEST_F(Checkpoints, LayersAdvanceTogether) {
+    Process process =
+        start(std::string("render corner.toml --spp 16000000 --aov picture,normal -o a.exr") + saving_often);
+    ASSERT_TRUE(is_there("work"));
+    ASSERT_TRUE(eventually([&] { return last_sample("work", "normal") > 200; }));
+    process.send(SIGINT);
+    EXPECT_EQ(process.exit_status(), 128 + SIGINT);
+    EXPECT_GE(last_sample("a.exr", "picture"), last_sample("a.exr", "normal") / 2);
 }
 
 TEST_F(Checkpoints, AStoppedSequenceResumesAtItsFrame) {

@@ -96,6 +96,7 @@ TEST_F(Sequences, WhatCannotWorkIsRefusedBeforeTheRender) {
         {"corner.toml --denoise --checkpoint c", "--checkpoint"},
         {"corner.toml --denoise --device all", "several devices"},
         {"corner.toml --checkpoint ./a.png", "also the output"},
+        {"corner.toml --checkpoint ''", "a file's name"},
         {"corner.toml --checkpoint-interval 5", "needs --checkpoint"},
     };
     for (const auto& [arguments, cause] : cases) expect_refusal("render -o a.png " + arguments, 2, cause);

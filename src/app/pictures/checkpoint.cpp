@@ -15,8 +15,10 @@ constexpr const char* checkpoint_advice = "delete it to start again, or name ano
 }  // namespace
 
 void CheckpointOptions::declare(Arguments& arguments) {
-    arguments.option("--checkpoint", "FILE", "Save the work here at intervals, and resume from it",
-                     [this](auto& text) { file = text; });
+    arguments.option("--checkpoint", "FILE", "Save the work here at intervals, and resume from it", [this](auto& text) {
+        if (text.empty()) throw Error("expected a file's name");
+        file = text;
+    });
     arguments.option("--checkpoint-interval", "SECONDS", fmt::format("Default: {}", default_interval_seconds),
                      [this](auto& text) { interval_seconds = parse_number(text, 0, 1e6); });
 }
