@@ -127,7 +127,9 @@ TEST_F(Limits, OtherModels) {
         {"list.ply", ply, "cut short"},
         {"facets.stl", std::string(80, '\0') + "\xff\xff\xff\x0f", "promises 268435455 triangles"},
         {"count.dae", replaced(collada, R"(count="9")", R"(count="300000000")"), "cannot read it"},
+#ifndef __SANITIZE_ADDRESS__  // With no cap, assimp gets the room that it asks for, and reads what is there.
         {"count.fbx", replaced(fbx, "*9", "*2000000001"), "no faces"},
+#endif
         {"size.3mf", patched(archive, last_entry + unpacked_size, "\0\0\0\x7f"s), "cannot read it"},
     });
 }
