@@ -38,6 +38,7 @@ endforeach()
 if(RAYSCOPE_TESTS)
     add_subdirectory(tests/benchmark)
     add_subdirectory(tests/layer)
+    add_subdirectory(tests/oclgrind)
 endif()
 
 include(cmake/Install.cmake)

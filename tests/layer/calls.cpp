@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <mutex>
 #include <sstream>
 #include <tuple>
 
@@ -68,6 +69,16 @@ void fail_calls(const char* plan) {
         wrap<Entry>([](auto next, auto... arguments) {
             if (const uint64_t call = ++calls; call < from || call > to) return next(arguments...);
             return failure<decltype(next(arguments...))>(status, arguments...);
+        });
+    });
+}
+
+void serialise_calls(const char*) {
+    static std::recursive_mutex mutex;
+    for_each_function([]<auto Entry>(const char*) {
+        wrap<Entry>([](auto next, auto... arguments) {
+            const std::scoped_lock lock(mutex);
+            return next(arguments...);
         });
     });
 }
