@@ -12,6 +12,12 @@ INLINE float3 way_back(const Scene* scene, Hit hit, __global const TrianglePair*
     return hit.slot == NONE ? (float3)(0) : surface_at(&old, hit).position - surface_at(scene, hit).position;
 }
 
+/// A channel that the colour hardly has says nothing of the light, and takes the others' mean.
+INLINE float3 light_in(float3 sample, float3 color) {
+    const float3 divisor = fmax(color, 1e-3f * max3(color) + 1e-20f);
+    return sample / divisor + (1 - color / divisor) * (luminance(sample) / luminance(divisor));
+}
+
 /// Traces the camera rays of a wave of one sample again, and adds the light of each path to its pixel's history.
 __kernel void reproject(const DenoiserStep step, SCENE_PARAMETERS, __global const TrianglePair* old_pairs,
                         __global const Instance* old_instances, const View view, const Wave wave,
@@ -36,9 +42,9 @@ __kernel void reproject(const DenoiserStep step, SCENE_PARAMETERS, __global cons
         const float2 motion = step.steps_at_rest > 0 ? (float2)(0) : then.z > 0 ? then.xy - now.xy : (float2)(2);
 
         Guide guide = {now.z, pack_direction(sight.face_normal), pack_direction(sight.normal), sight.kind};
-        History history = recall(&step.before, old_guides, old_moments, guide, old_point, place_before(&step, pixel, motion));
-        const float3 color = fmax(sight.color, 0.02f * max3(sight.color) + 1e-3f);
-        const float3 light = samples[start->index].xyz / color;
+        History history =
+            recall(&step.before, old_guides, old_moments, guide, old_point, place_before(&step, pixel, motion));
+        const float3 light = light_in(samples[start->index].xyz, sight.color);
         const float turn = fast_length(unit(point) - unit(old_point));
         history = with_sample(history, luminance(light) < 1e18f ? light : history.moments.xyz,
                               most_age(&step, sight.steadiness, turn));
@@ -47,7 +53,7 @@ __kernel void reproject(const DenoiserStep step, SCENE_PARAMETERS, __global cons
         const uint place = place_of(&step.now, pixel);
         guides[place] = guide;
         moments[place] = history.moments;
-        colors[place] = (float4)(color, fabs(start->sample.w));
+        colors[place] = (float4)(sight.color, fabs(start->sample.w));
         motions[place] = motion;
         light_and_variance[place] = (float4)(history.moments.xyz, variance_of(history));
     }

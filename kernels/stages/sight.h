@@ -59,10 +59,12 @@ INLINE Sight sight_along(const Scene* scene, const View* view, const Start* star
         if (!HAS_SPECULAR || IS_PREVIEW || emits || unlit || bounce == min(view->bounces, (uint)MOST_SIGHT_BOUNCES) ||
             !look_beyond(&look, normal, from_front, &ray.direction)) {
             const float gloss = IS_PREVIEW || unlit ? 0 : gloss_of(&look, -dot(ray.direction, normal));
-            const float3 albedo = mix(look.base_color, 1.0f, gloss);
-            const float glossy = mix(gloss / fmax(luminance(albedo), 1e-3f), 1.0f, fmax(look.metallic, look.transmission));
+            const float3 albedo = mix(look.base_color, 1.0f, gloss) + 0.1f * look.sheen.xyz;
+            const float glossy =
+                mix(gloss / fmax(luminance(albedo), 1e-3f), 1.0f, fmax(look.metallic, look.transmission));
             sight.color *= albedo + (emits ? emission_at(scene, &surface, material, &attributes, side) : (float3)(0));
-            sight.kind = hash2(sight.kind, emits + 2 * unlit + 4 * (look.metallic > 0.5f));
+            sight.kind =
+                hash2(sight.kind, emits || unlit ? 16 + material_index(surface.triangle) : look.metallic > 0.5f);
             sight.steadiness = fmin(sight.steadiness, (square(look.roughness) + 0.01f) / fmax(glossy, 1e-3f));
             return sight;
         }

@@ -37,6 +37,9 @@ void Denoiser::begin_step(const View& view) {
     reserve(view.size);
     std::swap(now_, before_);
     step_.before = std::exchange(step_.now, pack_shot(view));
+    // A smaller picture stands for less.
+    const double growth = static_cast<double>(step_.now.height) / std::max(step_.before.height, 1u);
+    if (growth > 1) step_.picture_age /= growth * growth;
 }
 
 void Denoiser::add(const gpu::View& view, const WaveLaunch& launch, const WaveOutput& output, bool has_moved) {

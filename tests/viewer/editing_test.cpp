@@ -22,7 +22,7 @@ protected:
     void drag_it_away() {
         desktop.xdotool(
             "mousemove 690 226 sleep 0.3 mousedown 1 sleep 0.3 mousemove 720 226 sleep 0.3 mousemove 890 226");
-        ASSERT_TRUE(window_shows(on_green, yellow)) << "what lay behind it shows";
+        ASSERT_TRUE(window_shows(on_green, black)) << "the unlit back of the yellow square shows";
         desktop.xdotool("mouseup 1");
     }
 
@@ -41,7 +41,7 @@ TEST_F(Editing, SelectsEditsUndoesSavesAndReopens) {
     desktop.xdotool("sleep 0.3 key ctrl+z");
     ASSERT_TRUE(window_shows(on_green, green));
     desktop.xdotool("key ctrl+shift+z");
-    ASSERT_TRUE(window_shows(on_green, yellow));
+    ASSERT_TRUE(window_shows(on_green, black));
 
     desktop.xdotool("key Tab mousemove 300 300 click 5");
     type_in_the_dialog("ctrl+shift+s", "edited");
@@ -51,7 +51,7 @@ TEST_F(Editing, SelectsEditsUndoesSavesAndReopens) {
     EXPECT_EQ(read_file(folder / "squares.toml"), squares_scene());
 
     launch({folder / "edited.toml"});
-    ASSERT_TRUE(window_shows(on_green, yellow));
+    ASSERT_TRUE(window_shows(on_green, black));
     EXPECT_TRUE(window_comes_to([](Picture p) {
         return shows(p, {0.81, 0.75}, purple) && shows(p, {0.78, 0.75}, grey);
     })) << "it opens with the view that was saved";

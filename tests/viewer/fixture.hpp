@@ -9,7 +9,7 @@ using Color = glm::ivec3;
 using Picture = const ByteImage&;
 
 inline constexpr Color red{255, 0, 0}, green{0, 255, 0}, blue{0, 0, 255}, grey{128}, yellow{255, 255, 0};
-inline constexpr Color purple{128, 0, 128}, cyan{0, 255, 255};
+inline constexpr Color purple{128, 0, 128}, cyan{0, 255, 255}, black{0};
 
 /// Four lit squares that fill a square view: red and green above blue and grey. From the second camera, behind them,
 /// they are all yellow. `sky` is TOML.

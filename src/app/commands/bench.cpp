@@ -59,17 +59,14 @@ private:
 
     /// Null if nothing moves. The timed frames span the whole of the animation and the camera path.
     std::function<void(double)> motion_of(Workbench& bench) const {
-        const bool moves_camera = !options_.scene.places_camera(), is_animated = bench.scene.animation.duration > 0;
-        if (!is_animated && (bench.scene.path.empty() || !moves_camera)) return nullptr;
-        return [&bench, moves_camera, is_animated](double share) {
+        const bool is_animated = bench.scene.animation.duration > 0;
+        if (!is_animated && (bench.scene.path.empty() || options_.scene.places_camera())) return nullptr;
+        return [this, &bench, is_animated](double share) {
             Scene& scene = bench.scene;
-            const float seconds = std::lerp(is_animated ? 0 : scene.path.front().time, duration_of(scene), share);
-            if (is_animated) {
-                pose(scene, seconds);
-                bench.renderer->update(scene);
-            }
+            options_.scene.move_to(scene, std::lerp(is_animated ? 0 : scene.path[0].time, duration_of(scene), share));
+            if (is_animated) bench.renderer->update(scene);
             View view = bench.load.view;
-            if (moves_camera) view.camera = scene.path.empty() ? scene.cameras[0] : camera_at(scene.path, seconds);
+            view.camera = scene.cameras[0];
             bench.renderer->set_view(view);
         };
     }

@@ -4,14 +4,25 @@
 
 #include <utility>
 
+#include "core/log.hpp"
 #include "measure/report/runtime_tables.hpp"
 #include "viewer/overlay/widgets.hpp"
 
 namespace rayscope::viewer {
+namespace {
+
+void log_objects() {
+    std::string line = fmt::format("OpenCL objects alive: {} MiB of buffers", buffer_bytes() >> 20);
+    for (const ObjectCount& count : object_counts()) line += fmt::format(", {} {}", count.type, count.alive);
+    log::note(line);
+}
+
+}  // namespace
 
 void RuntimeTables::show(const std::vector<KernelMemory>& kernels) {
     constexpr double period_ms = 1000;
     const bool was_hidden = std::exchange(next_frame_, ImGui::GetFrameCount() + 1) != ImGui::GetFrameCount();
+    if (was_hidden) log_objects();
     if (was_hidden || since_reset_.milliseconds() > period_ms) {
         // What has piled up unseen is not the steady state.
         if (std::vector<ApiFunction> calls = api_summary(); !calls.empty() && !was_hidden) calls_ = std::move(calls);

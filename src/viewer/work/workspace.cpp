@@ -48,7 +48,8 @@ Errands::Failure Workspace::reporting() {
 void Workspace::build(std::string activity, const std::function<std::shared_ptr<Document>()>& get_document,
                       Arrival arrival, std::optional<Destination> elsewhere) {
     const Destination to = elsewhere.value_or(Destination{presentation_, state_.method().strategy});
-    render_options_.denoises = state_.denoises;
+    // The first picture does not wait for the denoiser's kernels.
+    render_options_.denoises = state_.denoises && document_;
     const auto work = [=, this, base = render_options_, trace = state_.trace](Progress& progress) -> Errands::Outcome {
         const std::shared_ptr<Document> document = get_document();
         if (progress.is_cancelled) return nullptr;
