@@ -64,7 +64,8 @@ class Walk:
 def write_walk(model: Walk, file: Path) -> None:
     """From the model's camera: forwards, swaying and turning, at a pace that suits the distance of what it sees."""
     camera = json.loads(model.run("bench", "--frames 1 --overhead no --json -"))["camera"]
-    depth = float(np.median(model.still(0, "--aov depth --spp 1")))
+    model.run("render", "--aov depth --spp 1", "-o", model.scratch / "depth.pfm")
+    depth = float(np.median(read_pfm(model.scratch / "depth.pfm")))
     position = np.array(camera["position"])
     forward = (camera["target"] - position) / np.linalg.norm(camera["target"] - position)
     right = np.cross(forward, [0, 1, 0])

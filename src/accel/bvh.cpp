@@ -33,12 +33,13 @@ References references_to(std::span<const Placement> placements, std::span<const 
 
 gpu::Instance make_instance(const Placement& placement, uint32_t root) {
     const mat4 to_world = glm::transpose(placement.transform);
-    const mat4 to_object(glm::inverse(glm::dmat4(to_world)));
-    return {.to_object = {to_object[0], to_object[1], to_object[2]},
+    const glm::dmat3 linear(placement.transform), rows = glm::transpose(glm::inverse(linear));
+    const auto row = [&](int i) { return vec4(rows[i], -glm::dot(rows[i], glm::dvec3(placement.transform[3]))); };
+    return {.to_object = {row(0), row(1), row(2)},
             .to_world = {to_world[0], to_world[1], to_world[2]},
             .root = root,
             .first_triangle = placement.first_triangle,
-            .handedness = glm::determinant(glm::dmat3(placement.transform)) < 0 ? -1.0f : 1.0f};
+            .handedness = glm::determinant(linear) < 0 ? -1.0f : 1.0f};
 }
 
 Bvh build_bvh(const BvhInput& input) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace rayscope {
 
@@ -18,7 +19,7 @@ void Staging::write(std::string_view label, const Memory& buffer, size_t offset,
     }
     Block& block = *std::ranges::find_if(frames_[0], has_room);
     const std::span<std::byte> copy = block.memory.as<std::byte>().subspan(block.used, bytes.size());
-    std::ranges::copy(bytes, copy.begin());
+    std::memcpy(copy.data(), bytes.data(), bytes.size());
     block.used += bytes.size();
     queue_.write(label, buffer, copy, Queue::Blocks::no, offset);
 }

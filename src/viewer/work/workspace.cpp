@@ -1,6 +1,6 @@
 #include "viewer/work/workspace.hpp"
 
-#include <fmt/core.h>
+#include <malloc.h>
 
 #include <utility>
 
@@ -211,6 +211,8 @@ News Workspace::collect() {
     for (const auto& stream : streams_) news.picture |= stream->collect();
     while (streams_.size() > 1 && streams_[0].get() != shown_stream() && streams_[0]->is_idle()) {
         streams_.erase(streams_.begin());
+        // Each load uses other threads' heaps, which would otherwise all keep a scene's worth.
+        if (!trimming_.valid() || is_ready(trimming_)) trimming_ = in_background([] { malloc_trim(0); });
     }
     return news;
 }

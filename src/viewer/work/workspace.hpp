@@ -106,6 +106,7 @@ private:
     FileWatch scene_watch_, kernel_watch_;
     Stopwatch since_watching_;
     std::string build_log_;
+    std::future<void> trimming_;
     Errands errands_;
 };
 
