@@ -127,6 +127,12 @@ TEST_F(Saving, AnUnchangedSceneKeepsItsText) {
     EXPECT_EQ(read_file(folder / "b.toml"), read_file(project_file("scenes/default.toml")));
 }
 
+TEST_F(Saving, AMoveThatFlattensLosesItsOldKeys) {
+    Scene scene = load("a.toml", "version = 1\nobject = { shape = 'box', move.scale = [0, 1, 2] }");
+    shift(scene, 0, {1, 2, 3});
+    EXPECT_THAT(save(scene), testing::Not(testing::HasSubstr("scale")));
+}
+
 TEST_F(Saving, EditsChangeOnlyTheirOwnLines) {
     write_png("maps/a.png");
     Scene scene = load("a.toml", hand_written);

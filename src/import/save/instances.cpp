@@ -33,7 +33,10 @@ bool differ_visibly(const glm::dmat4& a, const glm::dmat4& b) {
 }
 
 void write_transform(const mat4& before, const glm::dmat4& after, double slack, Draft& table) {
-    write_fields(table.find("matrix") ? Fields() : fields_of(before, 0), fields_of(after, slack), table);
+    // The table's keys may be others than those that would be written: a scale of 0 comes back as a matrix.
+    const Fields stated = fields_of(before, 0);
+    const bool is_matrix = table.find("matrix") || !std::ranges::find(stated, "matrix", &Field::key)->literal.empty();
+    write_fields(is_matrix ? Fields() : stated, fields_of(after, slack), table);
 }
 
 /// Whether a copy's own transform places this instance and nothing else.
