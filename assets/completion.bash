@@ -36,7 +36,7 @@ _rayscope() {
     local current=${words[-1]%.} previous=${words[-2]}
     commands=$("$1" --help | sed -nE '/^Subcommands/,$s/^  ([a-z]+).*/\1/p')
     grep -qxFe "${words[1]}" <<<"$commands" && command=${words[1]}
-    help=$("$1" "$command" --help 2>/dev/null)
+    help=$("$1" "$command" --help 2>/dev/null) || help=''
 
     if choices=$(_rayscope_values "$previous" <<<"$help"); then
         :
