@@ -4,8 +4,7 @@
 #include <set>
 
 #include "core/files.hpp"
-#include "fixture.hpp"
-#include "support/process.hpp"
+#include "pictures_fixture.hpp"
 
 namespace rayscope::test {
 namespace {
@@ -14,7 +13,7 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 
 /// The program on a driver that tests/layer disguises.
-class Faults : public Program {
+class Faults : public Pictures {
 protected:
     static constexpr const char* render = "render card.toml -o a.pfm ";
 
@@ -83,6 +82,18 @@ TEST_F(Faults, ADeviceThatIsLostOrFullSaysSo) {
                 HasSubstr("the device is out of memory"));
     EXPECT_THAT(render_failing("clWaitForEvents", CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, 1).err,
                 HasSubstr("was lost"));
+}
+
+TEST_F(Faults, ALostDeviceLosesNoSavedWork) {
+    const std::string whole = "render corner.toml --spp 512 ";
+    const std::string saving = whole + "--checkpoint work --checkpoint-interval 0 -o a.exr";
+    const int reads_a_film = calls_of(whole + "-o whole.exr").at("clEnqueueReadBufferRect");
+    const std::string loss =
+        fmt::format("LAYER_FAIL='clEnqueueReadBufferRect {} {}'", CL_OUT_OF_RESOURCES, reads_a_film + 1);
+    EXPECT_THAT(run_disguised(saving, loss).err, HasSubstr("was lost"));
+    EXPECT_FALSE(exists(folder / "a.exr"));
+    EXPECT_GT(json_of(saving)["resumed_samples"], 0);
+    EXPECT_LT(difference("whole.exr", "a.exr"), rounding);
 }
 
 TEST_F(Faults, AFailedBuildNamesItsKernels) {

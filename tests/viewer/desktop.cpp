@@ -124,6 +124,14 @@ void Desktop::drop(const std::filesystem::path& file) {
     XSync(x_->display, False);
 }
 
+void Desktop::set_minimised(bool is_minimised) {
+    XWindowAttributes attributes{};
+    const long state[] = {is_minimised ? IconicState : NormalState, 0};
+    XChangeProperty(x_->display, x_->find_window(attributes), x_->atom("WM_STATE"), x_->atom("WM_STATE"), 32,
+                    PropModeReplace, reinterpret_cast<const unsigned char*>(state), std::size(state));
+    XSync(x_->display, False);
+}
+
 void Desktop::ask_to_close() {
     x_->send_message("WM_PROTOCOLS", {x_->atom("WM_DELETE_WINDOW"), CurrentTime});
 }

@@ -29,6 +29,9 @@ public:
     /// As a file manager does.
     void drop(const std::filesystem::path& file);
 
+    /// Tells the window so, as a window manager does, but leaves it on the screen.
+    void set_minimised(bool is_minimised);
+
     /// As a window manager's close button does.
     void ask_to_close();
 

@@ -32,7 +32,7 @@ TEST_F(DisguisedDriver, SharesTexturesByTheRules) {
     ASSERT_TRUE(window_shows({0.6, 0.4}, yellow));
     desktop.drop(folder.write("cyan.toml", squares_scene("[0, 1, 1]")));
     ASSERT_TRUE(window_shows({0.99, 0.5}, cyan));
-    desktop.xdotool("key Escape");
+    desktop.ask_to_close();
     ASSERT_EQ(program->exit_status(), 0) << program->output();
     EXPECT_THAT(read_file(folder / "counts.txt"), testing::HasSubstr("clEnqueueReleaseGLObjects"));
 }
@@ -41,6 +41,13 @@ TEST_F(DisguisedDriver, CopiesWhenOpenGlRunsOnAnotherGpu) {
     set("LAYER_GL", "other");
     start_without_overlay();
     EXPECT_THAT(program->output(), testing::ContainsRegex("presents by copy;.*cannot be shared with this device"));
+}
+
+TEST_F(DisguisedDriver, CopiesWithoutGlxAsOnWayland) {
+    set("LAYER_GL", "same");
+    set("LD_PRELOAD", RAYSCOPE_NO_GLX);
+    start_without_overlay();
+    EXPECT_THAT(program->output(), testing::ContainsRegex("presents by copy;.*does not use GLX"));
 }
 
 TEST_F(DisguisedDriver, CopiesWhenSharingFailsItsTrial) {
@@ -55,6 +62,17 @@ TEST_F(DisguisedDriver, SaysThatTheDeviceWasLost) {
     launch({folder.write("squares.toml", squares_scene()), "--spp", "1000000"});
     EXPECT_EQ(program->exit_status(), 1);
     EXPECT_THAT(program->output(), testing::HasSubstr("was lost"));
+}
+
+TEST_F(ViewerWindow, SkipsFramesWhileItHasNoPixels) {
+    start_without_overlay();
+    desktop.set_minimised(true);
+    // A drop waits for the viewer's answer, so between two of them its loop has turned.
+    for (int i = 0; i < 2; ++i) desktop.drop(folder / "squares.toml");
+    desktop.set_minimised(false);
+    desktop.xdotool("windowsize %1 1001 333");
+    EXPECT_TRUE(window_comes_to([](Picture p) { return p.width == 1001 && shows_squares(p); }));
+    EXPECT_THAT(program->output(), testing::Not(testing::HasSubstr("error")));
 }
 
 TEST_F(ViewerWindow, FillsAWindowOfTwiceTheDensity) {
