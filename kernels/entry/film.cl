@@ -39,9 +39,7 @@ __kernel void accumulate(const View view, const Wave wave, const Window film, co
 INLINE float4 film_value(const Display* display, __global const float4* sums, __global const uint* dropped,
                          uint2 pixel) {
     const uint place = place_in(display->film, pixel);
-    return display->samples == 0
-               ? (float4)(0)
-               : sums[place] / kept_samples(display->samples, dropped[place]);
+    return display->samples == 0 ? (float4)(0) : sums[place] / kept_samples(display->samples, dropped[place]);
 }
 
 /// Each cell's mean luminance and its weight, from 8 x 8 of its pixels. A backdrop has little say beside a model.

@@ -7,7 +7,8 @@ __kernel void pick(const Shot shot, const int2 pixel, SCENE_PARAMETERS, const ui
                    __global const float4* sums, __global const uint* dropped, __global Pick* result) {
     const Scene scene = SCENE_FROM_PARAMETERS;
     const float3 near = point_at(&shot, pixel, 0), direction = unit(point_at(&shot, pixel, 1) - near);
-    const Hit hit = trace_ray(&scene, make_ray(shot.camera.position_aperture.xyz + near, direction, FAR_AWAY, 0), BOUNCE_QUERY).hit;
+    const Hit hit =
+        trace_ray(&scene, make_ray(shot.camera.position_aperture.xyz + near, direction, FAR_AWAY, 0), BOUNCE_QUERY).hit;
     Pick found = {.slot = hit.slot};
     if (place != NONE) found.value = sums[place] / kept_samples(samples, dropped[place]);
     if (hit.slot != NONE) {

@@ -22,7 +22,8 @@ INLINE Box box_of_pair(__global const TrianglePair* pair) {
 INLINE Box box_of_instance(__global const Instance* instance, Box inner) {
     Box box = {(float3)(INFINITY), (float3)(-INFINITY)};
     for (int i = 0; i < 8; ++i) {
-        const float3 corner = transform_point(instance->to_world, select(inner.low, inner.high, (i & (int3)(1, 2, 4)) != 0));
+        const float3 corner =
+            transform_point(instance->to_world, select(inner.low, inner.high, (i & (int3)(1, 2, 4)) != 0));
         box.low = fmin(box.low, corner);
         box.high = fmax(box.high, corner);
     }
@@ -39,9 +40,10 @@ __kernel void refit(__global const uint2* plan, const uint begin, const uint end
     for (uint i = 0; i < 4; ++i) {
         if (!(changing >> i & 1)) continue;
         const uint child = ((__global const uint*)&nodes[index].children)[i], leaf = child & CHILD_INDEX;
-        const Box box = child < CHILD_PAIR       ? box_of_node(nodes + child)
-                        : child < CHILD_INSTANCE ? box_of_pair(pairs + leaf)
-                                                 : box_of_instance(instances + leaf, box_of_node(nodes + instances[leaf].root));
+        const Box box = child < CHILD_PAIR ? box_of_node(nodes + child)
+                        : child < CHILD_INSTANCE
+                            ? box_of_pair(pairs + leaf)
+                            : box_of_instance(instances + leaf, box_of_node(nodes + instances[leaf].root));
         planes[i] = box.low.x;
         planes[4 + i] = box.high.x;
         planes[8 + i] = box.low.y;

@@ -52,8 +52,7 @@ INLINE Outcome shade(const Scene* scene, const View* view, Sampler sampler, uint
     const uint first_dimension = CAMERA_DIMENSIONS + bounce * BOUNCE_DIMENSIONS;
     const uint noise = bounce_noise(sampler, bounce);
     const float width = cone_width(path.cone, distance);
-    Appearance look =
-        appearance_at(scene, &at.surface, material, &attributes, footprint_of(width, noise));
+    Appearance look = appearance_at(scene, &at.surface, material, &attributes, footprint_of(width, noise));
     if (SHOWS_LAYERS || unlit) {
         if (SHOWS_LAYERS) outcome.light = layer_value(view->layer, &look, at.side, distance);
         if (!SHOWS_LAYERS && path.pdf == STILL_IN_SIGHT) outcome.light = outcome.path.throughput * look.base_color;

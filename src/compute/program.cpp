@@ -92,17 +92,16 @@ std::string ProgramSource::cache_key(const Device& device) const {
 Program::Program(const Context& context, const ProgramSource& source, const DiskCache& cache) {
     const std::string key = source.cache_key(context.device());
     std::optional<cl::Program> program;
-    std::optional<std::string> binary = cache.find(key);
-    if (binary) program = load(context, *binary, source.options);
+    std::string binary = cache.find(key).value_or("");
+    if (!binary.empty()) program = load(context, binary, source.options);
     came_from_cache_ = program.has_value();
     if (!program) {
         program = compile(context, source);
         const auto binaries = program->getInfo<CL_PROGRAM_BINARIES>();
-        binary.reset();
-        if (binaries.size() == 1 && !binaries[0].empty()) binary.emplace(binaries[0].begin(), binaries[0].end());
-        if (binary) cache.store(key, *binary);
+        binary = binaries.size() == 1 ? std::string(binaries[0].begin(), binaries[0].end()) : "";
+        if (!binary.empty()) cache.store(key, binary);
     }
-    fingerprint_ = digest(binary ? *binary : key);
+    fingerprint_ = digest(binary.empty() ? key : binary);
     program_ = std::make_shared<cl::Program>(std::move(*program));
 }
 

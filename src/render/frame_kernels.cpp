@@ -8,7 +8,8 @@ namespace rayscope {
 
 std::vector<const Kernel*> FrameKernels::all() const {
     std::vector<const Kernel*> kernels{first,       shade,         secondary,      accumulate,
-                                       meter_cells, meter_picture, show_in_buffer, show_in_image, reproject, smooth_light, anti_alias, stand_in_for_film};
+                                       meter_cells, meter_picture, show_in_buffer, show_in_image,
+                                       reproject,   smooth_light,  anti_alias,     stand_in_for_film};
     std::erase(kernels, nullptr);
     return kernels;
 }

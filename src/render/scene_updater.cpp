@@ -13,7 +13,9 @@ SceneUpdater::SceneUpdater(const Context& context, const Scene& source, DeviceSc
       built_materials_(source.materials) {}
 
 bool SceneUpdater::can_follow(const Scene& source) const {
-    const auto is_built = [&](const auto& feature) { return scene_.kernels->features().at(feature.first) >= feature.second; };
+    const auto is_built = [&](const auto& feature) {
+        return scene_.kernels->features().at(feature.first) >= feature.second;
+    };
     const auto suits = [](const Material& built, const Material& now) {
         return built.emits() >= now.emits() &&
                (built.alpha_mode == AlphaMode::opaque) == (now.alpha_mode == AlphaMode::opaque);

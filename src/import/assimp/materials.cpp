@@ -67,14 +67,13 @@ Material read_assimp_material(const aiScene& file, const aiMaterial& source, con
         };
     };
 
-    PhongMaterial phong{
-        .specular = color(source, AI_MATKEY_COLOR_SPECULAR),
-        .shininess = number(source, AI_MATKEY_SHININESS),
-        .roughness = number(source, AI_MATKEY_ROUGHNESS_FACTOR),
-        .metallic = number(source, AI_MATKEY_METALLIC_FACTOR),
-        .ior = number(source, AI_MATKEY_REFRACTI),
-        .bump = texture(aiTextureType_HEIGHT),
-    };
+    PhongMaterial phong;
+    phong.specular = color(source, AI_MATKEY_COLOR_SPECULAR);
+    phong.shininess = number(source, AI_MATKEY_SHININESS);
+    phong.roughness = number(source, AI_MATKEY_ROUGHNESS_FACTOR);
+    phong.metallic = number(source, AI_MATKEY_METALLIC_FACTOR);
+    phong.ior = number(source, AI_MATKEY_REFRACTI);
+    phong.bump = texture(aiTextureType_HEIGHT);
     Material& direct = phong.direct;
     direct.name = source.GetName().C_Str();
     direct.base_color = color(source, AI_MATKEY_COLOR_DIFFUSE).value_or(direct.base_color);

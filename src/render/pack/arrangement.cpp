@@ -11,7 +11,7 @@ std::vector<bool> meshes_to_copy(const Scene& scene, uint64_t budget, const Move
     std::vector<std::pair<uint64_t, size_t>> by_cost;
     for (size_t mesh = 0; mesh < uses.size(); ++mesh) {
         if (uses[mesh] == 0 || std::ranges::any_of(scene.meshes[mesh].parts, deforms)) continue;
- by_cost.emplace_back((uses[mesh] - 1) * triangle_count(scene, scene.meshes[mesh]), mesh);
+        by_cost.emplace_back((uses[mesh] - 1) * triangle_count(scene, scene.meshes[mesh]), mesh);
     }
     std::ranges::sort(by_cost);
 

@@ -13,7 +13,7 @@ struct Piece {
     mat4 transform{1};
     uint32_t group = 0;
     uint32_t first_triangle = 0;  ///< in the scene's numbering, less that of its placement
-    uint32_t instance = NONE;  ///< that it is a copy for, if it is in world space
+    uint32_t instance = NONE;     ///< that it is a copy for, if it is in world space
 };
 
 /// What is copied into world space and what stays an instance.

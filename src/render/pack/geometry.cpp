@@ -70,7 +70,8 @@ void pack_piece(const Scene& scene, const Arrangement& arrangement, size_t index
     });
 }
 
-PackedGeometry pack_geometry(const Scene& scene, const Arrangement& arrangement, const Movers& movers, bool with_extras) {
+PackedGeometry pack_geometry(const Scene& scene, const Arrangement& arrangement, const Movers& movers,
+                             bool with_extras) {
     PackedGeometry packed;
     auto& pairings = packed.pairings;
     pairings.resize(scene.geometries.size());

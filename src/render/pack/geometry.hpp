@@ -26,7 +26,8 @@ struct PackedGeometry {
     std::vector<PieceStart> starts;              ///< by piece, and then the end
 };
 
-PackedGeometry pack_geometry(const Scene& scene, const Arrangement& arrangement, const Movers& movers, bool with_extras);
+PackedGeometry pack_geometry(const Scene& scene, const Arrangement& arrangement, const Movers& movers,
+                             bool with_extras);
 
 /// Fills the places of the piece `index`, from its transform and its geometry as they are now.
 void pack_piece(const Scene& scene, const Arrangement& arrangement, size_t index, PackedGeometry& packed);

@@ -34,7 +34,8 @@ void Document::perform(Edit& edit) {
     if (more.lights || !more.instances.empty()) set_time(time_);
 }
 
-void Document::apply(const void* subject, Edit edit) {
+void Document::apply(const void* subject, std::string_view what, SceneChanges changes, std::function<void()> swap) {
+    Edit edit{what, std::move(changes), std::move(swap)};
     perform(edit);
     undone_.clear();
     if (std::exchange(last_subject_, subject) != subject) done_.push_back(std::move(edit));
@@ -43,7 +44,7 @@ void Document::apply(const void* subject, Edit edit) {
 
 void Document::set_material(size_t index, Material material) {
     Material& place = scene_.materials.at(index);
-    apply(&place, {"the material", {.materials = true}, swapping(place, std::move(material))});
+    apply(&place, "the material", {.materials = true}, swapping(place, std::move(material)));
 }
 
 void Document::set_transform(uint32_t instance, const mat4& transform) {
@@ -52,20 +53,20 @@ void Document::set_transform(uint32_t instance, const mat4& transform) {
     const mat4 before = place;
     move_instance(scene_, instance, transform);
     const mat4 after = std::exchange(place, before);
-    apply(&place, {"the transform", {.instances = {instance}}, swapping(place, after)});
+    apply(&place, "the transform", {.instances = {instance}}, swapping(place, after));
 }
 
 void Document::set_lights(std::vector<Light> lights) {
-    apply(&scene_.lights, {"the lights", {.lights = true}, swapping(scene_.lights, std::move(lights))});
+    apply(&scene_.lights, "the lights", {.lights = true}, swapping(scene_.lights, std::move(lights)));
 }
 
 void Document::set_cameras(std::vector<Camera> cameras) {
-    apply(&scene_.cameras, {"the views", {}, swapping(scene_.cameras, std::move(cameras))});
+    apply(&scene_.cameras, "the views", {}, swapping(scene_.cameras, std::move(cameras)));
 }
 
 void Document::set_environment(Environment environment) {
     Environment& place = scene_.environment;
-    apply(&place, {"the environment", {.environment_map = true}, swapping(place, std::move(environment))});
+    apply(&place, "the environment", {.environment_map = true}, swapping(place, std::move(environment)));
 }
 
 void Document::turn_and_scale_environment(float rotation, float intensity) {
@@ -74,11 +75,11 @@ void Document::turn_and_scale_environment(float rotation, float intensity) {
         std::swap(place.rotation, rotation);
         std::swap(place.intensity, intensity);
     };
-    apply(&place.rotation, {"the environment", {.lights = true}, swap});
+    apply(&place.rotation, "the environment", {.lights = true}, swap);
 }
 
 void Document::set_viewpoint(Camera& viewpoint, Camera next) {
-    apply(&viewpoint, {"the camera", {}, swapping(viewpoint, std::move(next))});
+    apply(&viewpoint, "the camera", {}, swapping(viewpoint, std::move(next)));
 }
 
 std::string_view Document::move_last(std::vector<Edit>& from, std::vector<Edit>& to) {

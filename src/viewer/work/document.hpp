@@ -60,7 +60,7 @@ private:
         uint64_t revision = 0;
     };
 
-    void apply(const void* subject, Edit edit);
+    void apply(const void* subject, std::string_view what, SceneChanges changes, std::function<void()> swap);
     void perform(Edit& edit);
     std::string_view move_last(std::vector<Edit>& from, std::vector<Edit>& to);
 
