@@ -14,7 +14,7 @@ namespace {
 std::vector<GivenRay> read_rays(const std::filesystem::path& path) {
     const std::string bytes = read_npy(path, sizeof(GivenRay) / sizeof(float));
     std::vector<GivenRay> rays(bytes.size() / sizeof(GivenRay));
-    std::ranges::copy(bytes, reinterpret_cast<char*>(rays.data()));
+    std::copy_n(bytes.data(), bytes.size(), reinterpret_cast<char*>(rays.data()));
     return rays;
 }
 

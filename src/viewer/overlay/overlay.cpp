@@ -78,11 +78,9 @@ void Overlay::show_main_panel(Workspace& workspace, State& state) const {
 void Overlay::show_panels(Workspace& workspace, State& state, Requests& requests) {
     Document& document = *workspace.document();
     if (state.region) mark_region(*state.region);
-    if (state.shows_overlay) {
-        show_main_panel(workspace, state);
-        show_timeline(document, workspace.is_editable(), state);
-    }
+    if (state.shows_overlay) show_main_panel(workspace, state);
     if (state.shows_help) return;
+    if (state.shows_overlay) show_timeline(document, workspace.is_editable(), state);
     float right = ImGui::GetIO().DisplaySize.x - margin();
     if (state.shows_editor) {
         editor_.show(document, workspace.is_editable(), state, requests);
