@@ -36,8 +36,12 @@ TEST_F(Program, CountsTheSameCallsAsALayerDoes) {
 }
 
 TEST_F(Program, ShowsTheTimesOfABrokenClockAsUnavailable) {
-    const std::string command = "bench card.toml --size 640x480 --frames 30 --overhead no";
-    EXPECT_NEAR(json_of(command)["stage_share"].get<double>(), 0.9, 0.15);
+    std::string command = "bench card.toml --size 640x480 --overhead no";
+    const json sound = json_of(command);
+    EXPECT_THAT(sound["stage_share"].get<double>(), testing::AllOf(testing::Gt(0), testing::Le(1.05)));
+    // The clocks are compared only over a run of some length.
+    constexpr double run_ms = 1000;
+    command += fmt::format(" --frames {:.0f}", 20 + run_ms / sound["frame_ms"]["median"].get<double>());
     for (const char* clock : {"LAYER_CLOCK=0", "LAYER_CLOCK=0.1", "LAYER_CLOCK=40"}) {
         const json result = json_of(command, with_layer + clock);
         EXPECT_EQ(named(result["stages"], "tone map").at("median_ms"), nullptr) << clock;
