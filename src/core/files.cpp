@@ -52,11 +52,14 @@ void write_beside(const fs::path& path, std::string_view bytes, bool keep) {
     std::error_code error;
     const fs::path target = fs::weakly_canonical(path, error);
     if (!error && fs::is_directory(target)) error = std::make_error_code(std::errc::is_a_directory);
+    const bool replaces = !error && fs::exists(target);
+    if (replaces && access(target.c_str(), W_OK) != 0) error = last_error();
     const fs::path temporary = temporary_beside(target);
     if (!error) error = write_in_place(temporary, bytes);
     if (!error && keep) error = send_to_disk(temporary);
-    if (!error && keep) fs::rename(temporary, target, error);
     std::error_code ignored;
+    if (!error && replaces) fs::permissions(temporary, fs::status(target, ignored).permissions(), ignored);
+    if (!error && keep) fs::rename(temporary, target, error);
     fs::remove(temporary, ignored);
     if (error) throw Error("{}: cannot write: {}", path.string(), error.message());
 }
@@ -105,6 +108,12 @@ fs::path config_folder() {
 
 fs::path cache_folder() {
     return user_folder("XDG_CACHE_HOME", ".cache");
+}
+
+fs::path first_unused(const std::function<fs::path(int)>& numbered) {
+    int number = 1;
+    while (exists(symlink_status(numbered(number)))) ++number;
+    return numbered(number);
 }
 
 std::string extension_of(const fs::path& path) {

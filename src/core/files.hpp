@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -25,6 +26,9 @@ void write_file_and_folders(const std::filesystem::path& path, std::string_view 
 /// rayscope's folder for settings, and that for what can be made again, by the XDG conventions. Empty without a home.
 std::filesystem::path config_folder();
 std::filesystem::path cache_folder();
+
+/// The first of `numbered(1)`, `numbered(2)` and so on at which there is nothing yet.
+std::filesystem::path first_unused(const std::function<std::filesystem::path(int)>& numbered);
 
 /// With its dot, in lower case.
 std::string extension_of(const std::filesystem::path& path);

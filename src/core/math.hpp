@@ -36,11 +36,6 @@ inline bool is_finite(vec3 v) {
     return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
 }
 
-/// Of linear Rec. 709 colour.
-inline float luminance(vec3 color) {
-    return glm::dot(color, vec3(0.2126f, 0.7152f, 0.0722f));
-}
-
 inline vec3 transform_point(const mat4& matrix, vec3 point) {
     return {matrix * vec4(point, 1)};
 }

@@ -1,8 +1,9 @@
 #include "import/image_table.hpp"
 
+#include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "image/read.hpp"
-#include "import/source.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import {
 
@@ -14,7 +15,9 @@ uint32_t ImageTable::add(const std::string& key, Decoder decoder) {
 
 uint32_t ImageTable::add_file(const std::filesystem::path& path) {
     files_.insert(path);
-    return add("file " + path.lexically_normal().string(), [path] { return read_byte_image(path); });
+    const uint32_t index = add("file " + path.lexically_normal().string(), [path] { return read_byte_image(path); });
+    if (std::error_code ignored; !exists(path, ignored)) missing_.insert(index);
+    return index;
 }
 
 uint32_t ImageTable::add_converted(uint32_t original, std::string_view recipe, Conversion conversion) {

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "import/source.hpp"
+#include "core/error.hpp"
+#include "import/image_table.hpp"
 
 namespace rayscope::import {
 
 /// Adds a part to the one mesh of a file that has no hierarchy.
-inline void add_to_single_mesh(Scene& scene, Geometry geometry, Material material) {
+inline void add_to_single_mesh(Scene& scene, Geometry geometry, Material material, const ImageTable& images = {}) {
     if (geometry.triangles.empty()) return;
     // Scanners write the same colours both ways, and their product would be too dark.
-    if (material.texture(TextureSlot::base_color)) geometry.colors.clear();
+    if (images.will_show(material.texture(TextureSlot::base_color))) geometry.colors.clear();
     scene.meshes.resize(1);
     scene.instances.resize(1);
     scene.meshes[0].parts.push_back(

@@ -40,16 +40,4 @@ void list_own_file(const std::filesystem::path& path, Scene& scene);
 /// For InstanceLabel::node_name.
 uint32_t add_node_name(Scene& scene, std::string name);
 
-void add_warning(Scene& scene, std::string message);
-
-/// Adds a warning, unless the scene has the same one.
-template <class... Args>
-void warn(Scene& scene, fmt::format_string<Args...> format, Args&&... args) {
-    add_warning(scene, fmt::format(format, std::forward<Args>(args)...));
-}
-
-/// Where the file is that the model at `model` calls `reference`. Models travel between machines, so it may have
-/// backslashes, the wrong case, or the folder that its author had. If it is nowhere, the place where it should be.
-std::filesystem::path find_referenced(const std::filesystem::path& model, std::string reference);
-
 }  // namespace rayscope::import

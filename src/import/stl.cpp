@@ -1,7 +1,7 @@
 #include "import/binary.hpp"
+#include "import/conventions.hpp"
 #include "import/limits.hpp"
 #include "import/model.hpp"
-#include "import/phong.hpp"
 #include "import/single_mesh.hpp"
 #include "import/text.hpp"
 #include "import/vertices.hpp"

@@ -57,12 +57,12 @@ mat3 stance_of(const Camera& camera) {
 /// Where a node has collapsed, the directions stay as they were.
 void carry(Light& light, const mat4& transform) {
     light.position = clamped_point(transform[3], max_coordinate);
-    const vec3 forward = unit_or_zero(-vec3(transform[2]));
+    const vec3 forward = forward_of(transform);
     if (forward != vec3(0) && light.type != LightType::point) light.direction = forward;
 }
 
 void carry(Camera& camera, const mat4& transform) {
-    vec3 forward = unit_or_zero(-vec3(transform[2]));
+    vec3 forward = forward_of(transform);
     if (forward == vec3(0)) forward = axes_of(camera).forward;
     if (const vec3 up = unit_or_zero(vec3(transform[1])); up != vec3(0)) camera.up = up;
     camera.position = clamped_point(transform[3], max_coordinate);

@@ -30,13 +30,17 @@ Outcome outcome_of(const glm::dmat3& linear) {
     return flat ? Outcome::flat : Outcome::solid;
 }
 
+bool stays_in_range(const mat4& transform, vec3 reach) {
+    return is_usable(transformed_reach(transform, glm::max(reach, 1.0f)));
+}
+
 mat4 usable_transform(mat4 transform, vec3 reach) {
     Outcome outcome = outcome_of(mat3(transform));
     if (outcome == Outcome::flat) {
         transform = compose(transform[3], thickened(mat3(transform)), vec3(1));
         outcome = outcome_of(mat3(transform));
     }
-    if (outcome == Outcome::solid && is_usable(transformed_reach(transform, glm::max(reach, 1.0f)))) {
+    if (outcome == Outcome::solid && stays_in_range(transform, reach)) {
         return compose(transform[3], mat3(transform), vec3(1));
     }
     // Its determinant is still a normal float.

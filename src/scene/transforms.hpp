@@ -28,6 +28,11 @@ inline vec3 clamped_point(vec3 point, float limit) {
     return glm::clamp(glm::mix(point, vec3(0), glm::isnan(point)), -limit, limit);
 }
 
+/// Cameras and lights point along their node's -Z.
+inline vec3 forward_of(const mat4& transform) {
+    return unit_or_zero(-vec3(transform[2]));
+}
+
 /// What a linear map makes of a solid.
 enum class Outcome { solid, flat, nothing };
 
@@ -38,6 +43,8 @@ inline vec3 transformed_reach(const mat4& transform, vec3 reach) {
     const mat3 magnitudes(glm::abs(transform[0]), glm::abs(transform[1]), glm::abs(transform[2]));
     return magnitudes * reach + glm::abs(vec3(transform[3]));
 }
+
+bool stays_in_range(const mat4& transform, vec3 reach);
 
 /// A transform that an instance may have, for a mesh within `reach` of its origin. What is flat gets a little
 /// thickness, and what has collapsed or reaches beyond max_coordinate becomes too small to see.

@@ -23,6 +23,14 @@ TEST(Files, WritingReplacesTheBytesAndLeavesNothingBeside) {
     EXPECT_EQ(entry_count(folder.path()), 1);
 }
 
+TEST(Files, WritingKeepsThePermissions) {
+    const TemporaryFolder folder;
+    constexpr fs::perms for_the_owner = fs::perms::owner_read | fs::perms::owner_write;
+    fs::permissions(folder.write("file", "old"), for_the_owner);
+    write_file(folder / "file", "new");
+    EXPECT_EQ(fs::status(folder / "file").permissions(), for_the_owner);
+}
+
 TEST(Files, WritingFollowsALink) {
     const TemporaryFolder folder;
     fs::create_symlink(folder.write("target", "old"), folder / "link");

@@ -1,2 +1,2 @@
-rayscope_tests(import import)
+rayscope_tests(import import fuzz_targets)
 add_subdirectory(../fuzz ${PROJECT_BINARY_DIR}/tests/fuzz)

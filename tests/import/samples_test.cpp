@@ -3,6 +3,7 @@
 
 #include "core/files.hpp"
 #include "fixture.hpp"
+#include "fuzz/validity.hpp"
 
 namespace rayscope::test {
 namespace {
@@ -34,21 +35,6 @@ Scene load_sample(const std::string& name) {
     return load_scene(data_file(fmt::format("gltf/{0}/glTF-Binary/{0}.glb", name)));
 }
 
-void expect_valid(const Scene& scene) {
-    for (const Mesh& mesh : scene.meshes) {
-        for (const Part& part : mesh.parts) {
-            const Geometry& geometry = scene.geometries.at(part.geometry);
-            const Material& material = scene.materials.at(part.material);
-            const auto none_or_all = testing::AnyOf(0, geometry.positions.size());
-            EXPECT_THAT((std::array{geometry.normals.size(), geometry.tangents.size(), geometry.colors.size(),
-                                    geometry.uvs[0].size(), geometry.uvs[1].size()}),
-                        Each(none_or_all));
-            EXPECT_FALSE(material.needs_tangents() && geometry.tangents.empty());
-            for (const auto& texture : material.textures) EXPECT_TRUE(!texture || texture->image < scene.images.size());
-        }
-    }
-}
-
 TEST(Samples, HaveTheManifestsTrianglesAndBounds) {
     SKIP_WITHOUT_DATA();
     const std::vector<Sample> samples = read_manifest();
@@ -57,7 +43,7 @@ TEST(Samples, HaveTheManifestsTrianglesAndBounds) {
         SCOPED_TRACE(path);
         const Scene scene = load_scene(data_file(path));
         EXPECT_EQ(triangle_count(scene), triangles);
-        expect_valid(scene);
+        EXPECT_NO_THROW(fuzz::check_valid(scene));
         if (bounds.empty()) continue;
         // The manifest has five digits.
         const float tolerance = 1e-4f * max_component(glm::max(-bounds.min, bounds.max));

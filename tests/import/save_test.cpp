@@ -127,6 +127,19 @@ TEST_F(Saving, AnUnchangedSceneKeepsItsText) {
     EXPECT_EQ(read_file(folder / "b.toml"), read_file(project_file("scenes/default.toml")));
 }
 
+TEST_F(Saving, AnEditedListKeepsItsComments) {
+    Scene scene = load("a.toml", R"(version = 1
+[object]
+shape = "box"
+instances = [ # the row
+    { translate = [1, 0, 0] },
+    # { translate = [2, 0, 0] },
+])");
+    shift(scene, 0, {0, 3, 0});
+    EXPECT_THAT(save(scene),
+                HasSubstr("[ # the row\n    { translate = [1, 3, 0] },\n    # { translate = [2, 0, 0] },\n]"));
+}
+
 TEST_F(Saving, AMoveThatFlattensLosesItsOldKeys) {
     Scene scene = load("a.toml", "version = 1\nobject = { shape = 'box', move.scale = [0, 1, 2] }");
     shift(scene, 0, {1, 2, 3});

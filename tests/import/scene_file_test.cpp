@@ -206,6 +206,7 @@ TEST_F(SceneFile, FaultsGiveFileLineAndCause) {
         {"[material.a]\nroughness = nan", "3: material.a.roughness is nan"},
         {"[material.a]\nbase_color = [255, 0, 0]", "3: material.a.base_color[0] is 255"},
         {"[material.gold]\n[[object]]\nshape = 'box'\nmaterial = 'golf'", "5: object.material is \"golf\""},
+        {"[[path]]\nname = 'a'", "needs the key \"time\""},
         {"[[object]]\nshape = 'box'\nradius = 1", "4: object.radius is not a key here"},
         {"[[object]]\nmodel = 'absent.glb'", "3: " + (folder / "absent.glb").string() + ": cannot read"},
         {"[[object]]\nmodel = 'a.toml'", "3: " + (folder / "a.toml").string() + ": unknown kind of file"},
@@ -227,6 +228,17 @@ TEST_F(Loading, ACameraPathHasRisingTimesAndGivesTheFirstCamera) {
     EXPECT_THAT(scene.cameras, ElementsAre(scene.path[0].camera));
     EXPECT_THAT(load("a.toml", text + "[camera]\nposition = [0, 0, 1]").cameras, ElementsAre(Camera()));
     expect_refusal("a.toml", replaced(text, "time = 3", "time = 1"), ":6: path.time must be later");
+}
+
+TEST_F(Loading, AWrongFolderDoesNotFindAnotherFile) {
+    folder.write("chair.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    EXPECT_THAT([&] { load_scene(folder.write("a.toml", "version = 1\nobject.model = 'v2/chair.obj'")); },
+                fails_with("a.toml", "v2/chair.obj: cannot read"));
+}
+
+TEST_F(Loading, TheStatedLimitOfANumberIsAllowed) {
+    const auto file = folder.write("a.toml", "version = 1\nlight = { type = 'point', position = [1e12, 0, 0] }");
+    EXPECT_EQ(load_scene(file).lights.at(0).position.x, max_coordinate);
 }
 
 }  // namespace

@@ -7,11 +7,13 @@
 #include "core/files.hpp"
 #include "import/assimp/materials.hpp"
 #include "import/assimp/rehearsal.hpp"
+#include "import/conventions.hpp"
+#include "import/image_table.hpp"
 #include "import/model.hpp"
-#include "import/phong.hpp"
 #include "import/polygon.hpp"
 #include "import/single_mesh.hpp"
 #include "import/vertices.hpp"
+#include "import/warnings.hpp"
 
 namespace Assimp {
 

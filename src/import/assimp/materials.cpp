@@ -4,8 +4,9 @@
 
 #include "core/files.hpp"
 #include "image/read.hpp"
+#include "import/conventions.hpp"
 #include "import/phong.hpp"
-#include "import/source.hpp"
+#include "import/references.hpp"
 
 namespace rayscope::import {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "core/parallel.hpp"
 #include "import/limits.hpp"
-#include "import/source.hpp"
 #include "import/transforms.hpp"
+#include "import/warnings.hpp"
 #include "scene/animation.hpp"
 
 namespace rayscope::import {

@@ -1,10 +1,11 @@
 #include <atomic>
 
+#include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "import/finish/finish.hpp"
 #include "import/limits.hpp"
-#include "import/source.hpp"
 #include "import/transforms.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "import/finish/finish.hpp"
 #include "import/limits.hpp"
-#include "import/source.hpp"
 #include "import/transforms.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import {
 namespace {
@@ -62,10 +62,6 @@ std::vector<vec3> mesh_reaches(const Scene& scene) {
     return of_meshes;
 }
 
-bool stays_in_range(const mat4& transform, vec3 reach) {
-    return is_usable(transformed_reach(transform, glm::max(reach, 1.0f)));
-}
-
 /// Gives each geometry that moves far more room than it takes, as long as its instances stay in range.
 void limit_deformations(Scene& scene) {
     std::vector<Deformation>& deformations = scene.animation.deformations;
@@ -78,7 +74,7 @@ void limit_deformations(Scene& scene) {
     }
     constexpr float most_growth = 1e4f, least_size = 100;
     for (Deformation& deformation : deformations) {
-        deformation.limit = 0;
+        deformation.limit = 0;  // so that reach_of measures the positions alone
         deformation.limit = most_growth * std::max(max_component(reach_of(scene, deformation.geometry)), least_size);
     }
     for (size_t mesh = 0; mesh < rooms.size(); ++mesh) {

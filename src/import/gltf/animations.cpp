@@ -2,6 +2,7 @@
 
 #include "import/gltf/accessors.hpp"
 #include "import/limits.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import::gltf {
 namespace {

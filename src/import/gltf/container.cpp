@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/error.hpp"
 #include "import/binary.hpp"
 #include "import/limits.hpp"
-#include "import/source.hpp"
 
 namespace rayscope::import::gltf {
 namespace {

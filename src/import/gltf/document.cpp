@@ -6,6 +6,7 @@
 #include "core/parallel.hpp"
 #include "image/read.hpp"
 #include "import/gltf/compression.hpp"
+#include "import/references.hpp"
 
 namespace rayscope::import::gltf {
 namespace {

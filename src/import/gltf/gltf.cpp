@@ -4,16 +4,12 @@
 #include "import/limits.hpp"
 #include "import/model.hpp"
 #include "import/transforms.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import {
 namespace {
 
 using namespace gltf;
-
-/// Cameras and lights point along their node's -Z.
-vec3 forward_of(const mat4& transform) {
-    return unit_or_zero(-vec3(transform[2]));
-}
 
 Camera read_camera(const tinygltf::Camera& source, const tinygltf::Node& node, const mat4& transform) {
     Camera camera{.name = source.name.empty() ? node.name : source.name, .position = transform[3]};

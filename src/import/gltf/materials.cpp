@@ -2,6 +2,7 @@
 
 #include "import/gltf/properties.hpp"
 #include "import/transforms.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import::gltf {
 namespace {

@@ -7,6 +7,7 @@
 #include "import/gltf/materials.hpp"
 #include "import/gltf/properties.hpp"
 #include "import/limits.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import::gltf {
 

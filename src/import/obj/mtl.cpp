@@ -1,8 +1,11 @@
 #include "import/obj/mtl.hpp"
 
 #include "core/files.hpp"
+#include "import/conventions.hpp"
 #include "import/phong.hpp"
+#include "import/references.hpp"
 #include "import/text.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import {
 namespace {

@@ -2,13 +2,16 @@
 #include <set>
 
 #include "core/files.hpp"
+#include "import/conventions.hpp"
+#include "import/image_table.hpp"
 #include "import/limits.hpp"
 #include "import/model.hpp"
 #include "import/obj/faces.hpp"
 #include "import/obj/mtl.hpp"
-#include "import/phong.hpp"
+#include "import/references.hpp"
 #include "import/single_mesh.hpp"
 #include "import/text.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import {
 namespace {
@@ -42,7 +45,7 @@ public:
         const bool colored = !obj_.colors.empty();
         std::vector<Geometry> geometries = build_geometries(std::move(obj_), used_names_.size());
         for (size_t i = 0; i < geometries.size(); ++i) {
-            add_to_single_mesh(scene_, std::move(geometries[i]), material_named(used_names_[i], colored));
+            add_to_single_mesh(scene_, std::move(geometries[i]), material_named(used_names_[i], colored), images_);
         }
         require_faces(scene_);
         images_.decode_into(scene_, scene_.materials);

@@ -1,10 +1,13 @@
+#include "import/conventions.hpp"
+#include "import/image_table.hpp"
 #include "import/limits.hpp"
 #include "import/model.hpp"
-#include "import/phong.hpp"
 #include "import/ply/records.hpp"
 #include "import/polygon.hpp"
+#include "import/references.hpp"
 #include "import/single_mesh.hpp"
 #include "import/vertices.hpp"
+#include "import/warnings.hpp"
 
 namespace rayscope::import {
 namespace {
@@ -174,7 +177,7 @@ Scene read_ply(const Source& source, const LoadOptions&) {
             material.texture(TextureSlot::base_color) = {
                 images.add_file(find_referenced(source.path, file.texture_files[i]))};
         }
-        add_to_single_mesh(scene, std::move(geometries[i]), std::move(material));
+        add_to_single_mesh(scene, std::move(geometries[i]), std::move(material), images);
     }
     require_faces(scene);
     images.decode_into(scene, scene.materials);

@@ -21,6 +21,7 @@ struct Draft {
     std::optional<std::string> string;  ///< the value of a string that was read
     std::optional<std::string> above;   ///< the blank lines and comments before it, if it was read from its own line
     std::string beside;                 ///< the comment after it
+    std::string opening, closing;       ///< the comments after a list's first bracket, and those above its last
     uint32_t line = 0;                  ///< orders the sections; 0 follows the one before
     bool changed = false;
 

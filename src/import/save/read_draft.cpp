@@ -68,6 +68,8 @@ private:
             for (const toml::node& item : *array) draft.items.push_back(read(item, false));
             if (!array->empty()) draft.style = draft.items[0].style;
             if (draft.style == Draft::Style::header) return draft;
+            draft.opening = comment_after({begin.line, begin.column + 1});
+            if (first_mark(end.line) + 1 == offset_of(end)) draft.closing = comments_above(end.line);
             for (size_t i = 0; i < array->size(); ++i) {
                 const toml::source_position place = (*array)[i].source().begin;
                 if (first_mark(place.line) != offset_of(place)) draft.items[i].above.reset();

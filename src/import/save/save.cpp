@@ -2,6 +2,7 @@
 
 #include "core/files.hpp"
 #include "import/finish/finish.hpp"
+#include "import/references.hpp"
 #include "import/save/edits.hpp"
 #include "import/save/fields.hpp"
 #include "import/save/literals.hpp"
@@ -37,7 +38,7 @@ void redirect_paths(const std::filesystem::path& source, const std::filesystem::
     const auto redirect = [&](Draft& table, std::string_view key) {
         const Draft* value = table.find(key);
         if (!value || !value->string || (same_folder && !value->string->starts_with('/'))) return;
-        table.set(key, path_literal(find_referenced(source, *value->string), target));
+        table.set(key, path_literal(follow_reference(source, *value->string), target));
     };
     for (Draft& table : root.tables("environment")) redirect(table, "file");
     for (const char* list : {"object", "override"}) {

@@ -22,7 +22,7 @@ std::string value_text(const Draft& draft, const std::string& indent = "") {
         for (const Draft& item : draft.items) {
             lines += fmt::format("{}{}{},{}\n", item.above.value_or(""), deeper, value_text(item, deeper), item.beside);
         }
-        return fmt::format("[\n{}{}]", lines, indent);
+        return fmt::format("[{}\n{}{}{}]", draft.opening, lines, draft.closing, indent);
     }
     std::vector<std::string> parts;
     parts.reserve(draft.items.size());

@@ -1,4 +1,5 @@
 #include "import/image_table.hpp"
+#include "import/references.hpp"
 #include "import/toml/sections.hpp"
 #include "import/transforms.hpp"
 #include "scene/material_fields.hpp"
@@ -52,7 +53,7 @@ void read_textures(Table& table, const std::filesystem::path& file, ImageTable& 
         const auto slot = static_cast<TextureSlot>(index);
         Texture& texture = material.texture(slot).emplace(Texture{.channel = slot == TextureSlot::opacity ? 3 : 0});
         const auto use_file = [&](const Value& name) {
-            texture.image = images.add_file(find_referenced(file, name.text()));
+            texture.image = images.add_file(follow_reference(file, name.text()));
         };
         if (value->is_text()) {
             use_file(*value);

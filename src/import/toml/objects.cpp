@@ -1,6 +1,7 @@
 #include "core/parallel.hpp"
 #include "import/limits.hpp"
 #include "import/model.hpp"
+#include "import/references.hpp"
 #include "import/toml/sections.hpp"
 
 namespace rayscope::import {
@@ -155,7 +156,7 @@ private:
 }  // namespace
 
 LoadedModel read_model_choice(Table& table, const std::filesystem::path& path) {
-    LoadedModel choice{.file = find_referenced(path, table.require("model").text()),
+    LoadedModel choice{.file = follow_reference(path, table.require("model").text()),
                        .options = {read_option(table, "scene"), read_option(table, "animation")}};
     std::error_code ignored;
     choice.real_file = weakly_canonical(choice.file, ignored);

@@ -2,6 +2,7 @@
 
 #include "core/files.hpp"
 #include "import/environment.hpp"
+#include "import/references.hpp"
 #include "import/toml/parse.hpp"
 #include "import/toml/sections.hpp"
 #include "scene/material_fields.hpp"
@@ -81,7 +82,7 @@ Environment read_environment(Table& table, const std::filesystem::path& file, Sc
         table.read("haze", sky.haze, {0, 100});
     } else {
         const Value image = table.require("file");
-        environment.file = scene.files.emplace_back(find_referenced(file, image.text()));
+        environment.file = scene.files.emplace_back(follow_reference(file, image.text()));
         image.blame([&] { environment.source = read_environment_map(environment.file, scene.warnings); });
     }
     table.read("intensity", environment.intensity, not_negative);

@@ -47,10 +47,8 @@ Value Table::require(std::string_view key) {
     for (const auto& [name, node] : table_) {
         if (std::ranges::find(asked_, name.str()) == asked_.end()) unread.emplace_back(name.str());
     }
-    if (const auto slip = nearest(key, unread)) {
-        value_of(*slip).fail(fmt::format("is not a key here; did you mean \"{}\"?", key));
-    }
-    fail(fmt::format("needs the key \"{}\"", key));
+    const auto slip = nearest(key, unread);
+    fail(fmt::format("needs the key \"{}\"{}", key, slip ? fmt::format("; is \"{}\" meant for it?", *slip) : ""));
 }
 
 std::vector<std::pair<std::string, Value>> Table::entries() {

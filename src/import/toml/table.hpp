@@ -12,13 +12,17 @@
 
 namespace rayscope::import {
 
+/// As users write it, which is a little over the float.
+inline constexpr double max_number = 1e12;
+static_assert(static_cast<float>(max_number) == max_coordinate);
+
 struct Range {
-    double min = -max_coordinate;
-    double max = max_coordinate;
+    double min = -max_number;
+    double max = max_number;
 };
 
-inline constexpr Range not_negative{0, max_coordinate};
-inline constexpr Range positive{1e-12, max_coordinate};
+inline constexpr Range not_negative{0, max_number};
+inline constexpr Range positive{1e-12, max_number};
 
 class Table;
 
