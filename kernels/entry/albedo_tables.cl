@@ -43,7 +43,7 @@ __kernel void albedo_tables(const uint first, __global float4* tables) {
     const float2 alpha =
         fmax(ggx_alpha(roughness, anisotropic / ALBEDO_AZIMUTHS / (ALBEDO_STRENGTHS - 1.0f)), LEAST_ALPHA);
     const float root = sqrt(ALBEDO_MOST_REFLECTANCE) * square(glass % ALBEDO_INDICES / (ALBEDO_INDICES - 1.0f));
-    const float ior = fmax((1 + root) / (1 - root), 1.001f);
+    const float ior = fmax((1 + root) / (1 - root), LEAST_IOR);
 
     float4 sum = 0;
     for (uint i = 0; i < POINTS; ++i) {

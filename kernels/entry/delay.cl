@@ -5,5 +5,5 @@
 __kernel void delay(const uint steps, __global Totals* totals) {
     uint value = steps;
     for (uint i = 0; i < steps; ++i) value = hash(value + i);
-    totals->unused = value;
+    totals->delay_result = value;
 }

@@ -12,11 +12,19 @@ INLINE Box box_of_node(__global const FullNode* node) {
     return box;
 }
 
+INLINE Box padded(Box leaf) {
+    const float size = max3(leaf.high - leaf.low);
+    const float3 reach = fmax(fabs(leaf.low), fabs(leaf.high));
+    const float3 margin = (float3)(leaf_margin(size, reach.x), leaf_margin(size, reach.y), leaf_margin(size, reach.z));
+    const Box box = {leaf.low - margin, leaf.high + margin};
+    return box;
+}
+
 INLINE Box box_of_pair(__global const TrianglePair* pair) {
     __global const float4* axis = pair->axis;
     const Box box = {(float3)(least_of(axis[0]), least_of(axis[1]), least_of(axis[2])),
                      (float3)(most_of(axis[0]), most_of(axis[1]), most_of(axis[2]))};
-    return box;
+    return padded(box);
 }
 
 INLINE Box box_of_instance(__global const Instance* instance, Box inner) {
@@ -27,7 +35,7 @@ INLINE Box box_of_instance(__global const Instance* instance, Box inner) {
         box.low = fmin(box.low, corner);
         box.high = fmax(box.high, corner);
     }
-    return box;
+    return padded(box);
 }
 
 /// One level of a RefitPlan, with a work-item for each node.

@@ -4,6 +4,9 @@
 
 // Reflectance is mix(f0, f90, rise) in every lobe. `eta` is the index beyond the surface over that on this side.
 
+/// At an index of 1 a rough refraction has no half vector.
+#define LEAST_IOR 1.001f
+
 INLINE float normal_reflectance(float eta) {
     return square((eta - 1) / (eta + 1));
 }

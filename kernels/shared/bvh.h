@@ -52,4 +52,10 @@ typedef RECORD {
 Instance;
 CHECK_SIZE(Instance, 112);
 
+/// Around a leaf's box, on an axis where it has this `reach` from the origin: covers the rounding in cutting a pair and
+/// in the triangle test, and gives flat boxes a thickness. `size` is the longest side of the whole pair or instance.
+SHARED_FUNCTION float leaf_margin(float size, float reach) {
+    return 0x1p-21f * size + 1e-30f + 0x1p-22f * reach;
+}
+
 END_RECORDS

@@ -85,7 +85,7 @@ CHECK_SIZE(Counters, 16);
 typedef RECORD {
     ulong rays;
     uint dropped_samples;
-    uint unused;
+    uint delay_result;  ///< so that the compiler keeps that kernel's loop
 }
 Totals;
 CHECK_SIZE(Totals, 16);

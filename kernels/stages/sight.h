@@ -28,7 +28,7 @@ INLINE bool look_beyond(const Appearance* look, float3 normal, bool from_front, 
     const bool is_mirror = look->metallic > 0.7f, is_clear = (1 - look->metallic) * look->transmission > 0.7f;
     if (look->roughness > CLEAR_ROUGHNESS || !(is_mirror || is_clear)) return false;
     const float3 wo = -*direction;
-    const float ior = fmax(look->ior, 1.001f), eta = !look->solid ? 1 : from_front ? ior : 1 / ior;
+    const float ior = fmax(look->ior, LEAST_IOR), eta = !look->solid ? 1 : from_front ? ior : 1 / ior;
     const bool reflects = is_mirror || refracted_cosine_squared(dot(wo, normal), eta) <= 0;
     *direction = unit(reflects ? reflect(wo, normal) : refract(wo, normal, eta));
     return true;

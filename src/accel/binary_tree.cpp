@@ -23,11 +23,11 @@ struct Builder {
     float root_area;
     BinaryTree nodes;
 
-    /// Covers the rounding in cutting a pair and in the triangle test, and gives flat boxes a thickness.
     Box padded(const Reference& leaf) const {
         const Box whole = pairs.empty() ? leaf.box : box_of(pairs[leaf.child & CHILD_INDEX]);
-        const vec3 margin = 0x1p-21f * max_component(whole.size()) + 1e-30f +
-                            0x1p-22f * glm::max(glm::abs(leaf.box.min), glm::abs(leaf.box.max));
+        const vec3 reach = glm::max(glm::abs(leaf.box.min), glm::abs(leaf.box.max));
+        vec3 margin;
+        for (int i = 0; i < 3; ++i) margin[i] = gpu::leaf_margin(max_component(whole.size()), reach[i]);
         return {leaf.box.min - margin, leaf.box.max + margin};
     }
 

@@ -24,8 +24,8 @@ struct TreeContext {
 
 TreeContext context_of(const References& references, std::span<const gpu::TrianglePair> pairs);
 
-/// Below `heuristic_depth` it splits at the
-/// median. The result does not depend on the number of threads. There must be at least one reference.
+/// Splits by the surface area heuristic, and below `heuristic_depth` at the median.
+/// The result does not depend on the number of threads. There must be at least one reference.
 BinaryTree build_binary_tree(References references, const TreeContext& context, int heuristic_depth);
 
 }  // namespace rayscope

@@ -69,8 +69,8 @@ void Forest::move_into(std::span<gpu::FullNode> nodes, size_t first) {
     });
 }
 
-Forest build_forest(References references, std::span<const gpu::TrianglePair> pairs, uint32_t filler,
-                    size_t cluster_above) {
+Forest build_forest(References references, std::span<const gpu::TrianglePair> pairs, uint32_t filler) {
+    constexpr size_t cluster_above = 1'000'000;
     const TreeContext context = context_of(references, pairs);
     Forest forest{std::vector<WideTree>(1)};
     if (references.size() <= cluster_above) {

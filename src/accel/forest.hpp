@@ -18,7 +18,6 @@ struct Forest {
 
 /// One BVH over `references`. Very many are first divided into clusters, whose trees are built side by side and within
 /// the caches. `filler` is for unused children.
-Forest build_forest(References references, std::span<const gpu::TrianglePair> pairs, uint32_t filler,
-                    size_t cluster_above = 1'000'000);
+Forest build_forest(References references, std::span<const gpu::TrianglePair> pairs, uint32_t filler);
 
 }  // namespace rayscope

@@ -21,7 +21,6 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
     Device device{.id = source(),
                   .platform_id = platform(),
                   .name = source.getInfo<CL_DEVICE_NAME>(),
-                  .vendor = source.getInfo<CL_DEVICE_VENDOR>(),
                   .vendor_id = source.getInfo<CL_DEVICE_VENDOR_ID>(),
                   .platform = platform.getInfo<CL_PLATFORM_NAME>(),
                   .version = source.getInfo<CL_DEVICE_VERSION>(),
@@ -36,7 +35,6 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
                   .max_group_size = source.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                   .global_memory = source.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
                   .max_allocation = source.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-                  .local_memory = source.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
                   .extensions = {std::istream_iterator<std::string>(extensions), {}}};
     Uuid uuid{};
     if (device.has_extension("cl_khr_device_uuid") &&

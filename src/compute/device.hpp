@@ -19,7 +19,6 @@ struct Device {
     cl_platform_id platform_id = nullptr;
     int index = 0;  ///< in list_devices
     std::string name;
-    std::string vendor;
     uint32_t vendor_id = 0;
     std::string platform;
     std::string version;
@@ -34,7 +33,6 @@ struct Device {
     size_t max_group_size = 0;
     uint64_t global_memory = 0;
     uint64_t max_allocation = 0;
-    uint64_t local_memory = 0;
     std::vector<std::string> extensions;
     std::optional<Uuid> uuid;  ///< what Vulkan and OpenGL also know the device by
 

@@ -12,9 +12,9 @@ void Denoiser::forget() {
 }
 
 void Denoiser::note_new_view() {
-    constexpr uint32_t most_age_in_motion = 8;
+    constexpr uint32_t most_picture_age = 8;
     step_.steps_at_rest = 0;
-    step_.picture_age = std::min(step_.picture_age, most_age_in_motion);
+    step_.picture_age = std::min(step_.picture_age, most_picture_age);
 }
 
 void Denoiser::note_new_scene() {

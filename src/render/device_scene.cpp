@@ -63,33 +63,33 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
     // All are counted before any is sent, so that a refusal gives the whole need.
     uint64_t bytes = 0;
     std::vector<std::function<void()>> uploads;
-    const auto upload = [&](auto& items, bool is_kept = false) {
+    result.buffers.resize(names_of(SceneBuffer()).size());
+    const auto upload = [&](SceneBuffer which, auto& items, bool is_kept = false) {
         bytes += std::span(items).size_bytes();
-        uploads.emplace_back([&, is_kept, which = static_cast<SceneBuffer>(uploads.size())] {
-            result.buffers.push_back(context.create_buffer_from(name_of(which), items));
+        uploads.emplace_back([&, is_kept, which] {
+            result.buffer(which) = context.create_buffer_from(name_of(which), items);
             if (!is_kept) items = std::remove_reference_t<decltype(items)>();
         });
     };
-    upload(bvh.full_nodes);
-    upload(bvh.compressed_nodes);
-    upload(geometry.pairs, options.movers.has_value());
-    upload(bvh.instances);
-    upload(geometry.triangles, options.movers.has_value());
-    upload(geometry.vertices, options.movers.has_value());
-    upload(geometry.vertex_extras, options.movers.has_value());
-    upload(surfaces.materials);
-    upload(surfaces.textures);
-    upload(surfaces.texels.words);
-    upload(lights.tree.nodes);
-    upload(lights.tree.ranks);
-    upload(lights.point_lights);
-    upload(lights.distant_lights);
-    upload(packing.map.pixels);
-    upload(packing.map.intervals);
-    const Memory tables = albedo_tables.get();
+    upload(SceneBuffer::full_nodes, bvh.full_nodes);
+    upload(SceneBuffer::compressed_nodes, bvh.compressed_nodes);
+    upload(SceneBuffer::pairs, geometry.pairs, options.movers.has_value());
+    upload(SceneBuffer::instances, bvh.instances);
+    upload(SceneBuffer::triangles, geometry.triangles, options.movers.has_value());
+    upload(SceneBuffer::vertices, geometry.vertices, options.movers.has_value());
+    upload(SceneBuffer::vertex_extras, geometry.vertex_extras, options.movers.has_value());
+    upload(SceneBuffer::materials, surfaces.materials);
+    upload(SceneBuffer::textures, surfaces.textures);
+    upload(SceneBuffer::texels, surfaces.texels.words);
+    upload(SceneBuffer::light_nodes, lights.tree.nodes);
+    upload(SceneBuffer::light_ranks, lights.tree.ranks);
+    upload(SceneBuffer::point_lights, lights.point_lights);
+    upload(SceneBuffer::distant_lights, lights.distant_lights);
+    upload(SceneBuffer::environment_map, packing.map.pixels);
+    upload(SceneBuffer::environment_cells, packing.map.intervals);
+    result.buffer(SceneBuffer::albedo_tables) = albedo_tables.get();
     context.check_room("the scene", bytes);
     for (const auto& send : uploads) send();
-    result.buffers.push_back(tables);
     built.get();
 
     result.lighting = lights.lighting;

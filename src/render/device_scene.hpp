@@ -50,7 +50,7 @@ struct DeviceScene {
     std::vector<Memory> buffers;  ///< with `lighting`, a kernel's SCENE_PARAMETERS
     gpu::Lighting lighting{};
     Memory old_pairs, old_instances;  ///< as the last frame had them; null until something moves
-    Packing packing;                  ///< only `geometry.sources`, unless the options have movers
+    Packing packing;                  ///< incomplete, unless the options have movers
     std::vector<std::string> warnings;
 
     Memory& buffer(SceneBuffer which) { return buffers[static_cast<size_t>(which)]; }

@@ -1,5 +1,7 @@
 #include "render/features.hpp"
 
+#include <fmt/core.h>
+
 namespace rayscope {
 namespace {
 
@@ -41,6 +43,25 @@ Defines features_of(const Scene& scene, bool has_instances) {
          std::ranges::any_of(scene.lights, is_distant) || std::holds_alternative<Sky>(environment)},
         {"HAS_ENVIRONMENT_MAP", !std::holds_alternative<vec3>(environment)},
     };
+}
+
+int packet_size(const Device& device, const Strategy& strategy) {
+    if (strategy.lanes != Lanes::packet || strategy.bvh == BvhLayout::compressed) return 1;
+    return device.float_lanes >= 16 ? 16 : 8;
+}
+
+Defines variant_of(const Device& device, const Strategy& strategy, const TraceSettings& trace) {
+    const bool shows_layers = trace.layer != Layer::picture;
+    return {{fmt::format("CAMERA_ROUTE_{}", name_of(strategy.camera)), 1},
+            {"COMPRESSED_FOR_CAMERA", strategy.bvh == BvhLayout::compressed},
+            {"COMPRESSED_FOR_BOUNCES", strategy.bvh != BvhLayout::full},
+            {"CHILDREN_IN_TURN", device.is_cpu && strategy.lanes != Lanes::packet},
+            {"LANES_xyz", strategy.lanes == Lanes::xyz},
+            // The layer `cost` is that of a ray on its own.
+            {"PACKET_SIZE", shows_layers ? 1 : packet_size(device, strategy)},
+            {"WARPS_VOTE", strategy.warps == Warps::vote},
+            {"SHOWS_LAYERS", shows_layers},
+            {"IS_PREVIEW", !shows_layers && trace.integrator == Integrator::preview}};
 }
 
 }  // namespace rayscope

@@ -76,6 +76,7 @@ gpu::Display Film::pack_display(const DisplaySettings& settings) const {
 
 void Film::meter(const DisplaySettings& settings) {
     if (!settings.auto_exposure && view_.trace.layer != Layer::depth) return;
+    if (view_.region && whole_shown_ && whole_shown_->auto_exposure) return;
     queue_.launch("exposure", kernels_.meter_cells->with(pack_display(settings), shown_, dropped_, cells_),
                   METER_SIDE * METER_SIDE, METER_SIDE);
     queue_.launch("exposure", kernels_.meter_picture->with(cells_, typical_), METER_SIDE, METER_SIDE);
@@ -96,7 +97,7 @@ void Film::tone_map_into_picture(const DisplaySettings& settings) {
 
 void Film::show(const DisplaySettings& settings, const FrameTarget& target) {
     if (!view_.region) whole_shown_ = settings;
-    if (!view_.region || !whole_shown_ || !whole_shown_->auto_exposure) meter(settings);
+    meter(settings);
     const auto* image = std::get_if<Memory>(&target);
     if (!image || view_.region) tone_map_into_picture(settings);
     if (image) {

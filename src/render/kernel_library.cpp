@@ -25,25 +25,6 @@ TextFiles kernel_files(const std::optional<std::filesystem::path>& folder) {
     return files;
 }
 
-int packet_size(const Device& device, const Strategy& strategy) {
-    if (strategy.lanes != Lanes::packet || strategy.bvh == BvhLayout::compressed) return 1;
-    return device.float_lanes >= 16 ? 16 : 8;
-}
-
-Defines variant_of(const Device& device, const Strategy& strategy, const TraceSettings& trace) {
-    const bool shows_layers = trace.layer != Layer::picture;
-    return {{fmt::format("CAMERA_ROUTE_{}", name_of(strategy.camera)), 1},
-            {"COMPRESSED_FOR_CAMERA", strategy.bvh == BvhLayout::compressed},
-            {"COMPRESSED_FOR_BOUNCES", strategy.bvh != BvhLayout::full},
-            {"CHILDREN_IN_TURN", device.is_cpu && strategy.lanes != Lanes::packet},
-            {"LANES_xyz", strategy.lanes == Lanes::xyz},
-            // The layer `cost` is that of a ray on its own.
-            {"PACKET_SIZE", shows_layers ? 1 : packet_size(device, strategy)},
-            {"WARPS_VOTE", strategy.warps == Warps::vote},
-            {"SHOWS_LAYERS", shows_layers},
-            {"IS_PREVIEW", !shows_layers && trace.integrator == Integrator::preview}};
-}
-
 KernelLibrary::KernelLibrary(const Context& context, TextFiles files, Defines features)
     : context_(context), files_(std::move(files)), features_(std::move(features)) {}
 

@@ -15,12 +15,6 @@ namespace rayscope {
 /// The embedded kernels/ folder, with the files of `folder` in place of its own.
 TextFiles kernel_files(const std::optional<std::filesystem::path>& folder = {});
 
-/// How many coherent rays a work-item traces at once.
-int packet_size(const Device& device, const Strategy& strategy);
-
-/// The macros that a strategy and the settings choose.
-Defines variant_of(const Device& device, const Strategy& strategy, const TraceSettings& trace = {});
-
 /// Builds each program and kernel once, for one scene's features. Any thread may use it.
 class KernelLibrary {
 public:

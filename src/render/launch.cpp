@@ -69,7 +69,8 @@ std::vector<WaveLaunch> plan_waves(const View& view, const Strategy& strategy, u
     const Region region = view.rendered_region(), covered = covered_region(view, strategy);
     const ivec2 tiled(round_up(covered.size.x, TILE_WIDTH), round_up(covered.size.y, TILE_HEIGHT));
     const ivec2 step = part_size(tiled, static_cast<int>(capacity));
-    const uint32_t depth = capacity / (step.x * step.y);
+    const ivec2 launched = strategy.region == RegionWay::mask && view.region ? glm::max(view.size, step) : step;
+    const uint32_t depth = std::max(capacity / (launched.x * launched.y), 1u);
     std::vector<WaveLaunch> waves;
     for (uint32_t sample = 0; sample < samples; sample += depth) {
         for (ivec2 at(0); at.y < tiled.y;

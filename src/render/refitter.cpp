@@ -5,11 +5,6 @@
 #include "core/parallel.hpp"
 
 namespace rayscope {
-namespace {
-
-constexpr std::string_view moving_stage = "scene upload";
-
-}  // namespace
 
 Refitter::Refitter(const Context& context, DeviceScene& scene, Queue& queue, Staging& staging, Movers movers)
     : context_(context), scene_(scene), queue_(queue), staging_(staging), movers_(std::move(movers)) {
@@ -57,12 +52,12 @@ void Refitter::keep_old_places() {
     if (!scene_.old_pairs.object) {
         scene_.old_pairs = context_.create_buffer("the triangles' last corners", pairs.bytes);
         scene_.old_instances = context_.create_buffer("the instances' last places", instances.bytes);
-        queue_.copy(moving_stage, pairs, scene_.old_pairs, 0, pairs.bytes);
+        queue_.copy(upload_stage, pairs, scene_.old_pairs, 0, pairs.bytes);
     }
-    queue_.copy(moving_stage, instances, scene_.old_instances, 0, instances.bytes);
+    queue_.copy(upload_stage, instances, scene_.old_instances, 0, instances.bytes);
     for (const auto& [begin, end] : runs_) {
         constexpr size_t size = sizeof(gpu::TrianglePair);
-        queue_.copy(moving_stage, pairs, scene_.old_pairs, size * begin.pair, size * (end.pair - begin.pair));
+        queue_.copy(upload_stage, pairs, scene_.old_pairs, size * begin.pair, size * (end.pair - begin.pair));
     }
 }
 
@@ -74,7 +69,7 @@ void Refitter::send_pieces(const Scene& source) {
         pack_piece(source, packing.arrangement, pieces_[i], packing.geometry);
     });
     const auto send = [&](SceneBuffer which, const auto& items, size_t begin, size_t end) {
-        staging_.write(moving_stage, scene_.buffer(which), begin * sizeof items[0],
+        staging_.write(upload_stage, scene_.buffer(which), begin * sizeof items[0],
                        std::as_bytes(std::span(items).subspan(begin, end - begin)));
     };
     for (const auto& [begin, end] : runs_) {
@@ -95,7 +90,7 @@ void Refitter::send_instances(const Scene& source) {
         }
     });
     const size_t first = placements_.front();
-    staging_.write(moving_stage, scene_.buffer(SceneBuffer::instances), (first + 1) * sizeof(gpu::Instance),
+    staging_.write(upload_stage, scene_.buffer(SceneBuffer::instances), (first + 1) * sizeof(gpu::Instance),
                    std::as_bytes(instances.subspan(first, placements_.back() + 1 - first)));
 }
 

@@ -6,6 +6,8 @@
 
 namespace rayscope {
 
+inline constexpr std::string_view upload_stage = "scene upload";
+
 /// Moves a DeviceScene's instances and vertices, and mends the BVH's boxes on the device. The tree keeps its shape.
 class Refitter {
 public:

@@ -29,7 +29,7 @@ void SceneUpdater::replace(SceneBuffer which, const std::vector<Item>& items) {
     Memory& buffer = scene_.buffer(which);
     const auto bytes = std::as_bytes(std::span(items));
     if (bytes.size() > buffer.bytes) buffer = context_.create_buffer(name_of(which), bytes.size());
-    staging_.write("scene upload", buffer, 0, bytes);
+    staging_.write(upload_stage, buffer, 0, bytes);
 }
 
 void SceneUpdater::send_lights(const Scene& source) {

@@ -7,6 +7,7 @@ rayscope_warnings(oclgrind_tests)
 add_dependencies(oclgrind_tests test_layer)
 
 set(environment
+    XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache
     OCL_ICD_VENDORS=${OCLGRIND_DRIVER} OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 OCLGRIND_MAX_ERRORS=20
     # LLVM's optimiser and inliner make intrinsics that Oclgrind 21.10 lacks.
     "OCLGRIND_BUILD_OPTIONS=-cl-opt-disable -Dalways_inline="

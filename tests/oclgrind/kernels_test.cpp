@@ -48,7 +48,7 @@ TextFiles kernels_for_oclgrind() {
 class Simulated : public testing::TestWithParam<std::string_view> {
 protected:
     Simulated() {
-        if (!getenv("RAW")) testing::internal::CaptureStderr();
+        testing::internal::CaptureStderr();
         options.kernel_texts = kernels_for_oclgrind();
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "image/compare.hpp"
 #include "render/still.hpp"
 #include "support/device.hpp"
 #include "support/files.hpp"
@@ -26,7 +27,7 @@ inline vec3 mean_radiance(const Scene& scene, int samples = 256, const RenderOpt
 
 inline testing::AssertionResult same_image(const FloatImage& a, const FloatImage& b) {
     const double share = agreeing_share(a, b);
-    return testing::AssertionResult(share >= 0.99) << 100 * share << "% of the pixels agree";
+    return testing::AssertionResult(share >= same_image_share) << 100 * share << "% of the pixels agree";
 }
 
 MATCHER_P2(is_rgb, expected, tolerance, "") {

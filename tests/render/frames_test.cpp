@@ -6,6 +6,7 @@
 #include "core/files.hpp"
 #include "fixture.hpp"
 #include "import/load.hpp"
+#include "render/launch.hpp"
 
 namespace rayscope::test {
 namespace {
@@ -64,7 +65,7 @@ TEST(Strategies, AllGiveTheSameImageAtAwkwardSizes) {
         if (size.x > 100) view.trace.bounces = 1;
         renderer.set_method({default_strategy()});
         const FloatImage expected = picture_of(renderer, view);
-        ASSERT_EQ(std::ranges::count(expected.pixels, 1, &vec4::w), size.x * size.y) << "each pixel is written once";
+        ASSERT_EQ(std::ranges::count(expected.pixels, 1, &vec4::w), size.x * size.y) << "every pixel is written";
         for (const std::vector<Choice>& choices : strategy_matrix()) {
             // Another seed first, so that a pixel that is left out cannot keep the right value.
             View other = view;
@@ -130,6 +131,12 @@ TEST(Strategies, AShownRegionLeavesThePictureAroundIt) {
     }
 }
 
+TEST(Strategies, MaskingATinyRegionKeepsLaunchesBounded) {
+    const View view{.size = {4096, 4096}, .region = Region{{0, 0}, {1, 1}}};
+    for (const WaveLaunch& wave : plan_waves(view, {.region = RegionWay::mask}, 1 << 21, 0, 4))
+        EXPECT_EQ(wave.range.items[2], 1);
+}
+
 TEST(Strategies, InvalidCombinationsSayWhy) {
     const auto choosing = [](const Device& device, const char* first, const char* second) {
         return [=] { strategy_for(device, std::array{parse_choice(first), parse_choice(second)}); };
@@ -164,11 +171,13 @@ TEST(Strategies, CamerasSwitchBetweenFramesWithNothingMadeAndNothingLost) {
 }
 
 TEST(Strategies, KernelsForOneSceneGiveWhatTheGeneralOnesDo) {
-    SKIP_WITHOUT_DATA();
-    for (Scene scene : {small_scene(), load_scene(data_file("bench/bathroom.glb"))}) {
+    const auto agrees = [](Scene scene) {
         scene.settings.trace.bounces = 2;
-        EXPECT_TRUE(same_image(render(scene, {64, 64}, 1, one_camera), render(scene, {64, 64}, 1)));
-    }
+        return same_image(render(scene, {64, 64}, 1, one_camera), render(scene, {64, 64}, 1));
+    };
+    EXPECT_TRUE(agrees(small_scene()));
+    SKIP_WITHOUT_DATA();
+    EXPECT_TRUE(agrees(load_scene(data_file("bench/bathroom.glb"))));
 }
 
 TEST(Frames, EachInFlightKeepsItsOwnCamera) {

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int rows = 16, columns = 32;
 
-/// Passed with a chance of 3e-5 by a sampler that is right.
+/// Exceeded with a chance of 3e-5 by a sampler that is right.
 constexpr double most_deviations = 4;
 
 class Samplers {
