@@ -2,6 +2,7 @@
 # What the scripts that build share. All of it reports on standard error.
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+build_folder=$root/build
 
 headless_packages=(
     g++ cmake ninja-build pkgconf
@@ -41,7 +42,7 @@ install_packages() {
 # configure CMAKE_OPTION...: silent unless it fails.
 configure() {
     local output
-    output=$(cmake -S "$root" --preset release "$@" 2>&1) || {
+    output=$(cmake -S "$root" --preset release -B "$build_folder" "$@" 2>&1) || {
         echo "$output" >&2
         return 1
     }
@@ -49,6 +50,6 @@ configure() {
 
 # build TARGET: silent if it is up to date.
 build() {
-    ninja -C "$root/build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$1" |
+    ninja -C "$build_folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$1" |
         sed -uE '/Entering directory|Re-checking globbed|no work to do/d' >&2
 }

@@ -68,14 +68,17 @@ public:
                 if (device_.render.movers) crew_->update(scene_);
             }
             const Picture picture = render(shot);
+            // Its file would be taken for a finished one.
+            if (is_behind_checkpoint(shot) && picture.samples() < wanted_.size()) break;
             const bool is_last = &shot == &shots_.back();
-            if (is_last) checkpoint_.save(picture, shot.frame);
+            if (is_last) save(shot, picture);
             write(shot, picture);
             if (is_last || !stop_request::has_come()) continue;
-            checkpoint_.save(picture, shot.frame);
+            save(shot, picture);
             break;
         }
         progress_.reset();
+        if (result_.written.empty()) return log::note("stopped early, before a frame was finished");
         result_.seconds = watch.milliseconds() / 1000;
         result_.was_stopped = result_.written.size() < shots_.size() || result_.written.back().samples < wanted_.size();
         report_job(job_, result_, *crew_, output);
@@ -105,10 +108,17 @@ private:
         std::erase_if(shots_, [&](const Shot& shot) { return shot.frame < saved.frame && exists(shot.file); });
     }
 
-    bool keep_going(uint32_t samples) {
+    /// A frame whose file had gone missing.
+    bool is_behind_checkpoint(const Shot& shot) const { return shot.frame < resumed_frame_; }
+
+    void save(const Shot& shot, const Picture& picture) {
+        if (!is_behind_checkpoint(shot)) checkpoint_.save(picture, shot.frame);
+    }
+
+    bool keep_going(const Shot& shot, uint32_t samples) {
         done_ += samples;
         progress_->show(done_ / (shots_.size() * job_.layers.size() * job_.samples - result_.resumed_samples));
-        return !stop_request::has_come() && !checkpoint_.is_due();
+        return !stop_request::has_come() && (is_behind_checkpoint(shot) || !checkpoint_.is_due());
     }
 
     /// Even after a request to stop, it gets some samples, so that the file is whole.
@@ -116,12 +126,12 @@ private:
         View view = view_;
         view.trace.layer = layer;
         view.denoises &= layer == Layer::picture;
-        const KeepGoing on_frame = [this](uint32_t samples) { return keep_going(samples); };
+        const KeepGoing on_frame = [&](uint32_t samples) { return keep_going(shot, samples); };
         Tally& tally = picture.layers[layer];
         while (!goal.without(tally.samples).empty() && (tally.samples.empty() || !stop_request::has_come())) {
             tally.add(view.denoises ? crew_->render_denoised(view, job_.samples, on_frame)
                                     : crew_->render_round(view, goal.without(tally.samples), on_frame));
-            if (checkpoint_.is_due() && !tally.samples.empty()) checkpoint_.save(picture, shot.frame);
+            if (checkpoint_.is_due() && !tally.samples.empty()) save(shot, picture);
         }
     }
 

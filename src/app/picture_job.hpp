@@ -24,9 +24,4 @@ struct PictureJob {
 void render_pictures(std::span<const Context> contexts, const DeviceOptions& device, Scene scene, const PictureJob& job,
                      const Output& output);
 
-inline void render_picture(const Context& context, const DeviceOptions& device, const Scene& scene,
-                           const PictureJob& job, const Output& output) {
-    render_pictures({&context, 1}, device, scene, job, output);
-}
-
 }  // namespace rayscope

@@ -21,7 +21,7 @@ std::filesystem::path profile_file(const Device& device) {
 std::vector<Choice> load_profile(const Device& device) {
     const std::filesystem::path file = profile_file(device);
     std::vector<Choice> choices;
-    if (std::error_code ignored; !exists(file, ignored)) return choices;
+    if (std::error_code ignored; config_folder().empty() || !exists(file, ignored)) return choices;
     try {
         const Json profile = Json::parse(read_file(file));
         if (profile.at("version") != profile_version) throw Error("its version needs a newer rayscope");

@@ -26,7 +26,7 @@ EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDev
                      const FutureDocument& first_scene)
     : window_(window),
       state_{.denoises = options.denoises, .vsync = options.vsync},
-      preferences_(config_folder() / "viewer.json", state_),
+      preferences_(config_folder().empty() ? "" : config_folder() / "viewer.json", state_),
       workspace_(options, state_, screen_, notices_, device, first_scene),
       overlay_(window),
       prompts_(options, workspace_, preferences_) {
@@ -50,26 +50,33 @@ void EventLoop::describe_document() {
     if (document.source()) preferences_.note_opened(*document.source());
 }
 
+void EventLoop::turn() {
+    const Input input = window_.wait_for_input(sleep_seconds());
+    if (input.dropped) prompts_.open(*input.dropped);
+    const News news = workspace_.collect();
+    if (workspace_.document()) describe_document();
+    if (input.needs_redraw || news.errand_ended) redraws_owed_ = settling_redraws;
+    const bool is_status_due = (has_status() || shows_status_) && since_drawing_.milliseconds() > status_redraw_ms;
+    const ivec2 size = window_.framebuffer_size();
+    if (size == ivec2(0)) redraws_owed_ = 0;
+    if (input.asks_to_close) grant({.quit = true});
+    const bool draws = size != ivec2(0) && (news.picture || redraws_owed_ > 0 || is_status_due);
+
+    const Requests requests = draws ? respond_to(input) : Requests();
+    navigation_.follow_keys(window_, overlay_.wants_keys(), state_);
+    // Before drawing, so that the device works while the swap waits.
+    workspace_.submit(size, overlay_.is_mid_gesture());
+    if (draws) draw(requests);
+}
+
 void EventLoop::run() {
     window_.set_visible(true);
     redraws_owed_ = settling_redraws;
-    while (!is_over_) {
-        const Input input = window_.wait_for_input(sleep_seconds());
-        if (input.dropped) prompts_.open(*input.dropped);
-        const News news = workspace_.collect();
-        if (workspace_.document()) describe_document();
-        if (input.needs_redraw || news.errand_ended) redraws_owed_ = settling_redraws;
-        const bool is_status_due = (has_status() || shows_status_) && since_drawing_.milliseconds() > status_redraw_ms;
-        const ivec2 size = window_.framebuffer_size();
-        if (size == ivec2(0)) redraws_owed_ = 0;
-        if (input.asks_to_close) grant({.quit = true});
-        const bool draws = size != ivec2(0) && (news.picture || redraws_owed_ > 0 || is_status_due);
-
-        const Requests requests = draws ? respond_to(input) : Requests();
-        navigation_.follow_keys(window_, overlay_.wants_keys(), state_);
-        // Before drawing, so that the device works while the swap waits.
-        workspace_.submit(size, overlay_.is_mid_gesture());
-        if (draws) draw(requests);
+    try {
+        while (!is_over_) turn();
+    } catch (...) {
+        workspace_.rescue_edits();
+        throw;
     }
     // A size that the scene or the command line gave is not the user's choice.
     if (const ivec2 size = window_.framebuffer_size(); size != ivec2(0) && fitted_size_ && size != *fitted_size_) {

@@ -13,10 +13,11 @@ public:
     EventLoop(const ViewerOptions& options, Window& window, const OpenDevice& device,
               const FutureDocument& first_scene);
 
-    /// Until the window is closed. Throws if the first scene fails to load.
+    /// Until the window is closed. Throws if the first scene fails to load, or the device fails.
     void run();
 
 private:
+    void turn();
     void fit_window(const Settings& settings);
     void describe_document();
     double sleep_seconds() const;

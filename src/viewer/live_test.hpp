@@ -15,11 +15,12 @@ public:
     const Load& load() const { return load_; }
     const Sides& sides() const { return sides_; }
 
-    /// Checks that the images agree, and warms both sides up. It waits for the device, so it is for another thread.
     struct Preparation {
         bool is_same_code = false;
         double frame_ms = 0;
     };
+
+    /// Checks that the images agree, and warms both sides up. It waits for the device, so it is for another thread.
     Preparation prepare(Renderer& renderer) const;
     void begin(const Preparation& preparation);
     void fail(std::string reason);

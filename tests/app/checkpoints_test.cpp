@@ -105,6 +105,19 @@ TEST_F(Checkpoints, AStoppedSequenceResumesAtItsFrame) {
     }
 }
 
+TEST_F(Checkpoints, AStopAmongMissingFramesLeavesTheCheckpointAhead) {
+    const std::string command =
+        "render slide.gltf --size 16x16 --spp 4 --env 1,1,1 --frames 600 --fps 600 -o 'a#.exr'" +
+        std::string(saving_often);
+    json_of(command);
+    for (int frame = 0; frame < 600; ++frame) remove(folder / fmt::format("a{}.exr", frame));
+    Process process = start(command);
+    ASSERT_TRUE(is_there("a0.exr"));
+    process.send(SIGINT);
+    process.exit_status();
+    EXPECT_EQ(attribute("work", "recipe.frame"), "599");
+}
+
 TEST_F(Checkpoints, MoreSamplesAndAnotherExposureCarryOn) {
     json_of("render corner.toml --spp 24 --checkpoint work -o a.png --exposure 2");
     EXPECT_EQ(json_of("render corner.toml --checkpoint work -o a.exr")["resumed_samples"], 24);

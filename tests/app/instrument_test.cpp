@@ -141,14 +141,17 @@ TEST_F(Program, RefusesSidesWhoseImagesDiffer) {
 }
 
 TEST_F(Program, UsesATunedProfileUnlessToldOtherwise) {
-    const json tuned = json_of(
-        "tune card.toml --budget 100 --set pipeline=megakernel --set bvh=full --set lanes=scalar --set workgroup=32");
+    const json tuned = json_of("tune card.toml --budget 1000000");
     EXPECT_GE(tuned["trials"].size(), 3);
     const std::filesystem::path file = tuned["profile"];
     json profile = json::parse(read_file(file));
     EXPECT_EQ(profile["version"], 1);
     profile["strategy"] = {{"upload", "blocking"}};
     write_file(file, profile.dump());
+    std::string nothing_to_try = "tune card.toml";
+    for (const auto& [axis, value] : tuned["strategy"].items())
+        nothing_to_try += fmt::format(" --set {}={}", axis, value.get<std::string>());
+    EXPECT_EQ(json_of(nothing_to_try)["profile"], nullptr);
 
     const auto upload = [&](const std::string& options) {
         return json_of("bench card.toml " + options)["strategy"]["upload"];

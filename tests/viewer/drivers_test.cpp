@@ -1,5 +1,3 @@
-#include <cstdlib>
-
 #include "core/files.hpp"
 #include "fixture.hpp"
 
@@ -9,21 +7,12 @@ namespace {
 /// The viewer on a driver that tests/layer disguises.
 class DisguisedDriver : public ViewerWindow {
 protected:
-    DisguisedDriver() { set("OPENCL_LAYERS", RAYSCOPE_TEST_LAYER); }
-
-    ~DisguisedDriver() override {
-        for (const char* variable : variables_) unsetenv(variable);
-    }
-
-    void set(const char* variable, const char* value) { setenv(variables_.emplace_back(variable), value, 1); }
-
-private:
-    std::vector<const char*> variables_;
+    DisguisedDriver() { environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER}; }
 };
 
 TEST_F(DisguisedDriver, SharesTexturesByTheRules) {
-    set("LAYER_GL", "same");
-    set("LAYER_COUNTS", "counts.txt");
+    environment.emplace_back("LAYER_GL=same");
+    environment.emplace_back("LAYER_COUNTS=counts.txt");
     start_without_overlay();
     EXPECT_TRUE(says("presents by gl-sharing"));
     desktop.xdotool("windowsize %1 1001 333");
@@ -38,27 +27,27 @@ TEST_F(DisguisedDriver, SharesTexturesByTheRules) {
 }
 
 TEST_F(DisguisedDriver, CopiesWhenOpenGlRunsOnAnotherGpu) {
-    set("LAYER_GL", "other");
+    environment.emplace_back("LAYER_GL=other");
     start_without_overlay();
     EXPECT_THAT(program->output(), testing::ContainsRegex("presents by copy;.*cannot be shared with this device"));
 }
 
 TEST_F(DisguisedDriver, CopiesWithoutGlxAsOnWayland) {
-    set("LAYER_GL", "same");
-    set("LD_PRELOAD", RAYSCOPE_NO_GLX);
+    environment.emplace_back("LAYER_GL=same");
+    environment.emplace_back("LD_PRELOAD=" RAYSCOPE_NO_GLX);
     start_without_overlay();
     EXPECT_THAT(program->output(), testing::ContainsRegex("presents by copy;.*does not use GLX"));
 }
 
 TEST_F(DisguisedDriver, CopiesWhenSharingFailsItsTrial) {
-    set("LAYER_GL", "same");
-    set("LAYER_FAIL", "clCreateFromGLTexture -60 1");
+    environment.emplace_back("LAYER_GL=same");
+    environment.emplace_back("LAYER_FAIL=clCreateFromGLTexture -60 1");
     start_without_overlay();
     EXPECT_THAT(program->output(), testing::ContainsRegex("presents by copy;.*cannot share the OpenGL texture"));
 }
 
 TEST_F(DisguisedDriver, SaysThatTheDeviceWasLost) {
-    set("LAYER_FAIL", "cl@(Enqueue*|Wait*|Finish|Flush) -5 300");
+    environment.emplace_back("LAYER_FAIL=cl@(Enqueue*|Wait*|Finish|Flush) -5 300");
     launch({folder.write("squares.toml", squares_scene()), "--spp", "1000000"});
     EXPECT_EQ(program->exit_status(), 1);
     EXPECT_THAT(program->output(), testing::HasSubstr("was lost"));

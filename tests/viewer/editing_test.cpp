@@ -18,12 +18,34 @@ protected:
         ASSERT_TRUE(window_comes_to([](Picture p) { return !shows(p, {0.98, 0.5}, purple); })) << "the editor opens";
     }
 
-    /// Along X, by the editor's first field.
+    /// Waits for the window to answer at a pixel.
+    void act(const std::string& script, ivec2 pixel) {
+        const glm::u8vec4 before = desktop.window_pixels().at(pixel.x, pixel.y);
+        desktop.xdotool(script);
+        ASSERT_TRUE(window_comes_to([&](Picture p) { return p.at(pixel.x, pixel.y) != before; })) << script;
+    }
+
+    /// Along X, by the editor's first field, which lights up when it is hovered and again when it is held.
+    void start_dragging_it() {
+        constexpr ivec2 field(670, 226);
+        act("mousemove 690 226", field);
+        act("mousedown 1", field);
+        desktop.xdotool("mousemove 720 226 sleep 0.3 mousemove 890 226");
+    }
+
     void drag_it_away() {
-        desktop.xdotool(
-            "mousemove 690 226 sleep 0.3 mousedown 1 sleep 0.3 mousemove 720 226 sleep 0.3 mousemove 890 226");
+        start_dragging_it();
         ASSERT_TRUE(window_shows(on_green, black)) << "the unlit back of the yellow square shows";
         desktop.xdotool("mouseup 1");
+    }
+
+    void expect_a_double_click_to_centre_blue() {
+        // A slow machine may take the two clicks for single ones.
+        EXPECT_TRUE(window_comes_to([&](Picture p) {
+            const bool is_centred = shows(p, {0.45, 0.45}, blue) && shows(p, {0.55, 0.55}, blue);
+            if (!is_centred) desktop.xdotool("mousemove 300 450 click --repeat 2 --delay 60 1 sleep 1");
+            return is_centred;
+        }));
     }
 
     void type_in_the_dialog(const std::string& keys, const std::string& words) {
@@ -45,7 +67,7 @@ TEST_F(Editing, SelectsEditsUndoesSavesAndReopens) {
 
     desktop.xdotool("key Tab mousemove 300 300 click 5");
     type_in_the_dialog("ctrl+shift+s", "edited");
-    ASSERT_TRUE(says("saved"));
+    ASSERT_TRUE(says("saved /"));
     desktop.xdotool("key F12");
     ASSERT_TRUE(says("rayscope-001.png"));
     EXPECT_EQ(read_file(folder / "squares.toml"), squares_scene());
@@ -66,10 +88,33 @@ TEST_F(Editing, AsksBeforeItQuitsWithUnsavedEdits) {
     desktop.xdotool("sleep 0.3 key Escape");
     ASSERT_TRUE(window_shows({0.01, 0.01}, purple));
     desktop.xdotool("key ctrl+s");
-    ASSERT_TRUE(says("saved"));
+    ASSERT_TRUE(says("saved /"));
     desktop.ask_to_close();
     EXPECT_EQ(program->exit_status(), 0);
     EXPECT_NE(read_file(folder / "squares.toml"), squares_scene());
+}
+
+TEST_F(Editing, AsksBeforeItSavesOverAChangedFile) {
+    start_without_overlay();
+    select_the_green_square();
+    drag_it_away();
+    const std::string changed = squares_scene("[0, 1, 1]");
+    folder.write("squares.toml", changed);
+    type_in_the_dialog("ctrl+s", "mine");
+    ASSERT_TRUE(says("saved /"));
+    EXPECT_EQ(read_file(folder / "squares.toml"), changed);
+}
+
+TEST_F(Editing, ALostDeviceLosesNoEdits) {
+    // The first move is the first to copy a buffer.
+    environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER, "LAYER_FAIL=clEnqueueCopyBuffer -5 1"};
+    start_without_overlay();
+    select_the_green_square();
+    start_dragging_it();
+    EXPECT_EQ(program->exit_status(), 1);
+    EXPECT_THAT(program->output(), HasSubstr("squares-recovered-1.toml"));
+    EXPECT_THAT(read_file(folder / "squares-recovered-1.toml"), testing::Not(HasSubstr("translate = [0.5, 0.5, 0]")));
+    EXPECT_THAT(read_file(folder / "squares.toml"), HasSubstr("translate = [0.5, 0.5, 0]"));
 }
 
 TEST_F(Editing, ReloadsAChangedFileAndKeepsTheView) {
@@ -124,10 +169,13 @@ TEST_F(Editing, OrbitsAboutADoubleClickAndFocusesOnAShiftClick) {
     start_without_overlay();
     desktop.xdotool("mousemove 300 150 keydown shift click 1 keyup shift");
     EXPECT_TRUE(says("focused at 1;"));
-    desktop.xdotool("mousemove 300 450 click --repeat 2 --delay 60 1");
-    EXPECT_TRUE(window_comes_to([](Picture p) {
-        return shows(p, {0.45, 0.45}, blue) && shows(p, {0.55, 0.55}, blue);
-    }));
+    expect_a_double_click_to_centre_blue();
+}
+
+TEST_F(Editing, PicksInAFramebufferOfTwiceTheWindowsSize) {
+    environment = {"LD_PRELOAD=" RAYSCOPE_DENSE_DISPLAY};
+    start_without_overlay();
+    expect_a_double_click_to_centre_blue();
 }
 
 TEST_F(Editing, PlaysACameraPath) {

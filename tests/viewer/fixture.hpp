@@ -36,6 +36,7 @@ protected:
     testing::AssertionResult window_shows(vec2 place, Color color);
     testing::AssertionResult says(std::string_view words);
 
+    std::vector<std::string> environment;  ///< NAME=VALUE, for the program
     TemporaryFolder folder;
     Desktop desktop{folder.path()};
     std::optional<Process> program;

@@ -56,10 +56,9 @@ TEST_F(ViewerWindow, PansDolliesAndLooks) {
 TEST_F(ViewerWindow, FliesWhileAKeyIsHeld) {
     start_without_overlay();
     desktop.xdotool("keydown d");
-    // The squares leave to the left.
     EXPECT_TRUE(window_comes_to([](Picture p) {
-        return shows(p, {0.7, 0.25}, purple) && shows(p, {0.2, 0.25}, green);
-    }));
+        return shows(p, {0.7, 0.25}, purple) && shows(p, {0.99, 0.25}, purple);
+    })) << "the squares leave to the left";
     desktop.xdotool("keyup d key r");
     EXPECT_TRUE(window_comes_to(shows_squares));
 }

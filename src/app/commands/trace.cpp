@@ -5,6 +5,7 @@
 #include "app/scene_options.hpp"
 #include "app/values.hpp"
 #include "core/files.hpp"
+#include "core/log.hpp"
 #include "measure/summary.hpp"
 #include "render/ray_caster.hpp"
 
@@ -43,6 +44,9 @@ public:
         output_.check();
         const std::vector<GivenRay> rays = read_rays(rays_);
         Scene scene = scene_.load();
+        if (constexpr uint64_t exact_in_a_float = 1 << 24; triangle_count(scene) > exact_in_a_float)
+            log::warning(
+                fmt::format("triangle numbers above {} are rounded, as the hits are floats", exact_in_a_float));
         const Context context = device_.open();
         const Strategy strategy = device_.strategy(context.device());
         RayCaster caster(context, std::move(scene), device_.render);

@@ -24,10 +24,11 @@ public:
         const Device& device = bench.renderer->device();
         const Tuning tuning = search(bench);
         bench.load = tuning.load;
-        const std::vector<Choice> gains =
-            tuning.has_winner() ? differences(bench.strategy, tuning.confirmation->strategy) : std::vector<Choice>();
-        // A search that was cut short is no reason to forget what a longer one found.
-        const bool stores = tuning.has_winner() || tuning.untried == 0;
+        const std::vector<Choice> gains = tuning.has_winner()
+                                              ? differences(strategy_for(device), tuning.confirmation->strategy)
+                                              : std::vector<Choice>();
+        // A search that was cut short or narrowed is no reason to forget what a wider one found.
+        const bool stores = tuning.has_winner() || (tuning.untried == 0 && options_.device.choices.empty());
         if (stores) store_profile(device, gains);
 
         Report report = bench.start_report("tune");
@@ -37,8 +38,8 @@ public:
         if (tuning.untried > 0)
             report.findings.push_back(
                 fmt::format("{} strategies were not tried; a larger --budget gets to them.", tuning.untried));
-        report.findings.push_back(gains.empty() ? "Nothing is confirmed to be faster than the start."
-                                                : "Later runs on this device use " + describe(gains) + ".");
+        report.findings.push_back(tuning.has_winner() ? "Later runs on this device use " + describe(gains) + "."
+                                                      : "Nothing is confirmed to be faster than the start.");
         if (stores) report.findings.push_back("Stored in " + profile_file(device).string());
 
         Json json = bench.json();

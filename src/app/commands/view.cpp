@@ -11,9 +11,8 @@ namespace rayscope {
 namespace {
 
 std::filesystem::path unused_picture_name() {
-    std::filesystem::path name = "rayscope.png";
-    for (int number = 2; std::filesystem::exists(name); ++number) name = fmt::format("rayscope-{}.png", number);
-    return name;
+    return first_unused(
+        [](int number) { return number == 1 ? "rayscope.png" : fmt::format("rayscope-{}.png", number); });
 }
 
 Environment load_image_environment(const std::filesystem::path& image) {
@@ -80,7 +79,7 @@ private:
         log::note("there is no display, so the scene is rendered to " + job.file.string());
         check_writable(job.file);
         device_.render.switchable_camera = false;
-        render_picture(context, device_, scene, job, Output());
+        render_pictures({&context, 1}, device_, scene, job, Output());
     }
 
     SceneOptions scene_;

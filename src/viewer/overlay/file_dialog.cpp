@@ -75,9 +75,13 @@ void FileDialog::show_list() {
     list(files_, "");
     ImGui::EndChild();
     if (!clicked) return;
-    const std::string suggestion = typed_;
-    choose(*clicked);
-    if (question_.writes) typed_ = std::ranges::count(files_, *clicked) > 0 ? clicked->string() : suggestion;
+    if (!question_.writes) return choose(*clicked);
+    // Or a double click would replace the file before the warning could be read.
+    if (std::ranges::count(files_, *clicked) > 0) {
+        typed_ = *clicked;
+    } else {
+        enter(folder_ / *clicked);
+    }
 }
 
 bool FileDialog::show() {

@@ -26,15 +26,19 @@ void FilePrompts::after_saving(std::function<void()> action) {
 }
 
 void FilePrompts::open(const fs::path& file) {
-    if (std::ranges::count(environment_extensions, extension_of(file)) > 0 && workspace_.document()) {
-        return workspace_.load_environment(file);
+    if (!workspace_.document()) {
+        after_first_scene_ = file;
+    } else if (std::ranges::count(environment_extensions, extension_of(file)) > 0) {
+        workspace_.load_environment(file);
+    } else {
+        after_saving([this, file] { workspace_.open(file); });
     }
-    after_saving([this, file] { workspace_.open(file); });
 }
 
 void FilePrompts::save(bool asks_for_name) {
     fs::path file = workspace_.document()->source().value_or("scene");
-    if (!asks_for_name && extension_of(file) == ".toml") return workspace_.save(file);
+    if (!asks_for_name && extension_of(file) == ".toml" && !workspace_.is_changed_on_disk())
+        return workspace_.save(file);
     ask({.verb = "Save", .extensions = {".toml"}, .start = file.replace_extension(".toml"), .writes = true},
         [this](auto& chosen) { workspace_.save(chosen); });
 }
@@ -45,9 +49,9 @@ void FilePrompts::follow(const Requests& requests) {
     if (requests.open) {
         ask({"Open", options_.extensions, folder, preferences_.recent_files}, [this](auto& file) { open(file); });
     }
+    if (document && (requests.save || requests.save_as)) save(requests.save_as);
     if (!workspace_.is_editable()) return;
     if (requests.reload) workspace_.reload();
-    if (requests.save || requests.save_as) save(requests.save_as);
     if (requests.choose_environment) {
         ask({"Open", environment_extensions, folder}, [this](auto& file) { workspace_.load_environment(file); });
     }
@@ -68,6 +72,7 @@ void FilePrompts::ask_about_edits() {
 }
 
 void FilePrompts::show() {
+    if (after_first_scene_ && workspace_.is_editable()) open(*std::exchange(after_first_scene_, std::nullopt));
     if (dialog_) {
         if (!dialog_->show()) return;
         const std::optional<fs::path> choice = std::exchange(dialog_, std::nullopt)->choice();

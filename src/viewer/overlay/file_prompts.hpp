@@ -34,6 +34,7 @@ private:
     std::optional<FileDialog> dialog_;
     std::function<void(const std::filesystem::path&)> on_choice_;
     std::function<void()> waiting_;
+    std::optional<std::filesystem::path> after_first_scene_;  ///< to open then, so that a bad file leaves something
 };
 
 }  // namespace rayscope::viewer

@@ -10,7 +10,7 @@
 namespace rayscope::viewer {
 
 /// How far an errand has come. Both threads use it.
-struct Progress {
+struct ErrandStatus {
     std::atomic<const char*> phase = "";
     std::atomic<bool> is_cancelled = false;
 };
@@ -26,7 +26,7 @@ public:
     ~Errands();
 
     /// `activity` says to the user what `work` is doing.
-    void start(Kind kind, std::string activity, std::function<Outcome(Progress&)> work, Failure on_failure);
+    void start(Kind kind, std::string activity, std::function<Outcome(ErrandStatus&)> work, Failure on_failure);
 
     /// Drops their outcomes; a driver or a file reader cannot be stopped halfway. A save is never cancelled.
     void cancel_all();
@@ -47,7 +47,7 @@ private:
         Kind kind = Kind::scene;
         std::string activity;
         Failure on_failure;
-        Progress progress;
+        ErrandStatus status;
         std::future<Outcome> outcome;
     };
 

@@ -5,8 +5,13 @@
 namespace rayscope::viewer {
 namespace fs = std::filesystem;
 
-FileWatch::FileWatch(std::vector<fs::path> paths)
-    : paths_(std::move(paths)), reported_(look()), last_seen_(reported_) {}
+FileWatch::FileWatch(std::vector<fs::path> paths, Time since)
+    : paths_(std::move(paths)), reported_(look()), last_seen_(reported_) {
+    std::erase_if(reported_, [&](const auto& file) {
+        const Time written = file.second.first;
+        return written >= since && written <= Time::clock::now();
+    });
+}
 
 FileWatch::Stamps FileWatch::look() const {
     Stamps stamps;

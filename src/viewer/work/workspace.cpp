@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "render/kernel_library.hpp"
 
 namespace rayscope::viewer {
@@ -50,10 +51,12 @@ void Workspace::build(std::string activity, const std::function<std::shared_ptr<
     const Destination to = elsewhere.value_or(Destination{presentation_, state_.method().strategy});
     // The first picture does not wait for the denoiser's kernels.
     render_options_.denoises = state_.denoises && document_;
-    const auto work = [=, this, base = render_options_, trace = state_.trace](Progress& progress) -> Errands::Outcome {
+    const FileWatch::Time read_at = FileWatch::Time::clock::now();
+    const auto work = [=, this, base = render_options_,
+                       trace = state_.trace](ErrandStatus& status) -> Errands::Outcome {
         const std::shared_ptr<Document> document = get_document();
-        if (progress.is_cancelled) return nullptr;
-        progress.phase = ": building its BVH and kernels";
+        if (status.is_cancelled) return nullptr;
+        status.phase = ": building its BVH and kernels";
         const Scene& scene = document->scene();
         RenderOptions options = base;
         options.movers = movers_of(scene);
@@ -61,7 +64,7 @@ void Workspace::build(std::string activity, const std::function<std::shared_ptr<
             std::make_shared<Renderer>(to.presentation->context(), scene, to.strategy,
                                        arrival == Arrival::new_scene ? scene.settings.trace : trace, options);
         return [=, this] {
-            adopt(document, arrival);
+            adopt(document, arrival, read_at);
             start_stream(renderer, to);
         };
     };
@@ -86,7 +89,15 @@ void Workspace::rebuild(std::string activity, std::optional<Destination> elsewhe
         std::move(activity), [document = document_] { return document; }, Arrival::rebuilt, std::move(elsewhere));
 }
 
-void Workspace::adopt(const std::shared_ptr<Document>& document, Arrival arrival) {
+void Workspace::note_stored(FileWatch::Time since) {
+    const Scene& scene = document_->scene();
+    file_camera_ = scene.cameras[0];
+    file_settings_ = scene.settings;
+    scene_watch_ = FileWatch(scene.files, since);
+    source_watch_ = document_->source() ? FileWatch({*document_->source()}, since) : FileWatch();
+}
+
+void Workspace::adopt(const std::shared_ptr<Document>& document, Arrival arrival, FileWatch::Time read_at) {
     if (arrival == Arrival::rebuilt) return;
     errands_.cancel(Kind::environment);
     notices_.clear();
@@ -94,8 +105,6 @@ void Workspace::adopt(const std::shared_ptr<Document>& document, Arrival arrival
     const bool is_new = arrival == Arrival::new_scene;
     if (is_new || scene.cameras[0] != file_camera_) state_.use_camera(*document, 0);
     if (is_new || scene.settings != file_settings_) state_.use_settings(scene.settings);
-    file_camera_ = scene.cameras[0];
-    file_settings_ = scene.settings;
     state_.selection.reset();
     if (is_new) {
         state_.region.reset();
@@ -105,7 +114,7 @@ void Workspace::adopt(const std::shared_ptr<Document>& document, Arrival arrival
         notices_.note("reloaded " + name_of_source(document->source()));
     }
     document_ = document;
-    scene_watch_ = FileWatch(scene.files);
+    note_stored(read_at);
     rebuilt_revision_.reset();
 }
 
@@ -115,11 +124,11 @@ void Workspace::start_stream(const std::shared_ptr<Renderer>& renderer, const De
         state_.start_device(*presentation_, destination.strategy, {});
     }
     // Kernels are built for one scene and device.
-    errands_.cancel(Kind::kernels);
     for (size_t side = 0; side < before.size(); ++side) {
         if (before[side].kernels) state_.sides[side].kernels = renderer->load_kernels(before[side].kernels->files());
     }
     streams_.push_back(std::make_unique<FrameStream>(renderer, presentation_, screen_));
+    if (errands_.is_running(Kind::kernels)) reload_kernels();
 
     warnings_ = document_->scene().warnings;
     for (const std::string& warning : renderer->warnings()) log::warning(warnings_.emplace_back(warning));
@@ -128,19 +137,32 @@ void Workspace::start_stream(const std::shared_ptr<Renderer>& renderer, const De
 void Workspace::save(const std::filesystem::path& file) {
     if (!is_editable()) return notices_.fail(file.string() + " was not saved: the scene is busy; try again");
     document_->prepare_to_save(state_.camera, state_.settings_over(document_->scene().settings));
-    const auto work = [this, file, document = document_](Progress&) -> Errands::Outcome {
+    state_.camera_index = 0;
+    const auto work = [this, file, document = document_](ErrandStatus&) -> Errands::Outcome {
         options_.save(file, document->source(), document->scene());
         return [=, this] {
             document->note_saved(file);
-            if (document == document_) scene_watch_ = FileWatch(document->scene().files);
+            if (document == document_) note_stored();
             notices_.note("saved " + file.string());
         };
     };
     errands_.start(Kind::save, "Saving " + file.filename().string(), work, reporting());
 }
 
+void Workspace::rescue_edits() const {
+    if (!document_ || !document_->has_unsaved_edits()) return;
+    const std::string stem = document_->source().value_or("scene").replace_extension().string();
+    try {
+        const auto file = first_unused([&](int number) { return fmt::format("{}-recovered-{}.toml", stem, number); });
+        options_.save(file, document_->source(), document_->scene());
+        log::note("the unsaved edits are in " + file.string());
+    } catch (const std::exception& error) {
+        log::error(fmt::format("the unsaved edits are lost: {}", error.what()));
+    }
+}
+
 void Workspace::load_environment(const std::filesystem::path& image) {
-    const auto work = [this, image](Progress&) -> Errands::Outcome {
+    const auto work = [this, image](ErrandStatus&) -> Errands::Outcome {
         const auto environment = std::make_shared<Environment>(options_.load_environment(image));
         return [=, this] {
             if (!is_editable()) throw Error("{}: the scene was busy; try again", image.string());
@@ -177,7 +199,7 @@ void Workspace::cancel() {
 
 void Workspace::reload_kernels() {
     const auto work = [this, renderer = stream()->renderer(), shown = state_.method(),
-                       view = stream()->view()](Progress&) -> Errands::Outcome {
+                       view = stream()->view()](ErrandStatus&) -> Errands::Outcome {
         Method edited = shown;
         edited.kernels = renderer->load_kernels(kernel_files(options_.render.kernel_folder));
         renderer->prepare(edited, view);
@@ -201,7 +223,7 @@ void Workspace::watch_files() {
     if (kernel_watch_.has_changed()) reload_kernels();
     if (!scene_watch_.has_changed()) return;
     if (!document_->has_unsaved_edits()) return reload();
-    notices_.fail("the scene has changed on disk. Ctrl+R reloads it, and drops your edits");
+    notices_.fail("the scene has changed on disk. Ctrl+R drops your edits, and saving over it drops those changes");
 }
 
 News Workspace::collect() {

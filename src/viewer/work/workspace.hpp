@@ -31,6 +31,13 @@ public:
     void reload();
 
     void save(const std::filesystem::path& file);
+
+    /// Whether something else has written the scene's file since it was read or saved.
+    bool is_changed_on_disk() const { return source_watch_.is_behind(); }
+
+    /// For when the viewer cannot go on: saves unsaved edits under a new name, and says where.
+    void rescue_edits() const;
+
     void load_environment(const std::filesystem::path& image);
     void switch_device(const Device& device);
 
@@ -79,7 +86,8 @@ private:
     void build(std::string activity, const std::function<std::shared_ptr<Document>()>& get_document, Arrival arrival,
                std::optional<Destination> elsewhere = {});
     void rebuild(std::string activity, std::optional<Destination> elsewhere = {});
-    void adopt(const std::shared_ptr<Document>& document, Arrival arrival);
+    void adopt(const std::shared_ptr<Document>& document, Arrival arrival, FileWatch::Time read_at);
+    void note_stored(FileWatch::Time since = FileWatch::Time::max());
     void start_stream(const std::shared_ptr<Renderer>& renderer, const Destination& destination);
     void finish_device_switch();
     void watch_files();
@@ -103,7 +111,7 @@ private:
     Settings file_settings_;  ///< likewise
     std::optional<uint64_t> rebuilt_revision_;
 
-    FileWatch scene_watch_, kernel_watch_;
+    FileWatch scene_watch_, source_watch_, kernel_watch_;
     Stopwatch since_watching_;
     std::string build_log_;
     std::future<void> trimming_;
