@@ -125,7 +125,9 @@ def judge(walk: Walk, method: str, exposure: float, references: list[Picture], k
     pair = [JUDGED_FRAMES[0] - 1, JUDGED_FRAMES[0]]
     before, *pictures = (shown(exposure * image) for image in METHODS[method](walk, [pair[0], *JUDGED_FRAMES], 0))
     np.save(keep, pictures)
-    errors = [flip_evaluator.evaluate(a / 255, b / 255, "LDR", applyMagma=False)[1] for a, b in zip(references, pictures)]
+    errors = [
+        flip_evaluator.evaluate(a / 255, b / 255, "LDR", applyMagma=False)[1] for a, b in zip(references, pictures)
+    ]
     other = [shown(exposure * image).astype(float) for image in METHODS[method](walk, pair, 1)]
     flicker = np.abs((pictures[0] - other[1]) - (before - other[0])).mean()
     return f"FLIP {np.mean(errors):.4f} ({' '.join(f'{error:.4f}' for error in errors)}), flicker {flicker:.2f}"

@@ -53,7 +53,7 @@ TEST_F(Program, KeepsAnOddNameAsText) {
     const std::string name = "<b>,\"=1+1.toml";
     copy_file(folder / "card.toml", folder / name);
     for (const std::string command : {"bench", "ab --views 0"}) {
-        EXPECT_EQ(json_of(command + " '" + name + "' --csv a.csv --html a.html")["scene"], name);
+        EXPECT_EQ(json_of(fmt::format("{} '{}' --csv a.csv --html a.html", command, name))["scene"], name);
         EXPECT_THAT(read_file(folder / "a.csv"), HasSubstr("\n\"<b>,\"\"=1+1.toml\",\""));
         EXPECT_THAT(read_file(folder / "a.html"),
                     testing::AllOf(HasSubstr("&#60;b&#62;,&#34;=1+1"), HasSubstr("<svg"), Not(HasSubstr("<b>"))));

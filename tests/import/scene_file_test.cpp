@@ -206,7 +206,7 @@ TEST_F(SceneFile, FaultsGiveFileLineAndCause) {
         {"[material.a]\nroughness = nan", "3: material.a.roughness is nan"},
         {"[material.a]\nbase_color = [255, 0, 0]", "3: material.a.base_color[0] is 255"},
         {"[material.gold]\n[[object]]\nshape = 'box'\nmaterial = 'golf'", "5: object.material is \"golf\""},
-        {"[[path]]\nname = 'a'", "needs the key \"time\""},
+        {"[[path]]\nname = 'a'", "2: path needs the key \"time\""},
         {"[[object]]\nshape = 'box'\nradius = 1", "4: object.radius is not a key here"},
         {"[[object]]\nmodel = 'absent.glb'", "3: " + (folder / "absent.glb").string() + ": cannot read"},
         {"[[object]]\nmodel = 'a.toml'", "3: " + (folder / "a.toml").string() + ": unknown kind of file"},

@@ -47,7 +47,7 @@ Errands::Failure Workspace::reporting() {
 }
 
 void Workspace::build(std::string activity, const std::function<std::shared_ptr<Document>()>& get_document,
-                      Arrival arrival, std::optional<Destination> elsewhere) {
+                      Arrival arrival, const std::optional<Destination>& elsewhere) {
     const Destination to = elsewhere.value_or(Destination{presentation_, state_.method().strategy});
     // The first picture does not wait for the denoiser's kernels.
     render_options_.denoises = state_.denoises && document_;
@@ -84,9 +84,9 @@ void Workspace::reload() {
         Arrival::reloaded);
 }
 
-void Workspace::rebuild(std::string activity, std::optional<Destination> elsewhere) {
+void Workspace::rebuild(std::string activity, const std::optional<Destination>& elsewhere) {
     build(
-        std::move(activity), [document = document_] { return document; }, Arrival::rebuilt, std::move(elsewhere));
+        std::move(activity), [document = document_] { return document; }, Arrival::rebuilt, elsewhere);
 }
 
 void Workspace::note_stored(FileWatch::Time since) {

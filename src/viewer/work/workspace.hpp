@@ -84,8 +84,8 @@ private:
     enum class Arrival { new_scene, reloaded, rebuilt };
 
     void build(std::string activity, const std::function<std::shared_ptr<Document>()>& get_document, Arrival arrival,
-               std::optional<Destination> elsewhere = {});
-    void rebuild(std::string activity, std::optional<Destination> elsewhere = {});
+               const std::optional<Destination>& elsewhere = {});
+    void rebuild(std::string activity, const std::optional<Destination>& elsewhere = {});
     void adopt(const std::shared_ptr<Document>& document, Arrival arrival, FileWatch::Time read_at);
     void note_stored(FileWatch::Time since = FileWatch::Time::max());
     void start_stream(const std::shared_ptr<Renderer>& renderer, const Destination& destination);

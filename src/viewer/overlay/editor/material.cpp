@@ -14,6 +14,7 @@ void choose_material(const Scene& scene, Selection& selection) {
     std::ranges::sort(materials);
     materials.erase(std::unique(materials.begin(), materials.end()), materials.end());
     std::vector<std::string> names;
+    names.reserve(materials.size());
     for (const uint32_t i : materials) {
         names.push_back(scene.materials[i].name.empty() ? fmt::format("material {}", i) : scene.materials[i].name);
     }
