@@ -29,7 +29,7 @@ typedef struct {
         nodes_a_turn;  ///< a ray meets several nodes for each pair, so pairs fill more lanes if they come up less often
 } Query;
 
-#define CAMERA_QUERY ((Query){false, COMPRESSED_FOR_CAMERA, true, 1})
+#define CAMERA_QUERY ((Query){false, false, true, 1})
 #define BOUNCE_QUERY ((Query){false, COMPRESSED_FOR_BOUNCES, IS_CPU, IS_CPU ? 1 : 3})
 #define SHADOW_QUERY ((Query){true, COMPRESSED_FOR_BOUNCES, false, IS_CPU ? 1 : 3})
 

@@ -46,15 +46,14 @@ Defines features_of(const Scene& scene, bool has_instances) {
 }
 
 int packet_size(const Device& device, const Strategy& strategy) {
-    if (strategy.lanes != Lanes::packet || strategy.bvh == BvhLayout::compressed) return 1;
+    if (strategy.lanes != Lanes::packet) return 1;
     return device.float_lanes >= 16 ? 16 : 8;
 }
 
 Defines variant_of(const Device& device, const Strategy& strategy, const TraceSettings& trace) {
     const bool shows_layers = trace.layer != Layer::picture;
     return {{fmt::format("CAMERA_ROUTE_{}", name_of(strategy.camera)), 1},
-            {"COMPRESSED_FOR_CAMERA", strategy.bvh == BvhLayout::compressed},
-            {"COMPRESSED_FOR_BOUNCES", strategy.bvh != BvhLayout::full},
+            {"COMPRESSED_FOR_BOUNCES", strategy.bvh == BvhLayout::mixed},
             {"CHILDREN_IN_TURN", device.is_cpu && strategy.lanes != Lanes::packet},
             {"LANES_xyz", strategy.lanes == Lanes::xyz},
             // The layer `cost` is that of a ray on its own.

@@ -34,7 +34,7 @@ Names names_of(Pipeline) {
 }
 
 Names names_of(BvhLayout) {
-    static constexpr std::string_view names[] = {"mixed", "full", "compressed"};
+    static constexpr std::string_view names[] = {"mixed", "full"};
     return names;
 }
 
@@ -49,7 +49,7 @@ Names names_of(Warps) {
 }
 
 Names names_of(Workgroup) {
-    static constexpr std::string_view names[] = {"32", "64", "128", "256"};
+    static constexpr std::string_view names[] = {"32", "128"};
     return names;
 }
 
@@ -70,7 +70,7 @@ std::span<const Axis> strategy_axes() {
                                 "local memory, as a by-value argument, or in a __global buffer."),
         axis<&Strategy::upload>("upload", "Whether the host waits for the camera's write."),
         axis<&Strategy::pipeline>("pipeline", "One kernel a stage with queues between them, or one kernel a path."),
-        axis<&Strategy::bvh>("bvh", "Boxes as floats for camera rays and as bytes for the rest, or one kind for all."),
+        axis<&Strategy::bvh>("bvh", "Boxes as floats for camera rays and as bytes for the rest, or as floats for all."),
         axis<&Strategy::lanes>("lanes",
                                "What a CPU's vector holds in the test of float boxes: nothing, one ray's x, y and z, "
                                "or a packet of camera rays and otherwise a node's children."),

@@ -13,10 +13,10 @@ namespace rayscope {
 enum class CameraRoute { constant, local, value, global };
 enum class Upload { async, blocking };
 enum class Pipeline { wavefront, megakernel };
-enum class BvhLayout { mixed, full, compressed };
+enum class BvhLayout { mixed, full };
 enum class Lanes { scalar, xyz, packet };
 enum class Warps { vote, solo };
-enum class Workgroup { of_32, of_64, of_128, of_256 };
+enum class Workgroup { of_32, of_128 };
 enum class RegionWay { offset, aligned, mask, crop };
 enum class Present { external_memory, gl_sharing, copy };
 
@@ -31,7 +31,7 @@ Names names_of(RegionWay);
 Names names_of(Present);
 
 inline size_t items_of(Workgroup group) {
-    return size_t{32} << static_cast<int>(group);
+    return group == Workgroup::of_32 ? 32 : 128;
 }
 
 /// How the work is fed and scheduled. It never changes the picture.

@@ -141,11 +141,11 @@ TEST(Strategies, InvalidCombinationsSayWhy) {
     const auto choosing = [](const Device& device, const char* first, const char* second) {
         return [=] { strategy_for(device, std::array{parse_choice(first), parse_choice(second)}); };
     };
-    const Device gpu{.name = "Card", .is_gpu = true, .max_group_size = 128};
+    const Device gpu{.name = "Card", .is_gpu = true, .max_group_size = 64};
     EXPECT_THAT(choosing(gpu, "camera=value", "upload=blocking"), fails_with("writes no buffer"));
     EXPECT_THAT(choosing(gpu, "camera=value", "lanes=packet"), fails_with("Card is no CPU"));
     EXPECT_THAT(choosing(gpu, "camera=value", "warps=vote"), fails_with("sub-groups"));
-    EXPECT_THAT(choosing(gpu, "camera=value", "workgroup=256"), fails_with("128"));
+    EXPECT_THAT(choosing(gpu, "camera=value", "workgroup=128"), fails_with("64"));
 }
 
 TEST(Strategies, CamerasSwitchBetweenFramesWithNothingMadeAndNothingLost) {

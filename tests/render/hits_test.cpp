@@ -39,7 +39,7 @@ void for_each_traversal(const Scene& scene, const std::vector<GivenRay>& rays,
                         const std::function<void(const std::vector<FoundHit>&)>& check, uint64_t copied_triangles = 0) {
     RayCaster caster(test_context(), scene, {.copied_triangles = copied_triangles});
     const Device& device = test_context().device();
-    for (const char* text : {"bvh=full", "bvh=compressed", "lanes=scalar", "lanes=xyz", "warps=vote", "warps=solo"}) {
+    for (const char* text : {"bvh=full", "bvh=mixed", "lanes=scalar", "lanes=xyz", "warps=vote", "warps=solo"}) {
         const Strategy strategy = changed(strategy_for(device), std::array{parse_choice(text)});
         if (!objection_to(strategy, device).empty()) continue;
         for (const bool coherent : {true, false}) {
