@@ -25,9 +25,9 @@ auto integer_in(int64_t least, int64_t most) {
     return [=](const std::string& text) { return parse_integer(text, least, most); };
 }
 
-/// So that one camera shows every frame. It leaves the scene in its last pose.
-Box bounds_over_time(Scene& scene) {
-    const int steps = scene.animation.duration > 0 ? 32 : 1;
+/// So that one camera shows every frame.
+Box bounds_over_time(Scene scene) {
+    constexpr int steps = 32;
     Box bounds;
     for (int step = 0; step <= steps; ++step) {
         pose(scene, scene.animation.duration * step / steps);
@@ -111,7 +111,8 @@ void SceneOptions::choose_camera(Scene& scene) const {
     }
     if (scene.cameras.empty()) {
         const vec2 size = scene.settings.size.value_or(default_size);
-        const Box bounds = time.seconds ? bounds_over_time(scene) : bounds_of(scene);
+        const bool plays = (time.seconds || is_for_viewer) && scene.animation.duration > 0;
+        const Box bounds = plays ? bounds_over_time(scene) : bounds_of(scene);
         scene.cameras.push_back(framing_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov)));
     }
     adjust(scene.cameras[0]);
@@ -138,7 +139,7 @@ Scene SceneOptions::read(const std::optional<std::filesystem::path>& file) const
     if (environment_) scene.environment = load_environment(*environment_, scene.warnings);
     for (const auto& change : scene_changes_) change(scene);
     scene.settings.display = display_.applied_to(scene.settings.display);
-    if (samples_) scene.settings.samples = samples_;
+    if (samples_ && !is_for_viewer) scene.settings.samples = samples_;
     scene.settings.trace.transparent_background |= transparent_;
     for (const std::string& warning : scene.warnings) log::warning(warning);
     return scene;
@@ -167,6 +168,13 @@ size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice
         known += fmt::format("{}{} \"{}\"", i > 0 ? ", " : "", i, cameras[i].name);
     }
     throw UsageError("{}: there is no camera \"{}\"; the scene has {}", option, choice, known.empty() ? "none" : known);
+}
+
+void warn_if_dark(const Scene& scene) {
+    const auto* color = std::get_if<vec3>(&scene.environment.source);
+    const auto shines = [](const Material& material) { return material.emits() || material.unlit; };
+    if (color && *color == vec3(0) && scene.lights.empty() && std::ranges::none_of(scene.materials, shines))
+        log::warning("nothing lights the scene: give it a light or an environment, such as --env sky");
 }
 
 View view_of(const Scene& scene) {

@@ -16,6 +16,7 @@ class SceneOptions {
 public:
     std::optional<std::filesystem::path> path;  ///< without one, the default scene
     TimeOptions time;                           ///< for a command that declares them
+    bool is_for_viewer = false;  ///< which plays the animation, and whose --spp is no setting of the scene
 
     /// SCENE and which part of it to load.
     void declare_file(Arguments& arguments, Arguments::Need need);
@@ -62,6 +63,9 @@ private:
 
 /// Throws a UsageError that starts with `option`, and lists what there is.
 size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice, std::string_view option);
+
+/// For a picture, which would be black.
+void warn_if_dark(const Scene& scene);
 
 /// Of the first camera. Without a size in the settings, it fits 1280x720 in the camera's shape.
 View view_of(const Scene& scene);

@@ -25,7 +25,7 @@ const double seconds_loading_program = static_cast<double>(std::clock()) / CLOCK
 EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDevice& device,
                      const FutureDocument& first_scene)
     : window_(window),
-      state_{.denoises = options.denoises, .vsync = options.vsync},
+      state_{.denoises = options.denoises, .given_sample_limit = options.sample_limit, .vsync = options.vsync},
       preferences_(config_folder().empty() ? "" : config_folder() / "viewer.json", state_),
       workspace_(options, state_, screen_, notices_, device, first_scene),
       overlay_(window),

@@ -13,7 +13,10 @@
 namespace rayscope::viewer {
 namespace {
 
-constexpr int default_sample_limit = 4096;
+int first_sample_limit(const State& state, const Settings& settings) {
+    constexpr int by_default = 4096;
+    return state.given_sample_limit.value_or(settings.samples.value_or(by_default));
+}
 
 }  // namespace
 
@@ -48,13 +51,13 @@ void State::use_camera(const Document& document, size_t index) {
 void State::use_settings(const Settings& settings) {
     trace = settings.trace;
     display = settings.display;
-    sample_limit = settings.samples.value_or(default_sample_limit);
+    sample_limit = first_sample_limit(*this, settings);
 }
 
 Settings State::settings_over(Settings settings) const {
     settings.trace = trace;
     settings.display = display;
-    if (sample_limit != settings.samples.value_or(default_sample_limit)) settings.samples = sample_limit;
+    if (sample_limit != first_sample_limit(*this, settings)) settings.samples = sample_limit;
     return settings;
 }
 

@@ -39,8 +39,9 @@ struct State {
     bool denoises = true;
     int samples_a_frame = 1;
     int sample_limit = 0;
-    float render_scale = 1;     ///< the picture's size over the window's
-    float frame_target_ms = 0;  ///< in motion, the picture shrinks to meet this; 0 for never
+    std::optional<int> given_sample_limit;  ///< on the command line; it is not saved with the scene
+    float render_scale = 1;                 ///< the picture's size over the window's
+    float frame_target_ms = 0;              ///< in motion, the picture shrinks to meet this; 0 for never
 
     std::optional<WindowPart> region;  ///< that alone is rendered while the camera rests
 

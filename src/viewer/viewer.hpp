@@ -33,6 +33,7 @@ struct ViewerOptions {
     std::function<Strategy(const Device&)> strategy;  ///< with those, and the tuned profile
     std::vector<Choice> side_b;                       ///< what the overlay's side B changes at first
     RenderOptions render;
+    std::optional<int> sample_limit;  ///< in place of the scene's samples
     bool vsync = true;
     bool denoises = true;
 };

@@ -9,6 +9,11 @@ using glm::u8vec4;
 using nlohmann::json;
 using testing::HasSubstr;
 
+TEST_F(Program, WarnsOfASceneWithoutLight) {
+    EXPECT_THAT(run("render card.toml --env 0,0,0 -o a.png").err, HasSubstr("nothing lights the scene"));
+    EXPECT_EQ(run("render card.toml -o a.png").err, "");
+}
+
 TEST_F(Program, RendersEachFormat) {
     const json result = json_of("render card.toml -o a.png");
     EXPECT_EQ(result["schema"], 1);

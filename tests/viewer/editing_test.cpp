@@ -94,6 +94,16 @@ TEST_F(Editing, AsksBeforeItQuitsWithUnsavedEdits) {
     EXPECT_NE(read_file(folder / "squares.toml"), squares_scene());
 }
 
+TEST_F(Editing, SavingNeitherFliesNorStoresTheSampleLimit) {
+    start_without_overlay({"--spp", "2"});
+    desktop.xdotool("keydown ctrl keydown s keyup ctrl");
+    ASSERT_TRUE(says("saved /"));
+    desktop.xdotool("sleep 0.5 keyup s key ctrl+s");
+    ASSERT_TRUE(window_comes_to(
+        [&](Picture) { return program->output().find("saved /") != program->output().rfind("saved /"); }));
+    EXPECT_EQ(read_file(folder / "squares.toml"), squares_scene());
+}
+
 TEST_F(Editing, AsksBeforeItSavesOverAChangedFile) {
     start_without_overlay();
     select_the_green_square();

@@ -47,6 +47,7 @@ public:
         Scene scene = scene_.load();
         const PictureJob job = job_for(scene);
         for (const Shot& frame : job.frames) check_output(frame.file);
+        if (std::ranges::count(job.layers, Layer::picture) > 0) warn_if_dark(scene);
         render_pictures(device_.open_several(), device_, std::move(scene), job, output_);
         return ExitStatus::success;
     }

@@ -38,7 +38,8 @@ public:
     }
 
     ExitStatus run() override {
-        if (has_display()) {
+        scene_.is_for_viewer = has_display();
+        if (scene_.is_for_viewer) {
             run_viewer(
                 {.scene = scene_.path,
                  .load = [this](const auto& file) { return load(file); },
@@ -51,6 +52,7 @@ public:
                  .strategy = [this](const Device& device) { return device_.strategy(device); },
                  .side_b = side_b_,
                  .render = device_.render,
+                 .sample_limit = scene_.samples(),
                  .vsync = !no_vsync_,
                  .denoises = !no_denoise_});
         } else {
@@ -67,6 +69,7 @@ private:
     Scene load(const std::optional<std::filesystem::path>& file) const {
         Scene scene = options_for(file).load(file);
         scene.settings.trace.layer = layer_.value_or(scene.settings.trace.layer);
+        if (scene.settings.trace.layer == Layer::picture) warn_if_dark(scene);
         return scene;
     }
 

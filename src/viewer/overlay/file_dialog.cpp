@@ -17,6 +17,7 @@ FileDialog::FileDialog(Question question) : question_(std::move(question)) {
     const bool is_folder = is_directory(start, missing);
     enter(is_folder ? start : start.parent_path());
     if (!is_folder) typed_ = start.filename();
+    if (remark_.empty()) remark_ = question_.remark;
 }
 
 void FileDialog::enter(const fs::path& folder) {

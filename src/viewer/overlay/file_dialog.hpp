@@ -16,6 +16,7 @@ public:
         std::filesystem::path start;          ///< a folder, or a file to suggest
         std::vector<std::filesystem::path> recent;
         bool writes = false;  ///< the file need not exist, and gets the first extension
+        std::string remark;   ///< why it is asked
     };
 
     explicit FileDialog(Question question);

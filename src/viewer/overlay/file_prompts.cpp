@@ -37,9 +37,13 @@ void FilePrompts::open(const fs::path& file) {
 
 void FilePrompts::save(bool asks_for_name) {
     fs::path file = workspace_.document()->source().value_or("scene");
-    if (!asks_for_name && extension_of(file) == ".toml" && !workspace_.is_changed_on_disk())
-        return workspace_.save(file);
-    ask({.verb = "Save", .extensions = {".toml"}, .start = file.replace_extension(".toml"), .writes = true},
+    const bool is_changed = extension_of(file) == ".toml" && workspace_.is_changed_on_disk();
+    if (!asks_for_name && extension_of(file) == ".toml" && !is_changed) return workspace_.save(file);
+    ask({.verb = "Save",
+         .extensions = {".toml"},
+         .start = file.replace_extension(".toml"),
+         .writes = true,
+         .remark = is_changed ? "It has changed on disk since it was opened." : ""},
         [this](auto& chosen) { workspace_.save(chosen); });
 }
 

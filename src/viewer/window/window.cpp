@@ -73,10 +73,12 @@ void Window::install_callbacks() {
     });
     glfwSetScrollCallback(handle(), [](GLFWwindow* source, double, double y) { touch(source).input_.wheel += y; });
     glfwSetKeyCallback(handle(), [](GLFWwindow* source, int key, int, int action, int modifiers) {
-        Input& input = touch(source).input_;
+        Window& window = touch(source);
         if (action != GLFW_PRESS || modifiers & (GLFW_MOD_ALT | GLFW_MOD_SUPER)) return;
         const bool control = modifiers & GLFW_MOD_CONTROL;
-        input.presses.push_back({control ? key_as_labelled(key) : key, (modifiers & GLFW_MOD_SHIFT) != 0, control});
+        window.was_shortcut_[key] = control && key <= GLFW_KEY_Z;
+        window.input_.presses.push_back(
+            {control ? key_as_labelled(key) : key, (modifiers & GLFW_MOD_SHIFT) != 0, control});
     });
     glfwSetWindowCloseCallback(handle(), [](GLFWwindow* source) { touch(source).input_.asks_to_close = true; });
     glfwSetDropCallback(handle(), [](GLFWwindow* source, int count, const char** paths) {
@@ -165,7 +167,7 @@ Input Window::wait_for_input(double seconds) {
 }
 
 bool Window::is_key_down(int key) const {
-    return glfwGetKey(handle(), key) == GLFW_PRESS;
+    return glfwGetKey(handle(), key) == GLFW_PRESS && !(was_shortcut_.contains(key) && was_shortcut_.at(key));
 }
 
 bool Window::is_looking() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -69,6 +70,7 @@ private:
     std::optional<Stroke> stroke_;
     std::pair<vec2, double> last_press_{vec2(-infinity), 0};
     std::array<bool, 3> buttons_{};
+    std::map<int, bool> was_shortcut_;  ///< a key's last press; the S of Ctrl+S may outlast its Ctrl, and must not fly
 };
 
 }  // namespace rayscope::viewer

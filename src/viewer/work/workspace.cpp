@@ -108,6 +108,8 @@ void Workspace::adopt(const std::shared_ptr<Document>& document, Arrival arrival
     if (arrival == Arrival::rebuilt) return;
     errands_.cancel(Kind::environment);
     notices_.clear();
+    if (const auto file = std::exchange(waiting_save_, std::nullopt))
+        notices_.fail(file->string() + " was not saved: its scene has been replaced");
     const Scene& scene = document->scene();
     const bool is_new = arrival == Arrival::new_scene;
     if (is_new || scene.cameras[0] != file_camera_) state_.use_camera(*document, 0);
@@ -142,7 +144,10 @@ void Workspace::start_stream(const std::shared_ptr<Renderer>& renderer, const De
 }
 
 void Workspace::save(const std::filesystem::path& file) {
-    if (!is_editable()) return notices_.fail(file.string() + " was not saved: the scene is busy; try again");
+    if (!is_editable()) {
+        waiting_save_ = file;
+        return notices_.note(file.string() + " will be saved when the scene is ready");
+    }
     document_->prepare_to_save(state_.camera, state_.settings_over(document_->scene().settings));
     state_.camera_index = 0;
     const auto work = [this, file, document = document_](ErrandStatus&) -> Errands::Outcome {
@@ -154,6 +159,12 @@ void Workspace::save(const std::filesystem::path& file) {
         };
     };
     errands_.start(Kind::save, "Saving " + file.filename().string(), work, reporting());
+}
+
+void Workspace::resume_save() {
+    const std::filesystem::path file = *std::exchange(waiting_save_, std::nullopt);
+    if (file != document_->source() || !is_changed_on_disk()) return save(file);
+    notices_.fail(file.string() + " was not saved: it has changed on disk");
 }
 
 void Workspace::rescue_edits() const {
@@ -236,6 +247,7 @@ void Workspace::watch_files() {
 News Workspace::collect() {
     News news{errands_.finish_due()};
     if (next_device_ && next_device_->is_ready() && is_editable()) finish_device_switch();
+    if (waiting_save_ && is_editable()) resume_save();
     watch_files();
     for (const auto& stream : streams_) news.picture |= stream->collect();
     while (streams_.size() > 1 && streams_[0].get() != shown_stream() && streams_[0]->is_idle()) {

@@ -63,7 +63,7 @@ public:
 
     /// Not while another thread reads the document, or is about to replace it.
     bool is_editable() const { return document_.use_count() == 1 && !errands_.is_running(Errands::Kind::scene); }
-    bool is_saving() const { return errands_.is_running(Errands::Kind::save); }
+    bool is_saving() const { return waiting_save_ || errands_.is_running(Errands::Kind::save); }
 
     const Presentation& presentation() const { return *presentation_; }
     const std::vector<Device>& devices() const { return devices_; }
@@ -90,6 +90,7 @@ private:
     void note_stored(FileWatch::Time since = FileWatch::Time::max());
     void start_stream(const std::shared_ptr<Renderer>& renderer, const Destination& destination);
     void finish_device_switch();
+    void resume_save();
     void watch_files();
     void reload_kernels();
     void follow_document(bool is_mid_gesture);
@@ -110,6 +111,7 @@ private:
     Camera file_camera_;      ///< as the file had it
     Settings file_settings_;  ///< likewise
     std::optional<uint64_t> rebuilt_revision_;
+    std::optional<std::filesystem::path> waiting_save_;  ///< asked for while the scene was busy
 
     FileWatch scene_watch_, source_watch_, kernel_watch_;
     Stopwatch since_watching_;
