@@ -12,7 +12,11 @@ Scene load_scene_file(const import::Source& source) {
 }
 
 bool has_own_light(const Scene& scene) {
-    return !scene.lights.empty() || std::ranges::any_of(scene.materials, &Material::emits);
+    // Up to 1 is what labels and decals have, which light nothing.
+    const auto is_lamp = [](const Material& material) {
+        return material.emits() && max_component(material.emission) > 1;
+    };
+    return !scene.lights.empty() || std::ranges::any_of(scene.materials, is_lamp);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ struct LoadOptions {
 };
 
 /// A TOML scene or a model file. A model file gets automatic exposure, and the sky unless it has both a camera and
-/// lights of its own (emissive materials count).
+/// lights of its own (materials that emit more than 1 count).
 Scene load_scene(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// Of the files that load_scene reads, with their dots.

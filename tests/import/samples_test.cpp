@@ -93,6 +93,7 @@ TEST(Samples, OnlyAModelWithACameraAndLightsGoesWithoutTheSky) {
     };
     EXPECT_FALSE(has_sky("bench/veach-mis.glb"));
     EXPECT_TRUE(has_sky("gltf/Cameras/glTF-Embedded/Cameras.gltf"));
+    EXPECT_TRUE(has_sky("gltf/ToyCar/glTF/ToyCar.gltf")) << "its glowing headlamps are no lights";
     EXPECT_TRUE(has_sky("bench/cornell/CornellBox-Original.obj"));
 }
 
