@@ -39,15 +39,6 @@ protected:
         desktop.xdotool("mouseup 1");
     }
 
-    void expect_a_double_click_to_centre_blue() {
-        // A slow machine may take the two clicks for single ones.
-        EXPECT_TRUE(window_comes_to([&](Picture p) {
-            const bool is_centred = shows(p, {0.45, 0.45}, blue) && shows(p, {0.55, 0.55}, blue);
-            if (!is_centred) desktop.xdotool("mousemove 300 450 click --repeat 2 --delay 60 1 sleep 1");
-            return is_centred;
-        }));
-    }
-
     void type_in_the_dialog(const std::string& keys, const std::string& words) {
         desktop.xdotool("key " + keys);
         ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; })) << "the window is dimmed";
@@ -99,8 +90,7 @@ TEST_F(Editing, SavingNeitherFliesNorStoresTheSampleLimit) {
     desktop.xdotool("keydown ctrl keydown s keyup ctrl");
     ASSERT_TRUE(says("saved /"));
     desktop.xdotool("sleep 0.5 keyup s key ctrl+s");
-    ASSERT_TRUE(window_comes_to(
-        [&](Picture) { return program->output().find("saved /") != program->output().rfind("saved /"); }));
+    ASSERT_TRUE(says("saved /", 2));
     EXPECT_EQ(read_file(folder / "squares.toml"), squares_scene());
 }
 
@@ -179,13 +169,22 @@ TEST_F(Editing, OrbitsAboutADoubleClickAndFocusesOnAShiftClick) {
     start_without_overlay();
     desktop.xdotool("mousemove 300 150 keydown shift click 1 keyup shift");
     EXPECT_TRUE(says("focused at 1;"));
-    expect_a_double_click_to_centre_blue();
+    // A slow machine may take the two clicks for single ones.
+    EXPECT_TRUE(window_comes_to([&](Picture p) {
+        const bool is_centred = shows(p, {0.45, 0.45}, blue) && shows(p, {0.55, 0.55}, blue);
+        if (!is_centred) desktop.xdotool("mousemove 300 450 click --repeat 2 --delay 60 1 sleep 1");
+        return is_centred;
+    }));
 }
 
 TEST_F(Editing, PicksInAFramebufferOfTwiceTheWindowsSize) {
     environment = {"LD_PRELOAD=" RAYSCOPE_DENSE_DISPLAY};
     start_without_overlay();
-    expect_a_double_click_to_centre_blue();
+    // Near the squares' edges, so that a cursor that is scaled either way misses once.
+    desktop.xdotool("mousemove 160 200 keydown shift click 1 keyup shift");
+    ASSERT_TRUE(says("focused at 1;"));
+    desktop.xdotool("mousemove 740 200 keydown shift click 1 keyup shift");
+    EXPECT_TRUE(says("focused at 1;", 2));
 }
 
 TEST_F(Editing, PlaysACameraPath) {

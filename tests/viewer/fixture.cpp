@@ -92,8 +92,13 @@ testing::AssertionResult ViewerWindow::window_shows(vec2 place, Color color) {
     return window_comes_to([&](Picture picture) { return shows(picture, place, color); });
 }
 
-testing::AssertionResult ViewerWindow::says(std::string_view words) {
-    return comes_true([&] { return program->output().find(words) != std::string::npos; });
+testing::AssertionResult ViewerWindow::says(std::string_view words, int times) {
+    return comes_true([&] {
+        const std::string output = program->output();
+        int found = 0;
+        for (size_t at = output.find(words); at != output.npos; at = output.find(words, at + 1)) ++found;
+        return found >= times;
+    });
 }
 
 }  // namespace rayscope::test

@@ -34,7 +34,7 @@ protected:
     /// Each waits for its condition, and fails early if the program ends.
     testing::AssertionResult window_comes_to(const std::function<bool(Picture)>& condition);
     testing::AssertionResult window_shows(vec2 place, Color color);
-    testing::AssertionResult says(std::string_view words);
+    testing::AssertionResult says(std::string_view words, int times = 1);
 
     std::vector<std::string> environment;  ///< NAME=VALUE, for the program
     TemporaryFolder folder;
