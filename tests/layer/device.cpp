@@ -33,6 +33,14 @@ void claim_version(const char* version) {
     });
 }
 
+void withhold_binaries(const char*) {
+    wrap<&cl_icd_dispatch::clGetProgramInfo>([](auto next, auto program, auto name, auto... result) {
+        constexpr size_t size = 0;
+        if (name == CL_PROGRAM_BINARY_SIZES) return answer(&size, sizeof size, result...);
+        return name == CL_PROGRAM_BINARIES ? CL_SUCCESS : next(program, name, result...);
+    });
+}
+
 void add_empty_platform(const char* name) {
     auto* const empty = reinterpret_cast<cl_platform_id>(&hooked);
     wrap<&cl_icd_dispatch::clGetPlatformIDs>([=](auto next, cl_uint room, cl_platform_id* platforms, cl_uint* count) {

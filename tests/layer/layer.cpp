@@ -14,9 +14,13 @@ constexpr std::pair<const char*, void (*)(const char*)> disguises[] = {
 #if RAYSCOPE_VIEWER
     {"LAYER_GL", share_with_gl},
 #endif
-    {"LAYER_CLOCK", scale_clock},      {"LAYER_MEMORY", limit_memory},
-    {"LAYER_VERSION", claim_version},  {"LAYER_EMPTY_PLATFORM", add_empty_platform},
-    {"LAYER_FAIL", fail_calls},        {"LAYER_COUNTS", count_calls},
+    {"LAYER_CLOCK", scale_clock},
+    {"LAYER_MEMORY", limit_memory},
+    {"LAYER_VERSION", claim_version},
+    {"LAYER_EMPTY_PLATFORM", add_empty_platform},
+    {"LAYER_FAIL", fail_calls},
+    {"LAYER_COUNTS", count_calls},
+    {"LAYER_NO_BINARIES", withhold_binaries},
     {"LAYER_SERIAL", serialise_calls},
 };
 

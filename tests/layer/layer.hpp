@@ -10,6 +10,7 @@
 // LAYER_VERSION=1.2                   of the platform, the device and its language
 // LAYER_EMPTY_PLATFORM=NAME           lists such a platform first, with no devices
 // LAYER_SERIAL=1                      lets one call run at a time
+// LAYER_NO_BINARIES=1                 gives each program an empty binary
 // LAYER_GL=same|other                 lists cl_khr_gl_sharing, as if OpenGL ran on the same GPU or another
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -51,6 +52,7 @@ void scale_clock(const char* factor);
 void limit_memory(const char* mib);
 void claim_version(const char* version);
 void add_empty_platform(const char* name);
+void withhold_binaries(const char*);
 void share_with_gl(const char* gpu);
 
 }  // namespace layer
