@@ -15,9 +15,7 @@ uint32_t ImageTable::add(const std::string& key, Decoder decoder) {
 
 uint32_t ImageTable::add_file(const std::filesystem::path& path) {
     files_.insert(path);
-    const uint32_t index = add("file " + path.lexically_normal().string(), [path] { return read_byte_image(path); });
-    if (std::error_code ignored; !exists(path, ignored)) missing_.insert(index);
-    return index;
+    return add("file " + path.lexically_normal().string(), [path] { return read_byte_image(path); });
 }
 
 uint32_t ImageTable::add_converted(uint32_t original, std::string_view recipe, Conversion conversion) {
@@ -29,7 +27,7 @@ uint32_t ImageTable::add_converted(uint32_t original, std::string_view recipe, C
                });
 }
 
-void ImageTable::decode_into(Scene& scene, std::span<Material> materials) const {
+void ImageTable::decode_into(Scene& scene) const {
     struct Decoded {
         bool wanted = false;
         ByteImage image;
@@ -38,7 +36,7 @@ void ImageTable::decode_into(Scene& scene, std::span<Material> materials) const 
     };
     scene.files.insert(scene.files.end(), files_.begin(), files_.end());
     std::vector<Decoded> outcomes(decoders_.size());
-    for (const Material& material : materials) {
+    for (const Material& material : scene.materials) {
         for (const auto& texture : material.textures) {
             if (texture) outcomes[texture->image].wanted = true;
         }
@@ -60,7 +58,7 @@ void ImageTable::decode_into(Scene& scene, std::span<Material> materials) const 
             scene.images.push_back(std::move(outcome.image));
         }
     }
-    for (Material& material : materials) {
+    for (Material& material : scene.materials) {
         for (auto& texture : material.textures) {
             if (!texture) continue;
             if (const Decoded& outcome = outcomes[texture->image]; outcome.failure.empty()) {

@@ -23,20 +23,14 @@ public:
     /// An image made from another. `recipe` tells different conversions apart.
     uint32_t add_converted(uint32_t original, std::string_view recipe, Conversion conversion);
 
-    /// Whether there is a texture, and its file is there.
-    bool will_show(const std::optional<Texture>& texture) const {
-        return texture && !missing_.contains(texture->image);
-    }
-
-    /// Appends the images that `materials` use to the scene's, and renumbers their textures. A texture whose image
-    /// cannot be decoded is left out, with a warning.
-    void decode_into(Scene& scene, std::span<Material> materials) const;
+    /// Appends the images that the scene's materials use, and renumbers their textures. A texture whose image cannot
+    /// be decoded is left out, with a warning.
+    void decode_into(Scene& scene) const;
 
 private:
     std::vector<Decoder> decoders_;
     std::map<std::string, uint32_t> indices_;
     std::set<std::filesystem::path> files_;
-    std::set<uint32_t> missing_;
 };
 
 }  // namespace rayscope::import

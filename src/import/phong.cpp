@@ -67,14 +67,8 @@ void convert_refraction(const PhongMaterial& phong, Material& material) {
 
 void convert_textures(const PhongMaterial& phong, ImageTable& images, Material& material) {
     using enum TextureSlot;
-    // Exporters leave any number beside a map, often 0, and mean the map alone.
-    const auto has_map = [&](TextureSlot slot) { return images.will_show(material.texture(slot)); };
+    // A black beside a map is not meant, even if the map is left out.
     if (material.texture(base_color) && material.base_color == vec3(0)) material.base_color = Material().base_color;
-    if (has_map(base_color)) material.base_color = vec3(1);
-    if (has_map(roughness)) material.roughness = 1;
-    if (has_map(metallic)) material.metallic = 1;
-    if (has_map(specular_color)) material.specular = 1;
-    if (has_map(sheen_color)) material.sheen_color = vec3(1);
     if (material.texture(emission) && !material.emits()) material.emission = vec3(1);
     if (auto& map = material.texture(opacity)) {
         if (material.opacity == 0) material.opacity = 1;
@@ -100,6 +94,15 @@ Material convert_phong(const PhongMaterial& phong, ImageTable& images) {
     convert_textures(phong, images, material);
     if (material.opacity < 1 || material.texture(TextureSlot::opacity)) material.alpha_mode = AlphaMode::blend;
     return material;
+}
+
+void prefer_maps_to_numbers(Material& material) {
+    using enum TextureSlot;
+    if (material.texture(base_color)) material.base_color = vec3(1);
+    if (material.texture(roughness)) material.roughness = 1;
+    if (material.texture(metallic)) material.metallic = 1;
+    if (material.texture(specular_color)) material.specular = 1;
+    if (material.texture(sheen_color)) material.sheen_color = vec3(1);
 }
 
 }  // namespace rayscope::import

@@ -22,4 +22,8 @@ struct PhongMaterial {
 
 Material convert_phong(const PhongMaterial& phong, ImageTable& images);
 
+/// Exporters leave any number beside a map, often 0, and mean the map alone. For after decoding, so that the number
+/// stands in for a map that is left out.
+void prefer_maps_to_numbers(Material& material);
+
 }  // namespace rayscope::import

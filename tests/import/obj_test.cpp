@@ -84,12 +84,17 @@ TEST_F(Obj, OneLineMayNameSeveralLibraries) {
     EXPECT_EQ(scene.materials[1].base_color, vec3(0.25));
 }
 
-TEST_F(Obj, AMissingMapLeavesItsNumberAndTheVertexColours) {
-    const Material kept = material("Kd 0.6 0.1 0.1\nmap_Kd absent.png\nPm 0\nmap_Pm absent.png");
-    EXPECT_THAT(kept.base_color, is_near(vec3(0.6, 0.1, 0.1)));
-    EXPECT_EQ(kept.metallic, 0);
-    const Scene scan = load("b.obj", "mtllib a.mtl\nusemtl it\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nf 1 2 3\n");
-    EXPECT_THAT(scan.geometries.at(0).colors, AllOf(testing::SizeIs(3), Each(vec4(1, 0, 0, 1))));
+TEST_F(Obj, AMissingOrDamagedMapLeavesItsNumberAndTheVertexColours) {
+    folder.write("damaged.png", "\x89PNG\r\n");
+    for (const char* name : {"absent.png", "damaged.png"}) {
+        SCOPED_TRACE(name);
+        const Material kept = material(fmt::format("Kd 0.6 0.1 0.1\nmap_Kd {0}\nPm 0\nmap_Pm {0}", name));
+        EXPECT_THAT(kept.base_color, is_near(vec3(0.6, 0.1, 0.1)));
+        EXPECT_EQ(kept.metallic, 0);
+        const Scene scan =
+            load("b.obj", "mtllib a.mtl\nusemtl it\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nf 1 2 3\n");
+        EXPECT_THAT(scan.geometries.at(0).colors, AllOf(testing::SizeIs(3), Each(vec4(1, 0, 0, 1))));
+    }
 }
 
 TEST_F(Obj, WhatIsMissingOrLeftOutIsNamedOnce) {

@@ -10,6 +10,7 @@
 #include "import/conventions.hpp"
 #include "import/image_table.hpp"
 #include "import/model.hpp"
+#include "import/phong.hpp"
 #include "import/polygon.hpp"
 #include "import/single_mesh.hpp"
 #include "import/vertices.hpp"
@@ -147,7 +148,8 @@ Scene read_with_assimp(const Source& source, const LoadOptions&) {
     }
     add_instances(*file, file_to_world(*file, extension_of(source.path)), scene);
     require_faces(scene);
-    images.decode_into(scene, scene.materials);
+    images.decode_into(scene);
+    std::ranges::for_each(scene.materials, prefer_maps_to_numbers);
     return scene;
 }
 

@@ -46,7 +46,7 @@ void MeshTable::decode() {
     for (auto& deformation : deformations) {
         if (deformation) scene_.animation.deformations.push_back(std::move(*deformation));
     }
-    images_.decode_into(scene_, scene_.materials);
+    images_.decode_into(scene_);
 }
 
 std::optional<Deformation> MeshTable::decode_geometry(uint32_t index) {

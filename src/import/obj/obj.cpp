@@ -8,6 +8,7 @@
 #include "import/model.hpp"
 #include "import/obj/faces.hpp"
 #include "import/obj/mtl.hpp"
+#include "import/phong.hpp"
 #include "import/references.hpp"
 #include "import/single_mesh.hpp"
 #include "import/text.hpp"
@@ -45,10 +46,12 @@ public:
         const bool colored = !obj_.colors.empty();
         std::vector<Geometry> geometries = build_geometries(std::move(obj_), used_names_.size());
         for (size_t i = 0; i < geometries.size(); ++i) {
-            add_to_single_mesh(scene_, std::move(geometries[i]), material_named(used_names_[i], colored), images_);
+            add_to_single_mesh(scene_, std::move(geometries[i]), material_named(used_names_[i], colored));
         }
         require_faces(scene_);
-        images_.decode_into(scene_, scene_.materials);
+        images_.decode_into(scene_);
+        std::ranges::for_each(scene_.materials, prefer_maps_to_numbers);
+        prefer_maps_to_vertex_colors(scene_);
         return std::move(scene_);
     }
 

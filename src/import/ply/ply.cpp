@@ -177,10 +177,11 @@ Scene read_ply(const Source& source, const LoadOptions&) {
             material.texture(TextureSlot::base_color) = {
                 images.add_file(find_referenced(source.path, file.texture_files[i]))};
         }
-        add_to_single_mesh(scene, std::move(geometries[i]), std::move(material), images);
+        add_to_single_mesh(scene, std::move(geometries[i]), std::move(material));
     }
     require_faces(scene);
-    images.decode_into(scene, scene.materials);
+    images.decode_into(scene);
+    prefer_maps_to_vertex_colors(scene);
     return scene;
 }
 

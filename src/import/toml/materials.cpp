@@ -118,7 +118,7 @@ void read_materials(const Value& section, const std::filesystem::path& path, Sce
             value.read_table(read_material);
         }
     });
-    images.decode_into(scene, scene.materials);
+    images.decode_into(scene);
 }
 
 }  // namespace rayscope::import
