@@ -219,6 +219,17 @@ TEST_F(SceneFile, FaultsGiveFileLineAndCause) {
     expect_refusal("a.toml", "version = 2", "a.toml:1: version 2 needs a newer rayscope");
 }
 
+TEST_F(SceneFile, TextWithoutQuotesGetsAHint) {
+    const auto reading = [&](const std::string& text) {
+        return [=, this] { load_scene(folder.write("a.toml", "version = 1\n" + text)); };
+    };
+    for (const char* text :
+         {"[[object]]\nshape = torus\r\n", "object = { size = 1, shape = box }", "a.color = #ff0000"})
+        EXPECT_THAT(reading(text), fails_with("text needs \"quotes\"")) << text;
+    for (const char* text : {"a = { b = true,, }", "a = 'b = c' 1 # d = ef", "a ="})
+        EXPECT_THAT(reading(text), AllOf(fails_with("not valid TOML"), testing::Not(fails_with("quotes")))) << text;
+}
+
 TEST_F(Loading, ACameraPathHasRisingTimesAndGivesTheFirstCamera) {
     const std::string text =
         "version = 1\n[[path]]\ntime = 1\nposition = [0, 0, 5]\n"

@@ -1,5 +1,6 @@
 #include "import/toml/parse.hpp"
 
+#include "core/names.hpp"
 #include "import/limits.hpp"
 #include "import/source.hpp"
 
@@ -30,6 +31,23 @@ void check_key_depth(std::string_view text) {
     }
 }
 
+/// Whether a value is a word or a "#rrggbb" without quotes, of which toml++ says such things as "expected 'true'".
+bool lacks_quotes(std::string_view line) {
+    static constexpr std::string_view literals[] = {"true", "false", "inf", "nan"};
+    for (size_t at = 0; (at = find_unquoted(line, "=#", at)) != line.npos && line[at] == '=';) {
+        at = std::min(line.find_first_not_of(" \t", at + 1), line.size());
+        const std::string_view word = line.substr(at, line.find_first_of(" \t\r,}#", at + 1) - at);
+        if (word.size() < 2 || find_name(literals, word)) continue;
+        if (word[0] == '#' || std::isalpha(static_cast<unsigned char>(word[0]))) return true;
+    }
+    return false;
+}
+
+std::string_view line_of(std::string_view text, size_t number) {
+    while (number-- > 1) text.remove_prefix(text.find('\n') + 1);
+    return text.substr(0, text.find('\n'));
+}
+
 }  // namespace
 
 size_t find_unquoted(std::string_view text, std::string_view marks, size_t start) {
@@ -45,7 +63,9 @@ toml::table parse_toml(std::string_view text) {
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {
-        throw LineError(error.source().begin.line, "not valid TOML: {}", error.description());
+        const size_t line = error.source().begin.line;
+        const char* hint = lacks_quotes(line_of(text, line)) ? "; text needs \"quotes\"" : "";
+        throw LineError(line, "not valid TOML: {}{}", error.description(), hint);
     }
 }
 
