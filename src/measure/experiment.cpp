@@ -11,6 +11,9 @@ namespace {
 constexpr std::string_view whole_frame = "frame";
 constexpr size_t runs_a_block = 4;
 
+/// The tick of the coarser timers, and the least that a report shows.
+constexpr double least_judged_ms = 0.001;
+
 }  // namespace
 
 Experiment::Experiment(int blocks, uint32_t seed) {
@@ -49,11 +52,11 @@ StageComparison Experiment::compare(std::string_view name, const Criteria& crite
     if (!a.empty()) result.median_ms[0] = median(a);
     if (!b.empty()) result.median_ms[1] = median(b);
     const size_t blocks = runs_.size() / runs_a_block;
-    if (a.size() + b.size() < blocks * runs_a_block) return result;
+    if (a.size() + b.size() < blocks * runs_a_block || std::max(median(a), median(b)) < least_judged_ms) return result;
 
     std::vector<double> log_ratios(blocks);
     for (size_t i = 0; i < blocks; ++i) log_ratios[i] = std::log((b[2 * i] + b[2 * i + 1]) / (a[2 * i] + a[2 * i + 1]));
-    // A stage may be shorter than the timer's tick.
+    // A run may still fall between two ticks.
     if (std::ranges::all_of(log_ratios, [](double x) { return std::isfinite(x); })) {
         result.comparison = compare_blocks(log_ratios, criteria);
     }

@@ -78,18 +78,21 @@ TEST(Experiments, CancelSteadyDriftAndCompareEachStage) {
     Experiment experiment(4, 1);
     for (double drift = 10; !experiment.is_complete(); ++drift) {
         const bool is_b = experiment.next_side() == 1;
-        std::vector<StageTime> stages{
-            {"same", drift}, {"doubled", is_b ? 2 * drift : drift}, {"nonsense", std::nullopt}};
+        std::vector<StageTime> stages{{"same", drift},
+                                      {"doubled", is_b ? 2 * drift : drift},
+                                      {"nonsense", std::nullopt},
+                                      {"too short", is_b ? 4e-4 : 1e-4}};
         if (is_b) stages.push_back({"only B's", 1});
         experiment.record(2 * drift, {stages, stages});
     }
     const AbResult result = *experiment.result();
     EXPECT_EQ(result.outcome().ratio, 1);
-    ASSERT_EQ(result.stages.size(), 4);
+    ASSERT_EQ(result.stages.size(), 5);
     EXPECT_EQ(result.stages[0].comparison->verdict, Verdict::equivalent);
     EXPECT_DOUBLE_EQ(result.stages[1].comparison->low, 2);
     EXPECT_FALSE(result.stages[2].comparison);
-    EXPECT_THAT(result.stages[3].median_ms, testing::ElementsAre(std::nullopt, 1));
+    EXPECT_FALSE(result.stages[3].comparison);
+    EXPECT_THAT(result.stages[4].median_ms, testing::ElementsAre(std::nullopt, 1));
 }
 
 TEST(Statistics, CorrelatedBlocksAreLengthened) {
