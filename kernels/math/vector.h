@@ -99,16 +99,9 @@ INLINE float3 to_world(Frame frame, float3 v) {
     return v.x * frame.x + v.y * frame.y + v.z * frame.z;
 }
 
-/// Two signed 16-bit coordinates on the unfolded octahedron (Cigolle et al. 2014). The result is not of unit length.
+/// Undoes pack_direction, but for the length.
 INLINE float3 unpack_direction(uint packed) {
     const float2 p = (float2)((short)packed, (short)(packed >> 16)) * (1 / 32767.0f);
     const float z = 1 - fabs(p.x) - fabs(p.y);
     return (float3)(p - copysign((float2)(fmax(-z, 0.0f)), p), z);
-}
-
-INLINE uint pack_direction(float3 v) {
-    float2 p = v.xy / (fabs(v.x) + fabs(v.y) + fabs(v.z));
-    if (v.z < 0) p = copysign(1 - fabs(p.yx), p);
-    const int2 rounded = convert_int2_rte(p * 32767);
-    return (rounded.x & 0xFFFF) | (uint)rounded.y << 16;
 }

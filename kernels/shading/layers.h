@@ -78,7 +78,6 @@ INLINE float add_sheen(Bsdf* bsdf, __global const float4* tables, const Appearan
 }
 
 INLINE void add_glass(Bsdf* bsdf, __global const float4* tables, const Appearance* look, bool inside, float share) {
-    // At exactly 1 the facet between two directions is not defined.
     const float ior = fmax(look->ior, LEAST_IOR);
     const float3 f0 = fmin(normal_reflectance(ior) * look->specular.xyz, 1.0f) * look->specular.w;
     bsdf->eta = inside ? 1 / ior : ior;

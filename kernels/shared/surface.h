@@ -27,6 +27,14 @@
 
 BEGIN_RECORDS
 
+/// Two signed 16-bit coordinates on the unfolded octahedron (Cigolle et al. 2014).
+SHARED_FUNCTION uint pack_direction(float3 v) {
+    const float size = fabs(v.x) + fabs(v.y) + fabs(v.z), x = v.x / size, y = v.y / size;
+    const int across = (int)rint(32767 * (v.z < 0 ? copysign(1 - fabs(y), x) : x));
+    const int down = (int)rint(32767 * (v.z < 0 ? copysign(1 - fabs(x), y) : y));
+    return ((uint)across & 0xFFFF) | (uint)down << 16;
+}
+
 typedef RECORD {
     uint vertex[3];  ///< in the order of the pair's corners
     uint material;

@@ -9,14 +9,18 @@
     using ulong = uint64_t;   \
     using uint4 = glm::uvec4; \
     using float2 = glm::vec2; \
+    using float3 = glm::vec3; \
     using float4 = glm::vec4;
 #define END_RECORDS }
 #define CHECK_SIZE(type, bytes) static_assert(sizeof(type) == (bytes))
 #define SHARED_FUNCTION inline
 #include <bit>
+#include <cmath>
 #include <core/math.hpp>
 
 namespace rayscope::gpu {
+using std::copysign, std::fabs, std::rint;
+
 inline uint32_t as_uint(float value) {
     return std::bit_cast<uint32_t>(value);
 }

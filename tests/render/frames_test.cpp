@@ -131,6 +131,29 @@ TEST(Strategies, AShownRegionLeavesThePictureAroundIt) {
     }
 }
 
+TEST(Strategies, ARegionKeepsTheWholePicturesExposureAcrossRestarts) {
+    const Scene scene = scene_from(R"(
+        render.bounces = 0
+        camera = { position = [0, 0, 1], fov = 90 }
+        environment = { type = "color", color = 4 }
+        material.dim = { base_color = 0, emission = 0.5 }
+        object = { shape = "quad", size = 0.5, rotate = [90, 0, 0], material = "dim" })");
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, shared_kernels);
+    View view = view_of(scene, {64, 64});
+    const auto shown_centre = [&] {
+        ByteImage picture(64, 64);
+        renderer.set_view(view);
+        renderer.restart();
+        renderer.submit({1, DisplaySettings{.auto_exposure = true}, std::as_writable_bytes(std::span(picture.pixels))});
+        renderer.wait();
+        return picture.at(32, 32).r;
+    };
+    const int in_whole = shown_centre();
+    view.region = Region{{28, 28}, {8, 8}};
+    // An A/B test sets the view anew for each run.
+    for (int run = 0; run < 3; ++run, ++view.trace.seed) EXPECT_EQ(shown_centre(), in_whole) << run;
+}
+
 TEST(Strategies, MaskingATinyRegionKeepsLaunchesBounded) {
     const View view{.size = {4096, 4096}, .region = Region{{0, 0}, {1, 1}}};
     for (const WaveLaunch& wave : plan_waves(view, {.region = RegionWay::mask}, 1 << 21, 0, 4))

@@ -9,15 +9,9 @@ namespace {
 constexpr size_t items_a_task = 1 << 14;
 
 /// The inverse of the kernels' unpack_direction.
-uint32_t pack_direction(vec3 direction) {
+uint32_t pack_any_direction(vec3 direction) {
     const float size = std::abs(direction.x) + std::abs(direction.y) + std::abs(direction.z);
-    if (!(size > 0 && size < infinity)) return NO_DIRECTION;
-    vec2 place = vec2(direction) / size;
-    if (direction.z < 0) {
-        place = {std::copysign(1 - std::abs(place.y), place.x), std::copysign(1 - std::abs(place.x), place.y)};
-    }
-    const auto to_bits = [](float x) { return static_cast<uint32_t>(std::lrint(x * 32767)) & 0xFFFF; };
-    return to_bits(place.x) | to_bits(place.y) << 16;
+    return size > 0 && size < infinity ? gpu::pack_direction(direction) : NO_DIRECTION;
 }
 
 gpu::VertexExtra extra_of(const Geometry& geometry, size_t vertex) {
@@ -44,11 +38,12 @@ void pack_piece(const Scene& scene, const Arrangement& arrangement, size_t index
             positions[i] = transform_point(piece.transform, geometry.positions[i]);
             gpu::Vertex& vertex = packed.vertices[start.vertex + i];
             vertex.uv = geometry.uvs[0].empty() ? vec2(0) : geometry.uvs[0][i];
-            vertex.normal = geometry.normals.empty() ? NO_DIRECTION : pack_direction(for_normals * geometry.normals[i]);
+            vertex.normal =
+                geometry.normals.empty() ? NO_DIRECTION : pack_any_direction(for_normals * geometry.normals[i]);
             vertex.tangent = 0;
             if (!geometry.tangents.empty()) {
                 const vec4 tangent = geometry.tangents[i];
-                vertex.tangent = (pack_direction(mat3(piece.transform) * vec3(tangent)) & ~1u) |
+                vertex.tangent = (pack_any_direction(mat3(piece.transform) * vec3(tangent)) & ~1u) |
                                  static_cast<uint32_t>((tangent.w < 0) != mirrored);
             }
             if (!packed.vertex_extras.empty()) packed.vertex_extras[start.vertex + i] = extra_of(geometry, i);
