@@ -78,7 +78,6 @@ public:
             break;
         }
         progress_.reset();
-        if (result_.written.empty()) return log::note("stopped early, before a frame was finished");
         result_.seconds = watch.milliseconds() / 1000;
         result_.was_stopped = result_.written.size() < shots_.size() || result_.written.back().samples < wanted_.size();
         report_job(job_, result_, *crew_, output);

@@ -25,17 +25,6 @@ auto integer_in(int64_t least, int64_t most) {
     return [=](const std::string& text) { return parse_integer(text, least, most); };
 }
 
-/// So that one camera shows every frame.
-Box bounds_over_time(Scene scene) {
-    constexpr int steps = 32;
-    Box bounds;
-    for (int step = 0; step <= steps; ++step) {
-        pose(scene, scene.animation.duration * step / steps);
-        bounds.grow(bounds_of(scene));
-    }
-    return bounds;
-}
-
 }  // namespace
 
 void SceneOptions::declare_file(Arguments& arguments, Arguments::Need need) {

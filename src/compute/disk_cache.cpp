@@ -20,9 +20,9 @@ std::string digest(std::string_view bytes) {
 DiskCache::DiskCache() : folder_(cache_folder()) {}
 
 std::optional<std::string> DiskCache::find(std::string_view key) const {
-    if (folder_.empty()) return std::nullopt;
+    if (!folder_) return std::nullopt;
     try {
-        const std::string entry = read_file(folder_ / digest(key));
+        const std::string entry = read_file(*folder_ / digest(key));
         std::string bytes = entry.substr(std::min(digest_length, entry.size()));
         if (entry.starts_with(digest(bytes))) return bytes;
         return std::nullopt;
@@ -32,9 +32,9 @@ std::optional<std::string> DiskCache::find(std::string_view key) const {
 }
 
 void DiskCache::store(std::string_view key, std::string_view bytes) const {
-    if (folder_.empty()) return;
+    if (!folder_) return;
     try {
-        write_file_and_folders(folder_ / digest(key), digest(bytes).append(bytes));
+        write_file_and_folders(*folder_ / digest(key), digest(bytes).append(bytes));
     } catch (const Error&) {
         return;
     }

@@ -22,7 +22,7 @@ public:
     void store(std::string_view key, std::string_view bytes) const;
 
 private:
-    std::filesystem::path folder_;
+    std::optional<std::filesystem::path> folder_;
 };
 
 }  // namespace rayscope

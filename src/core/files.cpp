@@ -64,10 +64,10 @@ void write_beside(const fs::path& path, std::string_view bytes, bool keep) {
     if (error) throw Error("{}: cannot write: {}", path.string(), error.message());
 }
 
-fs::path user_folder(const char* variable, const char* below_home) {
+std::optional<fs::path> user_folder(const char* variable, const char* below_home) {
     if (const char* folder = std::getenv(variable); folder && *folder) return fs::path(folder) / "rayscope";
     if (const char* home = std::getenv("HOME"); home && *home) return fs::path(home) / below_home / "rayscope";
-    return {};
+    return std::nullopt;
 }
 
 }  // namespace
@@ -102,11 +102,12 @@ void write_file_and_folders(const fs::path& path, std::string_view bytes) {
     write_file(path, bytes);
 }
 
-fs::path config_folder() {
-    return user_folder("XDG_CONFIG_HOME", ".config");
+std::optional<fs::path> config_file(const fs::path& name) {
+    const auto folder = user_folder("XDG_CONFIG_HOME", ".config");
+    return folder ? std::optional(*folder / name) : std::nullopt;
 }
 
-fs::path cache_folder() {
+std::optional<fs::path> cache_folder() {
     return user_folder("XDG_CACHE_HOME", ".cache");
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,9 +24,9 @@ void check_writable(const std::filesystem::path& path);
 /// As write_file, and makes the folders above the file first.
 void write_file_and_folders(const std::filesystem::path& path, std::string_view bytes);
 
-/// rayscope's folder for settings, and that for what can be made again, by the XDG conventions. Empty without a home.
-std::filesystem::path config_folder();
-std::filesystem::path cache_folder();
+/// A file of rayscope's settings, and its folder for what can be made again, by the XDG conventions. Both need a home.
+std::optional<std::filesystem::path> config_file(const std::filesystem::path& name);
+std::optional<std::filesystem::path> cache_folder();
 
 /// The first of `numbered(1)`, `numbered(2)` and so on at which there is nothing yet.
 std::filesystem::path first_unused(const std::function<std::filesystem::path(int)>& numbered);

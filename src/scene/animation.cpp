@@ -101,6 +101,20 @@ void pose(Scene& scene, float seconds) {
     pose_mounted(scene.cameras, scene.animation);
 }
 
+Box bounds_over_time(const Scene& scene) {
+    constexpr int steps = 32;
+    Scene shapes{.geometries = scene.geometries,
+                 .meshes = scene.meshes,
+                 .instances = scene.instances,
+                 .animation = scene.animation};
+    Box bounds;
+    for (int step = 0; step <= steps; ++step) {
+        pose(shapes, scene.animation.duration * step / steps);
+        bounds.grow(bounds_of(shapes));
+    }
+    return bounds;
+}
+
 void move_instance(Scene& scene, size_t index, const mat4& transform) {
     Instance& instance = scene.instances[index];
     const mat4 usable = usable_transform(transform, reach_of(scene, scene.meshes[instance.mesh]));

@@ -20,6 +20,9 @@ Movers movers_of(const Scene& scene);
 /// The camera path is left to camera_at.
 void pose(Scene& scene, float seconds);
 
+/// Of poses spread over the whole animation.
+Box bounds_over_time(const Scene& scene);
+
 /// Sets an instance's transform, as near as is usable. If it is animated, later poses keep the change.
 void move_instance(Scene& scene, size_t index, const mat4& transform);
 

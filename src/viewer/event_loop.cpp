@@ -26,7 +26,7 @@ EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDev
                      const FutureDocument& first_scene)
     : window_(window),
       state_{.denoises = options.denoises, .given_sample_limit = options.sample_limit, .vsync = options.vsync},
-      preferences_(config_folder().empty() ? "" : config_folder() / "viewer.json", state_),
+      preferences_(config_file("viewer.json"), state_),
       workspace_(options, state_, screen_, notices_, device, first_scene),
       overlay_(window),
       prompts_(options, workspace_, preferences_) {

@@ -19,28 +19,28 @@ constexpr std::pair<const char*, bool State::*> panels[] = {
 
 }  // namespace
 
-Preferences::Preferences(std::filesystem::path file, State& state) : file_(std::move(file)) {
-    if (std::error_code ignored; !exists(file_, ignored)) return;
+Preferences::Preferences(std::optional<std::filesystem::path> file, State& state) : file_(std::move(file)) {
+    if (std::error_code ignored; !file_ || !exists(*file_, ignored)) return;
     try {
-        const Json stored = Json::parse(read_file(file_));
+        const Json stored = Json::parse(read_file(*file_));
         if (stored.at("version") != preferences_version) throw Error("its version needs a newer rayscope");
         if (stored.contains("window"))
             window_size = glm::max(ivec2(stored["window"].at(0), stored["window"].at(1)), 64);
         for (const Json& path : stored.at("recent")) recent_files.emplace_back(path.get<std::string>());
         for (const auto& [name, is_shown] : panels) state.*is_shown = stored.at("panels").at(name);
     } catch (const std::exception& error) {
-        log::warning(fmt::format("{}: ignored until it is mended or removed: {}", file_.string(), error.what()));
-        file_.clear();
+        log::warning(fmt::format("{}: ignored until it is mended or removed: {}", file_->string(), error.what()));
+        file_.reset();
     }
 }
 
 void Preferences::store(const State& state) const {
-    if (file_.empty()) return;
+    if (!file_) return;
     Json stored{{"version", preferences_version}, {"recent", recent_files}};
     if (window_size) stored["window"] = {window_size->x, window_size->y};
     for (const auto& [name, is_shown] : panels) stored["panels"][name] = state.*is_shown;
     try {
-        write_file_and_folders(file_, stored.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+        write_file_and_folders(*file_, stored.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
     } catch (const Error& error) {
         log::warning(error.what());
     }

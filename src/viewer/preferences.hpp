@@ -12,7 +12,7 @@ namespace rayscope::viewer {
 class Preferences {
 public:
     /// Also sets which panels `state` shows. A file that cannot be read gives a warning, and is never overwritten.
-    Preferences(std::filesystem::path file, State& state);
+    Preferences(std::optional<std::filesystem::path> file, State& state);
 
     void store(const State& state) const;
 
@@ -22,7 +22,7 @@ public:
     std::vector<std::filesystem::path> recent_files;  ///< the newest first
 
 private:
-    std::filesystem::path file_;  ///< empty where nothing is to be stored
+    std::optional<std::filesystem::path> file_;  ///< none where nothing is to be stored
 };
 
 }  // namespace rayscope::viewer

@@ -118,6 +118,24 @@ TEST_F(Checkpoints, AStopAmongMissingFramesLeavesTheCheckpointAhead) {
     EXPECT_EQ(attribute("work", "recipe.frame"), "599");
 }
 
+TEST_F(Checkpoints, AStopWithinAMissingFrameReportsThatNothingWasWritten) {
+    // Two layers take turns, so the first reading comes before the frame is finished.
+    const std::string command =
+        "render corner.toml --spp 256 --aov picture,depth --frames 2 -o 'a#.exr' --checkpoint work";
+    json_of(command);
+    remove(folder / "a0.exr");
+    folder.write("hold", "");
+    Process process = start(command + " --json a.json", with_layer + "LAYER_HOLD='clEnqueueReadBufferRect hold'");
+    ASSERT_TRUE(eventually([&] { return process.output().find("holding a call") != std::string::npos; }));
+    process.send(SIGINT);
+    remove(folder / "hold");
+    EXPECT_EQ(process.exit_status(), 128 + SIGINT);
+    const nlohmann::json report = nlohmann::json::parse(read_file(folder / "a.json"));
+    EXPECT_EQ(report["stopped_early"], true);
+    EXPECT_EQ(report["files"], nlohmann::json::array());
+    EXPECT_FALSE(exists(folder / "a0.exr"));
+}
+
 TEST_F(Checkpoints, MoreSamplesAndAnotherExposureCarryOn) {
     json_of("render corner.toml --spp 24 --checkpoint work -o a.png --exposure 2");
     EXPECT_EQ(json_of("render corner.toml --checkpoint work -o a.exr")["resumed_samples"], 24);

@@ -18,7 +18,7 @@ protected:
     static constexpr const char* render = "render card.toml -o a.pfm ";
 
     Outcome run_disguised(const std::string& arguments, const std::string& disguise) const {
-        return run(arguments, "OPENCL_LAYERS='" RAYSCOPE_TEST_LAYER "' " + disguise);
+        return run(arguments, with_layer + disguise);
     }
 
     std::map<std::string, int> calls_of(const std::string& arguments, const std::string& disguise = "") const {
@@ -45,7 +45,7 @@ protected:
     /// rayscope's cache is `name`. The driver's own stays warm, which saves the tests time.
     static std::string own_cache(const std::string& name) {
         return fmt::format("POCL_CACHE_DIR='{}/pocl/kcache' XDG_CACHE_HOME=\"$PWD/{}\"",
-                           cache_folder().parent_path().string(), name);
+                           cache_folder().value().parent_path().string(), name);
     }
 
     std::string sound_picture() const {

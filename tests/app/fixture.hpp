@@ -6,6 +6,9 @@
 
 namespace rayscope::test {
 
+/// The start of an environment in which tests/layer disguises the driver.
+inline const std::string with_layer = "OPENCL_LAYERS='" RAYSCOPE_TEST_LAYER "' ";
+
 struct Outcome {
     int status = -1;
     std::string out, err;

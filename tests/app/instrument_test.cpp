@@ -11,8 +11,6 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-const std::string with_layer = "OPENCL_LAYERS='" RAYSCOPE_TEST_LAYER "' ";
-
 json named(const json& list, std::string_view name) {
     const auto found = std::ranges::find_if(list, [&](const json& item) { return item["name"] == name; });
     return found == list.end() ? json() : *found;
@@ -35,10 +33,15 @@ TEST_F(Program, CountsTheSameCallsAsALayerDoes) {
     EXPECT_EQ(layers["clEnqueueWriteBuffer"], 25);
 }
 
+TEST_F(Program, StagesAddUpToTheFrame) {
+    // So many pixels that the gaps between launches are a small part of a frame, on a GPU too.
+    const json result = json_of("bench card.toml --size 2048x1024 --frames 9 --warmup 2 --overhead no");
+    EXPECT_THAT(result["stage_share"].get<double>(), testing::AllOf(testing::Gt(0.75), testing::Le(1.05)));
+}
+
 TEST_F(Program, ShowsTheTimesOfABrokenClockAsUnavailable) {
     std::string command = "bench card.toml --size 640x480 --overhead no";
     const json sound = json_of(command);
-    EXPECT_THAT(sound["stage_share"].get<double>(), testing::AllOf(testing::Gt(0), testing::Le(1.05)));
     // The clocks are compared only over a run of some length.
     constexpr double run_ms = 1000;
     command += fmt::format(" --frames {:.0f}", 20 + run_ms / sound["frame_ms"]["median"].get<double>());

@@ -146,9 +146,9 @@ TEST_F(TwoDevices, ShareEachFrameOfASequence) {
 TEST_F(TwoDevices, OneThatFailsLeavesItsShareToTheOther) {
     const std::string render = "render corner.toml --spp 1024 ";
     json_of(render + "-o one.exr");
-    const Outcome outcome = run(render + "-o all.exr --device 0,1",
-                                fmt::format("{} OPENCL_LAYERS='{}' LAYER_FAIL='clEnqueueReadBufferRect {} 1 1'", two,
-                                            RAYSCOPE_TEST_LAYER, CL_OUT_OF_RESOURCES));
+    const Outcome outcome =
+        run(render + "-o all.exr --device 0,1",
+            fmt::format("{} {}LAYER_FAIL='clEnqueueReadBufferRect {} 1 1'", two, with_layer, CL_OUT_OF_RESOURCES));
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.err, testing::ContainsRegex("device [01] is left out"));
     EXPECT_LT(difference("one.exr", "all.exr"), rounding);

@@ -32,8 +32,9 @@ Pictures::Pictures() {
                         "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]})");
 }
 
-Process Pictures::start(const std::string& arguments) const {
-    return {{"sh", "-c", "exec \"$0\" " + arguments, RAYSCOPE_PROGRAM}, folder / "started.log"};
+Process Pictures::start(const std::string& arguments, const std::string& environment) const {
+    return {{"sh", "-c", fmt::format("exec env {} \"$0\" {}", environment, arguments), RAYSCOPE_PROGRAM},
+            folder / "started.log"};
 }
 
 float Pictures::difference(const std::string& one, const std::string& other) const {

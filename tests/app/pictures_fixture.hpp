@@ -11,7 +11,7 @@ class Pictures : public Program {
 protected:
     Pictures();
 
-    Process start(const std::string& arguments) const;
+    Process start(const std::string& arguments, const std::string& environment = "") const;
 
     /// The largest in any channel of any layer, as a share of the value. The files must have the same layers.
     float difference(const std::string& one, const std::string& other) const;

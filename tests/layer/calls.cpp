@@ -3,11 +3,14 @@
 #include <fnmatch.h>
 
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <mutex>
 #include <sstream>
+#include <thread>
 #include <tuple>
 
 #include "layer.hpp"
@@ -69,6 +72,19 @@ void fail_calls(const char* plan) {
         wrap<Entry>([](auto next, auto... arguments) {
             if (const uint64_t call = ++calls; call < from || call > to) return next(arguments...);
             return failure<decltype(next(arguments...))>(status, arguments...);
+        });
+    });
+}
+
+void hold_calls(const char* plan) {
+    std::string pattern, file;
+    std::istringstream(plan) >> pattern >> file;
+    for_each_function([&]<auto Entry>(const char* name) {
+        if (fnmatch(pattern.c_str(), name, FNM_EXTMATCH) != 0) return;
+        wrap<Entry>([file](auto next, auto... arguments) {
+            if (std::filesystem::exists(file)) std::fputs("holding a call\n", stderr);
+            while (std::filesystem::exists(file)) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+            return next(arguments...);
         });
     });
 }

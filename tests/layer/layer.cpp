@@ -21,6 +21,7 @@ constexpr std::pair<const char*, void (*)(const char*)> disguises[] = {
     {"LAYER_FAIL", fail_calls},
     {"LAYER_COUNTS", count_calls},
     {"LAYER_NO_BINARIES", withhold_binaries},
+    {"LAYER_HOLD", hold_calls},
     {"LAYER_SERIAL", serialise_calls},
 };
 

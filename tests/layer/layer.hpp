@@ -10,6 +10,7 @@
 // LAYER_VERSION=1.2                   of the platform, the device and its language
 // LAYER_EMPTY_PLATFORM=NAME           lists such a platform first, with no devices
 // LAYER_SERIAL=1                      lets one call run at a time
+// LAYER_HOLD='PATTERN FILE'           while that exists, calls of those functions wait, and each says "holding a call"
 // LAYER_NO_BINARIES=1                 gives each program an empty binary
 // LAYER_GL=same|other                 lists cl_khr_gl_sharing, as if OpenGL ran on the same GPU or another
 
@@ -47,6 +48,7 @@ inline cl_int answer(const std::string& text, size_t room, void* value, size_t* 
 
 void count_calls(const char* file);
 void fail_calls(const char* plan);
+void hold_calls(const char* plan);
 void serialise_calls(const char*);
 void scale_clock(const char* factor);
 void limit_memory(const char* mib);

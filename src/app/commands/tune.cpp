@@ -4,7 +4,6 @@
 #include "app/reports/comparisons.hpp"
 #include "app/values.hpp"
 #include "app/workbench.hpp"
-#include "core/files.hpp"
 
 namespace rayscope {
 namespace {
@@ -18,10 +17,11 @@ public:
     }
 
     ExitStatus run() override {
-        if (config_folder().empty()) throw Error("there is nowhere to store the result: set HOME or XDG_CONFIG_HOME");
         options_.device.untuned = true;
         Workbench bench = options_.open(true);
         const Device& device = bench.renderer->device();
+        const auto profile = profile_file(device);
+        if (!profile) throw Error("there is nowhere to store the result: set HOME or XDG_CONFIG_HOME");
         const Tuning tuning = search(bench);
         bench.load = tuning.load;
         const std::vector<Choice> gains = tuning.has_winner()
@@ -29,7 +29,7 @@ public:
                                               : std::vector<Choice>();
         // A search that was cut short or narrowed is no reason to forget what a wider one found.
         const bool stores = tuning.has_winner() || (tuning.untried == 0 && options_.device.choices.empty());
-        if (stores) store_profile(device, gains);
+        if (stores) store_profile(*profile, device, gains);
 
         Report report = bench.start_report("tune");
         add_contenders(report, "Short trials, each against the best until then", bench.strategy, tuning.trials);
@@ -38,16 +38,17 @@ public:
         if (tuning.untried > 0)
             report.findings.push_back(
                 fmt::format("{} strategies were not tried; a larger --budget gets to them.", tuning.untried));
-        report.findings.push_back(tuning.has_winner() ? "Later runs on this device use " + describe(gains) + "."
+        report.findings.push_back(tuning.has_winner() ? fmt::format("Later runs on this device use {}.",
+                                                                    gains.empty() ? "the defaults" : describe(gains))
                                                       : "Nothing is confirmed to be faster than the start.");
-        if (stores) report.findings.push_back("Stored in " + profile_file(device).string());
+        if (stores) report.findings.push_back("Stored in " + profile->string());
 
         Json json = bench.json();
         json.update({{"trials", Json::array()},
                      {"untried", tuning.untried},
                      {"confirmation", tuning.confirmation ? json_of(*tuning.confirmation) : Json()},
-                     {"best", json_of(changed(bench.strategy, gains))},
-                     {"profile", stores ? Json(profile_file(device).string()) : Json()}});
+                     {"best", json_of(tuning.has_winner() ? tuning.confirmation->strategy : bench.strategy)},
+                     {"profile", stores ? Json(profile->string()) : Json()}});
         for (const Contender& trial : tuning.trials) json["trials"].push_back(json_of(trial));
         options_.output.write(report, json);
         return ExitStatus::success;

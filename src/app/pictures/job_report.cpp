@@ -24,6 +24,7 @@ std::string devices_of(const Crew& crew) {
 }
 
 std::string text_of_job(const PictureJob& job, const JobResult& result, const Crew& crew) {
+    if (result.written.empty()) return "stopped early, before a frame was finished\n";
     const auto &first = result.written.front(), &last = result.written.back();
     const bool is_one = result.written.size() == 1;
     std::string files = first.shot.file.string(), samples = fmt::format("{} samples a pixel", job.samples);
@@ -43,7 +44,7 @@ Json json_of_job(const PictureJob& job, const JobResult& result, const Crew& cre
     Json json = json_of_run(crew.members()[0].device, crew.members()[0].strategy);
     json.update({{"output", job.file.string()},
                  {"size", {size.x, size.y}},
-                 {"spp", result.written.back().samples},
+                 {"spp", result.written.empty() ? 0 : result.written.back().samples},
                  {"first_sample", job.view.first_sample},
                  {"bounces", job.view.trace.bounces},
                  {"denoise", job.view.denoises},
@@ -57,6 +58,7 @@ Json json_of_job(const PictureJob& job, const JobResult& result, const Crew& cre
         share.update({{"samples", member.totals.samples}, {"failed", member.has_failed}});
         json["devices"].push_back(share);
     }
+    json["files"] = Json::array();
     for (const auto& [shot, samples] : result.written) {
         json["files"].push_back({{"output", shot.file.string()},
                                  {"frame", json_or_null(shot.frame)},
