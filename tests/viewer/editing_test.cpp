@@ -1,4 +1,4 @@
-// Work in the real window: edits, files and kernels.
+// Work in the real window: edits and files.
 
 #include "core/files.hpp"
 #include "fixture.hpp"
@@ -144,25 +144,15 @@ TEST_F(Editing, OpensAFileByNameAndRemembersItAndTheWindow) {
     })) << "with the panel still hidden";
 }
 
-TEST_F(Editing, KeepsTheLastGoodKernelsAndThePreviousOnesAsSideA) {
-    const std::string good = read_file(project_file("kernels/entry/film.cl"));
-    folder.write("kernels/entry/film.cl", good);
-    start_without_overlay({"--kernels", folder / "kernels"});
-
-    folder.write("kernels/entry/film.cl", good + "\nnot_a_type broken;\n");
-    ASSERT_TRUE(says("not_a_type"));
-    EXPECT_TRUE(window_comes_to([](Picture p) { return !shows(p, {0.97, 0.96}, purple); })) << "the log is shown";
-    desktop.xdotool("key c");
-    ASSERT_TRUE(window_shows({0.4, 0.2}, yellow));
-    desktop.xdotool("key c");
-
-    std::string swapped = good;
-    const std::string shown = "tone_map(exposure * color,";
-    swapped.replace(swapped.find(shown), shown.size(), "tone_map(exposure * color.zyx,");
-    folder.write("kernels/entry/film.cl", swapped);
-    ASSERT_TRUE(window_shows({0.4, 0.2}, blue));
-    desktop.xdotool("key space");
-    EXPECT_TRUE(window_shows({0.4, 0.2}, red));
+TEST_F(Editing, ADoubleClickInTheSaveDialogReplacesNothing) {
+    folder.write("another.toml", "precious");
+    start_without_overlay();
+    desktop.xdotool("key ctrl+shift+s");
+    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; }));
+    desktop.xdotool("sleep 0.5 mousemove 300 182 sleep 0.3 click --repeat 2 --delay 150 1 sleep 0.5");
+    EXPECT_EQ(read_file(folder / "another.toml"), "precious");
+    desktop.xdotool("mousemove 200 466 sleep 0.3 click --repeat 2 --delay 500 1");
+    EXPECT_TRUE(says("another.toml")) << "the click has chosen it, and Save replaces it after a warning";
 }
 
 TEST_F(Editing, OrbitsAboutADoubleClickAndFocusesOnAShiftClick) {

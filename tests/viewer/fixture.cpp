@@ -51,8 +51,7 @@ bool shows_squares(Picture picture) {
 }
 
 void ViewerWindow::launch(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(),
-                     {"env", "XDG_CONFIG_HOME=" + folder.path().string(), RAYSCOPE_PROGRAM, "view", "--device", "cpu"});
+    arguments.insert(arguments.begin(), {"env", "XDG_CONFIG_HOME=" + folder.path().string(), RAYSCOPE_PROGRAM, "view"});
     arguments.insert(arguments.begin() + 1, environment.begin(), environment.end());
     program.emplace(desktop.on_display(arguments), folder / "rayscope.log");
 }

@@ -1,6 +1,7 @@
 #include "core/files.hpp"
 #include "fixture.hpp"
 #include "image/read.hpp"
+#include "import/load.hpp"
 
 namespace rayscope::test {
 namespace {
@@ -56,11 +57,24 @@ TEST_F(ViewerWindow, PansDolliesAndLooks) {
 TEST_F(ViewerWindow, FliesWhileAKeyIsHeld) {
     start_without_overlay();
     desktop.xdotool("keydown d");
-    EXPECT_TRUE(window_comes_to([](Picture p) {
-        return shows(p, {0.7, 0.25}, purple) && shows(p, {0.99, 0.25}, purple);
-    })) << "the squares leave to the left";
-    desktop.xdotool("keyup d key r");
-    EXPECT_TRUE(window_comes_to(shows_squares));
+    ASSERT_TRUE(window_shows({0.7, 0.25}, purple));
+    desktop.xdotool("keyup d key ctrl+s");
+    ASSERT_TRUE(says("saved /"));
+    const vec3 place = load_scene(folder / "squares.toml").cameras[0].position;
+    EXPECT_GT(place.x, 0.3f);
+    EXPECT_EQ(vec2(place.y, place.z), vec2(0, 1));
+}
+
+TEST_F(ViewerWindow, FramesAllOfAnAnimation) {
+    SKIP_WITHOUT_DATA();
+    const auto model = data_file("gltf/BoxAnimated/glTF-Binary/BoxAnimated.glb");
+    launch(
+        {folder.write("box.toml", fmt::format("version = 1\nobject.model = '{}'", model.string())), "--size", "90x60"});
+    ASSERT_TRUE(says("first frame"));
+    desktop.xdotool("mousemove 5 5 key ctrl+s");
+    ASSERT_TRUE(says("saved /"));
+    // The outer box reaches down to -0.5, and the inner one rises to 2.52 and turns over there.
+    EXPECT_THAT(load_scene(folder / "box.toml").cameras.at(0).target.y, testing::FloatNear(1.3f, 0.1f));
 }
 
 TEST_F(ViewerWindow, CyclesTheCameras) {

@@ -46,8 +46,7 @@ void Navigation::follow_keys(const Window& window, bool is_typing, State& state)
     const float seconds =
         is_flying_ ? std::min(since_last_step_.milliseconds() / 1000, longest_step_seconds) : first_step_seconds;
     since_last_step_ = {};
-    const bool is_shortcut = window.is_key_down(GLFW_KEY_LEFT_CONTROL) || window.is_key_down(GLFW_KEY_RIGHT_CONTROL);
-    is_flying_ = direction != vec3(0) && !is_typing && !is_shortcut;
+    is_flying_ = direction != vec3(0) && !is_typing;
     if (!is_flying_) return;
     fly(state.camera, seconds * state.flying_speed * (is_shift_down(window) ? hurry : 1) * glm::normalize(direction));
 }

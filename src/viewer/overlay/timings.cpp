@@ -75,7 +75,7 @@ std::string compare_sides(const Histories& histories, const Summaries& summaries
     const Workload &a = histories[0].workload(), &b = histories[1].workload();
     if (a.view != b.view || a.samples != b.samples) return "A and B were timed on different views.";
     if (!summaries[0]->device_ms || !summaries[1]->device_ms) return "The driver's times are unusable.";
-    return fmt::format("B takes {:.2f}× the device time of A. T tests that.",
+    return fmt::format("B seems to take {:.2f}× as long. T tests that.",
                        *summaries[1]->device_ms / *summaries[0]->device_ms);
 }
 
@@ -145,8 +145,9 @@ void show_timings(const FrameStream& stream, const State& state) {
         std::array{summaries[0].value_or(FrameTiming()).stages, summaries[1].value_or(FrameTiming()).stages});
     show_stages(stages, summaries, state.side);
     const bool is_resting = static_cast<int>(stream.picture_samples()) >= state.sample_limit;
-    text(is_resting && !summaries[state.side] ? "At rest: N starts anew, to time this side."
-                                              : compare_sides(histories, summaries),
+    text(stream.test()                          ? "These are recent frames; the test is the judge."
+         : is_resting && !summaries[state.side] ? "At rest: N starts anew, to time this side."
+                                                : compare_sides(histories, summaries),
          colors::faint);
     show_plot(stages, histories[state.side]);
     show_figures(summaries[state.side], stream.picture_samples(), is_resting);

@@ -1,6 +1,20 @@
 #include "viewer/overlay/widgets.hpp"
 
 namespace rayscope::viewer {
+namespace {
+
+/// ImGui's own preview would end at a "##" in the name.
+bool begin_combo(const std::string& id, std::string_view name) {
+    ImDrawList& canvas = *ImGui::GetWindowDrawList();
+    const ImVec2 corner = ImGui::GetCursorScreenPos(), padding = ImGui::GetStyle().FramePadding;
+    const ImVec4 box(corner.x, corner.y, corner.x + ImGui::CalcItemWidth(), corner.y + ImGui::GetFrameHeight());
+    const bool is_open = ImGui::BeginCombo(id.c_str(), nullptr, ImGuiComboFlags_NoArrowButton);
+    canvas.AddText(nullptr, 0, {corner.x + padding.x, corner.y + padding.y}, ImGui::GetColorU32(ImGuiCol_Text),
+                   name.data(), name.data() + name.size(), 0, &box);
+    return is_open;
+}
+
+}  // namespace
 
 void text(std::string_view words, ImU32 color) {
     ImGui::PushStyleColor(ImGuiCol_Text, color);
@@ -57,18 +71,18 @@ std::string labelled(std::string_view label) {
 }
 
 bool choose(const std::string& id, Names names, size_t& index, const std::function<std::string(size_t)>& obstacle) {
-    if (!ImGui::BeginCombo(id.c_str(), std::string(names[index]).c_str(), ImGuiComboFlags_NoArrowButton)) return false;
+    if (!begin_combo(id, names[index])) return false;
     bool has_chosen = false;
     for (size_t i = 0; i < names.size(); ++i) {
         const std::string reason = obstacle ? obstacle(i) : "";
-        ImGui::PushID(static_cast<int>(i));
-        if (ImGui::Selectable(std::string(names[i]).c_str(), i == index,
-                              reason.empty() ? ImGuiSelectableFlags_None : ImGuiSelectableFlags_Disabled)) {
+        ImGui::BeginDisabled(!reason.empty());
+        if (selectable(names[i], i == index, static_cast<int>(i))) {
             index = i;
             has_chosen = true;
+            ImGui::CloseCurrentPopup();
         }
+        ImGui::EndDisabled();
         if (!reason.empty()) tooltip(reason);
-        ImGui::PopID();
     }
     ImGui::EndCombo();
     return has_chosen;

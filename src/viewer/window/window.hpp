@@ -41,7 +41,7 @@ public:
     /// Sleeps until something happens, or for `seconds`.
     Input wait_for_input(double seconds);
 
-    /// Also true, once, of a key that was tapped since the last call.
+    /// Also true, once, of a key that was tapped since the last call. False of a letter that went down with Ctrl.
     bool is_key_down(int key) const;
     bool is_looking() const;
 

@@ -113,7 +113,8 @@ private:
     std::optional<uint64_t> rebuilt_revision_;
     std::optional<std::filesystem::path> waiting_save_;  ///< asked for while the scene was busy
 
-    FileWatch scene_watch_, source_watch_, kernel_watch_;
+    FileWatch scene_watch_, kernel_watch_;
+    FileWatch source_watch_;  ///< never reports, so it stays behind until the file is read or saved
     Stopwatch since_watching_;
     std::string build_log_;
     std::future<void> trimming_;

@@ -22,10 +22,12 @@ void edit_light(Light& light, float step) {
     light.inner_angle = std::min(light.inner_angle, light.outer_angle);
 }
 
-/// What it looks at gets about as bright as white.
+/// A white surface at the target gets a mid grey from it, on top of the light that it has.
 Light light_at(const Camera& camera) {
     const float reach = glm::distance(camera.position, camera.target);
-    return {.intensity = vec3(pi * reach * reach), .position = camera.position, .direction = axes_of(camera).forward};
+    return {.intensity = vec3(0.18f * pi * reach * reach),
+            .position = camera.position,
+            .direction = axes_of(camera).forward};
 }
 
 void list_lights(const std::vector<Light>& lights, size_t& chosen) {

@@ -1,0 +1,99 @@
+// What happens in the real window while kernels or a scene are being built.
+
+#include "core/files.hpp"
+#include "fixture.hpp"
+
+namespace rayscope::test {
+namespace {
+
+class Building : public ViewerWindow {
+protected:
+    Building() {
+        environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER, "LAYER_HOLD=clBuildProgram hold"};
+        write_film_kernels(film);
+    }
+
+    void write_film_kernels(const std::string& text) { folder.write("kernels/entry/film.cl", text); }
+
+    void swap_red_and_blue() {
+        const std::string shown = "tone_map(exposure * color,";
+        write_film_kernels(std::string(film).replace(film.find(shown), shown.size(), "tone_map(exposure * color.zyx,"));
+    }
+
+    void hold_builds() { folder.write("hold", ""); }
+    void release_builds() { remove(folder / "hold"); }
+
+    void start_loading_another_scene() {
+        hold_builds();
+        desktop.drop(cyan_scene);
+        ASSERT_TRUE(says("holding a call"));
+    }
+
+    const std::string film = read_file(project_file("kernels/entry/film.cl"));
+    const std::filesystem::path cyan_scene = folder.write("cyan.toml", squares_scene("[0, 1, 1]"));
+};
+
+TEST_F(Building, KeepsTheLastGoodKernelsAndThePreviousOnesAsSideA) {
+    start_without_overlay({"--kernels", folder / "kernels"});
+
+    write_film_kernels(film + "\nnot_a_type broken;\n");
+    ASSERT_TRUE(says("not_a_type"));
+    EXPECT_TRUE(window_comes_to([](Picture p) { return !shows(p, {0.97, 0.96}, purple); })) << "the log is shown";
+    desktop.xdotool("key c");
+    ASSERT_TRUE(window_shows({0.4, 0.2}, yellow));
+    desktop.xdotool("key c");
+
+    swap_red_and_blue();
+    ASSERT_TRUE(window_shows({0.4, 0.2}, blue));
+    desktop.xdotool("key space");
+    EXPECT_TRUE(window_shows({0.4, 0.2}, red));
+}
+
+TEST_F(Building, AKernelEditDuringALoadBecomesSideB) {
+    start_without_overlay({"--kernels", folder / "kernels"});
+    start_loading_another_scene();
+    swap_red_and_blue();
+    release_builds();
+    ASSERT_TRUE(window_shows({0.99, 0.5}, yellow));
+    desktop.xdotool("key space");
+    EXPECT_TRUE(window_shows({0.99, 0.5}, cyan));
+}
+
+TEST_F(Building, AnImageDroppedDuringTheFirstLoadLightsThatScene) {
+    const vec3 white(1e3f);
+    folder.write("white.pfm", "PF\n1 1\n-1\n" + std::string(reinterpret_cast<const char*>(&white), sizeof white));
+    hold_builds();
+    launch({folder.write("squares.toml", squares_scene())});
+    ASSERT_TRUE(says("holding a call"));
+    ASSERT_TRUE(window_comes_to([](Picture) { return true; }));
+    desktop.drop(folder / "white.pfm");
+    release_builds();
+    EXPECT_TRUE(window_comes_to([](Picture p) {
+        return shows(p, {0.99, 0.5}, Color(255)) && shows(p, {0.6, 0.4}, green);
+    }));
+}
+
+TEST_F(Building, ASaveWaitsForALoadToBeCancelled) {
+    start_without_overlay();
+    start_loading_another_scene();
+    desktop.xdotool("click 5 key ctrl+s");
+    ASSERT_TRUE(says("will be saved when the scene is ready"));
+    EXPECT_EQ(read_file(folder / "squares.toml"), squares_scene());
+    desktop.xdotool("key Escape");
+    ASSERT_TRUE(says("saved /"));
+    EXPECT_NE(read_file(folder / "squares.toml"), squares_scene());
+}
+
+TEST_F(Building, AWaitingSaveNeverWritesTheNextSceneOverTheLast) {
+    start_without_overlay();
+    start_loading_another_scene();
+    desktop.xdotool("key ctrl+s");
+    ASSERT_TRUE(says("will be saved when the scene is ready"));
+    release_builds();
+    EXPECT_TRUE(says("was not saved: its scene has been replaced"));
+    EXPECT_TRUE(window_shows({0.99, 0.5}, cyan));
+    EXPECT_EQ(read_file(folder / "squares.toml"), squares_scene());
+}
+
+}  // namespace
+}  // namespace rayscope::test
