@@ -4,11 +4,17 @@
 namespace rayscope::test {
 namespace {
 
-/// The viewer on a driver that tests/layer disguises.
+/// The viewer on a driver that tests/layer disguises, and on Mesa's OpenGL, which under Xvfb shares with no GPU.
 class DisguisedDriver : public ViewerWindow {
 protected:
-    DisguisedDriver() { environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER}; }
+    DisguisedDriver() { environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER, "__GLX_VENDOR_LIBRARY_NAME=mesa"}; }
 };
+
+TEST_F(DisguisedDriver, FallsBackToCopyAndSaysWhy) {
+    start_without_overlay({"--set", "present=gl-sharing"});
+    EXPECT_THAT(program->output(),
+                testing::ContainsRegex("presents by copy; no external-memory: .+; no gl-sharing: .+"));
+}
 
 TEST_F(DisguisedDriver, SharesTexturesByTheRules) {
     environment.emplace_back("LAYER_GL=same");

@@ -22,12 +22,6 @@ TEST_F(ViewerWindow, QuitsWhenClosed) {
     EXPECT_EQ(program->exit_status(), 0);
 }
 
-TEST_F(ViewerWindow, FallsBackToCopyAndSaysWhy) {
-    start_without_overlay({"--set", "present=gl-sharing"});
-    EXPECT_THAT(program->output(),
-                testing::ContainsRegex("presents by copy; no external-memory: .+; no gl-sharing: .+"));
-}
-
 TEST_F(ViewerWindow, FailsOnABadFirstScene) {
     launch({folder.write("bad.toml", "version = [")});
     EXPECT_EQ(program->exit_status(), 1);
