@@ -52,7 +52,8 @@ StageComparison Experiment::compare(std::string_view name, const Criteria& crite
     if (!a.empty()) result.median_ms[0] = median(a);
     if (!b.empty()) result.median_ms[1] = median(b);
     const size_t blocks = runs_.size() / runs_a_block;
-    if (a.size() + b.size() < blocks * runs_a_block || std::max(median(a), median(b)) < least_judged_ms) return result;
+    if (a.size() + b.size() < blocks * runs_a_block || std::ranges::max(result.median_ms) < least_judged_ms)
+        return result;
 
     std::vector<double> log_ratios(blocks);
     for (size_t i = 0; i < blocks; ++i) log_ratios[i] = std::log((b[2 * i] + b[2 * i + 1]) / (a[2 * i] + a[2 * i + 1]));

@@ -73,6 +73,30 @@ TEST_F(Building, AnImageDroppedDuringTheFirstLoadLightsThatScene) {
     }));
 }
 
+TEST_F(Building, AChangeWhileTheDeviceOpensIsReloaded) {
+    environment.back() = "LAYER_HOLD=clCreateContext hold";
+    hold_builds();
+    launch({folder.write("squares.toml", squares_scene())});
+    ASSERT_TRUE(says("holding a call"));
+    desktop.xdotool("sleep 0.5");
+    folder.write("squares.toml", read_file(cyan_scene));
+    desktop.xdotool("sleep 0.1");
+    release_builds();
+    EXPECT_TRUE(window_shows({0.99, 0.5}, cyan));
+}
+
+TEST_F(Building, ClosingWaitsForTheOutcomeOfASave) {
+    start_without_overlay();
+    start_loading_another_scene();
+    desktop.xdotool("key ctrl+s");
+    ASSERT_TRUE(says("will be saved when the scene is ready"));
+    desktop.ask_to_close();
+    desktop.xdotool("sleep 0.5");
+    release_builds();
+    EXPECT_TRUE(says("squares.toml was not saved"));
+    EXPECT_EQ(program->exit_status(), 0);
+}
+
 TEST_F(Building, ASaveWaitsForALoadToBeCancelled) {
     start_without_overlay();
     start_loading_another_scene();

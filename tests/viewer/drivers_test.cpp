@@ -59,15 +59,19 @@ TEST_F(DisguisedDriver, SaysThatTheDeviceWasLost) {
     EXPECT_THAT(program->output(), testing::HasSubstr("was lost"));
 }
 
-TEST_F(ViewerWindow, SkipsFramesWhileItHasNoPixels) {
-    start_without_overlay();
+TEST_F(DisguisedDriver, SkipsFramesWhileItHasNoPixels) {
+    environment.emplace_back("LAYER_HOLD=clEnqueueNDRangeKernel hold");
+    start_without_overlay({"--spp", "1000000", "--no-denoise"});
     desktop.set_minimised(true);
     // A drop waits for the viewer's answer, so between two of them its loop has turned.
-    for (int i = 0; i < 2; ++i) desktop.drop(folder / "squares.toml");
+    for (int i = 0; i < 2; ++i) desktop.drop(folder / "absent.toml");
+    folder.write("hold", "");
+    desktop.xdotool("sleep 1");
+    ASSERT_THAT(program->output(), testing::Not(testing::HasSubstr("holding a call")));
+    remove(folder / "hold");
     desktop.set_minimised(false);
     desktop.xdotool("windowsize %1 1001 333");
-    EXPECT_TRUE(window_comes_to([](Picture p) { return p.width == 1001 && shows_squares(p); }));
-    EXPECT_THAT(program->output(), testing::Not(testing::HasSubstr("error")));
+    EXPECT_TRUE(window_comes_to([](Picture p) { return p.width == 1001 && shows(p, {0.65, 0.1}, green); }));
 }
 
 TEST_F(ViewerWindow, FillsAWindowOfTwiceTheDensity) {

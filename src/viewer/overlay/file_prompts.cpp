@@ -21,7 +21,7 @@ bool FilePrompts::has_unsaved_edits() const {
 }
 
 void FilePrompts::after_saving(std::function<void()> action) {
-    if (!has_unsaved_edits()) return action();
+    if (!has_unsaved_edits() && !workspace_.is_saving()) return action();
     waiting_ = std::move(action);
 }
 

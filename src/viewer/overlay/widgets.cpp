@@ -75,6 +75,7 @@ bool choose(const std::string& id, Names names, size_t& index, const std::functi
     bool has_chosen = false;
     for (size_t i = 0; i < names.size(); ++i) {
         const std::string reason = obstacle ? obstacle(i) : "";
+        ImGui::BeginGroup();
         ImGui::BeginDisabled(!reason.empty());
         if (selectable(names[i], i == index, static_cast<int>(i))) {
             index = i;
@@ -82,6 +83,10 @@ bool choose(const std::string& id, Names names, size_t& index, const std::functi
             ImGui::CloseCurrentPopup();
         }
         ImGui::EndDisabled();
+        // The tooltip is for the whole row.
+        ImGui::SameLine(0, 0);
+        ImGui::Dummy({ImGui::GetContentRegionAvail().x, 0});
+        ImGui::EndGroup();
         if (!reason.empty()) tooltip(reason);
     }
     ImGui::EndCombo();

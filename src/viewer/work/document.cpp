@@ -15,9 +15,10 @@ std::function<void()> swapping(Value& place, Value value) {
 
 }  // namespace
 
-Document::Document(std::optional<std::filesystem::path> source, Scene scene)
+Document::Document(std::optional<std::filesystem::path> source, Scene scene, std::filesystem::file_time_type read_at)
     : source_(std::move(source)),
       scene_(std::move(scene)),
+      read_at_(read_at),
       triangles_(triangle_count(scene_)),
       bounds_(bounds_of(scene_)) {}
 

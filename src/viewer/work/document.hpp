@@ -12,10 +12,12 @@ namespace rayscope::viewer {
 class Document {
 public:
     /// Without a `source` it is the default scene.
-    Document(std::optional<std::filesystem::path> source, Scene scene);
+    Document(std::optional<std::filesystem::path> source, Scene scene, std::filesystem::file_time_type read_at = {});
 
     const Scene& scene() const { return scene_; }
     const std::optional<std::filesystem::path>& source() const { return source_; }
+    /// When the reading began.
+    std::filesystem::file_time_type read_at() const { return read_at_; }
     uint64_t triangles() const { return triangles_; }
     const Box& bounds() const { return bounds_; }
 
@@ -66,6 +68,7 @@ private:
 
     std::optional<std::filesystem::path> source_;
     Scene scene_;
+    std::filesystem::file_time_type read_at_;
     uint64_t triangles_;
     Box bounds_;
     float time_ = 0;

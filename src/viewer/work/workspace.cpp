@@ -25,7 +25,10 @@ void give_back_free_memory() {
 }  // namespace
 
 FutureDocument read_document(const ViewerOptions& options, const std::optional<std::filesystem::path>& file) {
-    return in_background([&options, file] { return std::make_shared<Document>(file, options.load(file)); });
+    return in_background([&options, file] {
+        const auto start = FileWatch::Time::clock::now();
+        return std::make_shared<Document>(file, options.load(file), start);
+    });
 }
 
 Workspace::Workspace(const ViewerOptions& options, State& state, Screen& screen, Notices& notices,
@@ -58,7 +61,6 @@ void Workspace::build(std::string activity, const std::function<std::shared_ptr<
     const Destination to = elsewhere.value_or(Destination{presentation_, state_.method().strategy});
     // The first picture does not wait for the denoiser's kernels.
     render_options_.denoises = state_.denoises && document_;
-    const FileWatch::Time read_at = FileWatch::Time::clock::now();
     const auto work = [=, this, base = render_options_,
                        trace = state_.trace](ErrandStatus& status) -> Errands::Outcome {
         const std::shared_ptr<Document> document = get_document();
@@ -71,7 +73,7 @@ void Workspace::build(std::string activity, const std::function<std::shared_ptr<
             std::make_shared<Renderer>(to.presentation->context(), scene, to.strategy,
                                        arrival == Arrival::new_scene ? scene.settings.trace : trace, options);
         return [=, this] {
-            adopt(document, arrival, read_at);
+            adopt(document, arrival);
             start_stream(renderer, to);
         };
     };
@@ -104,7 +106,7 @@ void Workspace::note_stored(FileWatch::Time since) {
     source_watch_ = document_->source() ? FileWatch({*document_->source()}, since) : FileWatch();
 }
 
-void Workspace::adopt(const std::shared_ptr<Document>& document, Arrival arrival, FileWatch::Time read_at) {
+void Workspace::adopt(const std::shared_ptr<Document>& document, Arrival arrival) {
     if (arrival == Arrival::rebuilt) return;
     errands_.cancel(Kind::environment);
     notices_.clear();
@@ -123,7 +125,7 @@ void Workspace::adopt(const std::shared_ptr<Document>& document, Arrival arrival
         notices_.note("reloaded " + name_of_source(document->source()));
     }
     document_ = document;
-    note_stored(read_at);
+    note_stored(document->read_at());
     rebuilt_revision_.reset();
 }
 

@@ -86,7 +86,7 @@ private:
     void build(std::string activity, const std::function<std::shared_ptr<Document>()>& get_document, Arrival arrival,
                const std::optional<Destination>& elsewhere = {});
     void rebuild(std::string activity, const std::optional<Destination>& elsewhere = {});
-    void adopt(const std::shared_ptr<Document>& document, Arrival arrival, FileWatch::Time read_at);
+    void adopt(const std::shared_ptr<Document>& document, Arrival arrival);
     void note_stored(FileWatch::Time since = FileWatch::Time::max());
     void start_stream(const std::shared_ptr<Renderer>& renderer, const Destination& destination);
     void finish_device_switch();
