@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/command.hpp"
+#include "compute/pocl_cache.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 
@@ -62,6 +63,9 @@ ExitStatus run(std::vector<std::string> words) {
     }
 
     if (words.empty() || !first_words.contains(words[0])) {
+        if (!words.empty() && words[0] != "view" && words[0].find_first_of("-./") == std::string::npos) {
+            throw UsageError("there is no command \"{}\"; see `rayscope --help`", words[0]);
+        }
         if (!first_words.contains("view")) throw UsageError("this build has no viewer; see `rayscope --help`");
         words.insert(words.begin(), "view");
     }
@@ -78,6 +82,7 @@ ExitStatus run(std::vector<std::string> words) {
 
 ExitStatus run_and_report(int count, char** words) {
     try {
+        const SparePoclCache cache;
         return run({words + 1, words + count});
     } catch (const UsageError& error) {
         log::error(error.what());

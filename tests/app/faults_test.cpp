@@ -148,6 +148,13 @@ TEST_F(Faults, APlatformWithNoDevicesIsSkipped) {
     EXPECT_THAT(run_disguised("devices", disguise).out, ContainsRegex("^0: .*\"Hollow\" has no device"));
 }
 
+TEST_F(Faults, PoclKeepsItsDeviceWithoutACacheThatItCanWrite) {
+    create_directory(folder / "tmp");
+    EXPECT_EQ(json_of("devices", "XDG_CACHE_HOME=card.toml/cache TMPDIR=tmp")["devices"].size(),
+              json_of("devices")["devices"].size());
+    EXPECT_TRUE(is_empty(folder / "tmp"));
+}
+
 TEST_F(Faults, TwoProcessesShareACacheAndSurviveItsDamage) {
     const std::string picture = sound_picture();
     const auto start = [&](const std::string& name) {
