@@ -20,7 +20,7 @@ struct PictureJob {
     Purpose purpose = Purpose::result;
 };
 
-/// Writes the files, and reports them to `output`. After SIGINT or SIGTERM it saves what it has, and ends the program.
+/// Writes the files, and reports them to `output`. After a request to stop it saves what it has, and ends the program.
 void render_pictures(std::span<const Context> contexts, const DeviceOptions& device, Scene scene, const PictureJob& job,
                      const Output& output);
 

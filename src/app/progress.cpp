@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "core/log.hpp"
+
 namespace rayscope {
 namespace {
 
@@ -11,20 +13,20 @@ constexpr const char* clear_line = "\r\033[K";
 }  // namespace
 
 ProgressBar::ProgressBar(std::string label) : label_(std::move(label)), is_terminal_(isatty(STDERR_FILENO)) {
-    if (is_terminal_) fmt::print(stderr, "{}...", label_);
+    if (is_terminal_) log::raw(label_ + "...");
 }
 
 ProgressBar::~ProgressBar() {
-    if (is_terminal_) std::fputs(clear_line, stderr);
+    if (is_terminal_) log::raw(clear_line);
 }
 
 void ProgressBar::show(double share) {
     if (!is_terminal_ || !(share > 0)) return;
     share = std::min(share, 1.0);
     constexpr int width = 30;
-    fmt::print(stderr, "{}{} [{:<{}}] {:3.0f}%, {:.0f} s left", clear_line, label_,
-               std::string(static_cast<size_t>(share * width), '#'), width, 100 * share,
-               clock_.milliseconds() / 1000 * (1 - share) / share);
+    log::raw(fmt::format("{}{} [{:<{}}] {:3.0f}%, {:.0f} s left", clear_line, label_,
+                         std::string(static_cast<size_t>(share * width), '#'), width, 100 * share,
+                         clock_.milliseconds() / 1000 * (1 - share) / share));
 }
 
 }  // namespace rayscope

@@ -1,6 +1,6 @@
 #pragma once
 
-/// SIGINT and SIGTERM as a request to save and stop.
+/// SIGINT, SIGTERM and SIGHUP as a request to save and stop.
 namespace rayscope::stop_request {
 
 /// From now on the first signal is only noted. One that comes over a second later ends the program at once.
