@@ -30,26 +30,30 @@ void Output::declare_for_report(Arguments& arguments) {
     arguments.option("--html", "FILE", "A report with plots, as one page", [this](auto& text) { html_file_ = text; });
 }
 
-void Output::check() const {
+FileClaims Output::check() const {
+    FileClaims claims;
     int printed = 0;
-    for (const auto& file : {json_file_, csv_file_, html_file_}) {
+    for (const auto& [role, file] :
+         {std::pair("the file of --json", json_file_), std::pair("the file of --csv", csv_file_),
+          std::pair("the file of --html", html_file_)}) {
         printed += file == "-";
-        if (file && file != "-") check_writable(*file);
+        if (file && file != "-") claims.write(role, *file);
     }
     if (printed > 1) throw UsageError("only one of --json, --csv and --html can go to standard output");
+    return claims;
 }
 
 void Output::write(const std::string& text, const Json& json) const {
-    if (json_file_ != "-" && csv_file_ != "-" && html_file_ != "-") print(text);
     Json all{{"schema", schema_version}};
     all.update(json);
     if (json_file_) deliver(*json_file_, text_of(all));
+    if (json_file_ != "-" && csv_file_ != "-" && html_file_ != "-") print(text);
 }
 
 void Output::write(const Report& report, const Json& json) const {
-    write(text_of(report), json);
     if (csv_file_) deliver(*csv_file_, csv_of(report));
     if (html_file_) deliver(*html_file_, html_of(report));
+    write(text_of(report), json);
 }
 
 std::string text_of(const Json& json, int indent) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "app/arguments.hpp"
+#include "app/file_claims.hpp"
 #include "measure/report/report.hpp"
 #include "render/strategy.hpp"
 
@@ -24,10 +25,13 @@ public:
     /// With `--csv` and `--html` too.
     void declare_for_report(Arguments& arguments);
 
-    /// Throws what `write` would, before the work is done.
-    void check() const;
+    /// Throws what `write` would, before the work is done. The command adds its other files to the result.
+    FileClaims check() const;
 
-    /// Adds `schema`. A file called - goes to standard output, and takes the text's place.
+    const std::optional<std::filesystem::path>& json_file() const { return json_file_; }
+
+    /// Adds `schema`. A file called - goes to standard output, and takes the text's place. Files come first, as the
+    /// reader of standard output may be gone.
     void write(const std::string& text, const Json& json) const;
     void write(const Report& report, const Json& json) const;
 

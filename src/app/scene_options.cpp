@@ -166,6 +166,11 @@ void warn_if_dark(const Scene& scene) {
         log::warning("nothing lights the scene: give it a light or an environment, such as --env sky");
 }
 
+void claim_files(const Scene& scene, FileClaims& claims) {
+    claims.read("a file of the scene", scene.files);
+    if (!scene.environment.file.empty()) claims.read("the environment", {&scene.environment.file, 1});
+}
+
 View view_of(const Scene& scene) {
     const Camera& camera = scene.cameras.at(0);
     return {.camera = camera,

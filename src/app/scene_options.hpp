@@ -5,6 +5,7 @@
 
 #include "app/arguments.hpp"
 #include "app/display_options.hpp"
+#include "app/file_claims.hpp"
 #include "app/time_options.hpp"
 #include "import/load.hpp"
 #include "render/view.hpp"
@@ -66,6 +67,9 @@ size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice
 
 /// For a picture, which would be black.
 void warn_if_dark(const Scene& scene);
+
+/// Keeps outputs from replacing the files that it was read from.
+void claim_files(const Scene& scene, FileClaims& claims);
 
 /// Of the first camera. Without a size in the settings, it fits 1280x720 in the camera's shape.
 View view_of(const Scene& scene);

@@ -54,10 +54,12 @@ void WorkbenchOptions::declare(Arguments& arguments) {
 }
 
 Workbench WorkbenchOptions::open(bool for_experiments) const {
-    output.check();
+    FileClaims claims = output.check();
+    if (timeline) claims.write("the timeline", *timeline);
     const Stopwatch watch;
     Workbench bench{scene.path->filename().string(), scene.load()};
     bench.load_seconds = watch.milliseconds() / 1000;
+    claim_files(bench.scene, claims);
     bench.load = {view_of(bench.scene), bench.scene.settings.display, scene.samples().value_or(1)};
     View& view = bench.load.view;
     view.region = region;

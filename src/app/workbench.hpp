@@ -28,6 +28,7 @@ struct WorkbenchOptions {
     DeviceOptions device;
     Output output;
     std::optional<Region> region;
+    std::optional<std::filesystem::path> timeline;  ///< which the command writes
     bool denoises = false;
     bool may_animate = false;  ///< the renderer is then ready to follow the scene's animation
 

@@ -30,6 +30,7 @@ Scene load_scene(const std::filesystem::path& path, const LoadOptions& options) 
     }
 
     Scene scene = import::load_model(path, options);
+    if (scene.instances.empty()) scene.warnings.push_back(path.string() + ": the model has no surface to show");
     scene.settings.display.auto_exposure = true;
     if (scene.cameras.empty() || !has_own_light(scene)) scene.environment.source = Sky();
     return scene;

@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <csignal>
 #include <random>
 #include <thread>
@@ -58,7 +60,7 @@ TEST_F(Checkpoints, TwentyKillsEachResumeToTheSamePicture) {
 }
 
 TEST_F(Checkpoints, AStopSavesWhatThereIs) {
-    for (const int signal : {SIGINT, SIGTERM}) {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
         remove(folder / "work");
         Process process = start(std::string("render corner.toml --spp 16000000 -o a.exr") + saving_often);
         ASSERT_TRUE(is_there("work"));
@@ -73,6 +75,22 @@ TEST_F(Checkpoints, AStopSavesWhatThereIs) {
         json_of(fmt::format("render corner.toml --first-sample 0 --spp {} -o whole.exr", last + 1));
         EXPECT_LT(difference("whole.exr", "a.exr"), rounding);
     }
+}
+
+TEST_F(Checkpoints, NeitherAHangUpUnderNohupNorAClosedPipeLosesWork) {
+    ASSERT_EQ(mkfifo((folder / "pipe").c_str(), S_IRUSR | S_IWUSR), 0);
+    Process reader({"sh", "-c", ": <pipe"}, folder / "reader.log");
+    Process process = start(
+        fmt::format("render corner.toml --spp 16000000 -o a.exr --json a.json {} >pipe 2>&1", saving_often), "nohup");
+    ASSERT_TRUE(is_there("work"));
+    process.send(SIGHUP);
+    for (int save = 0; save < 3; ++save) {
+        remove(folder / "work");
+        ASSERT_TRUE(is_there("work"));
+    }
+    process.send(SIGTERM);
+    process.exit_status();
+    EXPECT_EQ(nlohmann::json::parse(read_file(folder / "a.json"))["spp"], last_sample("a.exr") + 1);
 }
 
 TEST_F(Checkpoints, LayersAdvanceTogether) {

@@ -14,6 +14,11 @@ TEST_F(Program, WarnsOfASceneWithoutLight) {
     EXPECT_EQ(run("render card.toml -o a.png").err, "");
 }
 
+TEST_F(Program, WarnsOfAModelWithoutASurface) {
+    folder.write("a.gltf", R"({"asset": {"version": "2.0"}})");
+    EXPECT_THAT(run("info a.gltf").err, HasSubstr("a.gltf: the model has no surface"));
+}
+
 TEST_F(Program, RendersEachFormat) {
     const json result = json_of("render card.toml -o a.png");
     EXPECT_EQ(result["schema"], 1);
@@ -106,7 +111,7 @@ TEST_F(Program, TracesGivenRays) {
 TEST_F(Program, DescribesASceneWithoutADevice) {
     folder.write("a \"b\" \xFF.obj", "mtllib lost\xFF.mtl\nv 0 0 0\nv 1.5 0 0\nv 0 2 -3\nf 1 2 3\n");
     const Outcome outcome = run("info a*.obj --json info.json", "OCL_ICD_VENDORS=/nonexistent");
-    EXPECT_THAT(outcome.out, HasSubstr("triangles  1"));
+    EXPECT_THAT(outcome.out, HasSubstr("triangles    1"));
     const json info = json::parse(read_file(folder / "info.json"));
     EXPECT_EQ(info["triangles"], 1);
     EXPECT_EQ(info["bounds"], json::parse(R"({"min": [0, 0, -3], "max": [1.5, 2, 0]})"));
@@ -141,6 +146,7 @@ TEST_F(Program, RefusesBadUsageWithStatus2) {
         {"bench card.toml --frmes 3", "--frmes"},
     };
     for (const auto& [arguments, cause] : cases) expect_refusal(arguments, 2, cause);
+    expect_refusal("rendr card.toml -o a.png", 2, "no command \"rendr\"");
 }
 
 TEST_F(Program, RefusesBadInputWithStatus1) {

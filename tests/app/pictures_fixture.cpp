@@ -33,8 +33,9 @@ Pictures::Pictures() {
 }
 
 Process Pictures::start(const std::string& arguments, const std::string& environment) const {
-    return {{"sh", "-c", fmt::format("exec env {} \"$0\" {}", environment, arguments), RAYSCOPE_PROGRAM},
-            folder / "started.log"};
+    return {
+        {"sh", "-c", fmt::format("exec env --default-signal {} \"$0\" {}", environment, arguments), RAYSCOPE_PROGRAM},
+        folder / "started.log"};
 }
 
 float Pictures::difference(const std::string& one, const std::string& other) const {

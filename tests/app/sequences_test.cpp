@@ -95,7 +95,7 @@ TEST_F(Sequences, WhatCannotWorkIsRefusedBeforeTheRender) {
         {"corner.toml --denoise --first-sample 4", "--first-sample"},
         {"corner.toml --denoise --checkpoint c", "--checkpoint"},
         {"corner.toml --denoise --device all", "several devices"},
-        {"corner.toml --checkpoint ./a.png", "also the output"},
+        {"corner.toml --checkpoint ./a.png", "both the checkpoint and the output"},
         {"corner.toml --checkpoint ''", "a file's name"},
         {"corner.toml --checkpoint-interval 5", "needs --checkpoint"},
     };

@@ -27,7 +27,7 @@ public:
         arguments.option("--margin", "PERCENT", "A smaller slowdown is no regression. Default: 5",
                          [this](auto& text) { margin_ = parse_number(text, 0, 99) / 100; });
         arguments.option("--timeline", "FILE", "Host calls and device commands, as a Chrome trace",
-                         [this](auto& text) { timeline_ = text; });
+                         [this](auto& text) { options_.timeline = text; });
         arguments.option("--overhead", "yes|no", "Measure what profiling costs. Default: on a GPU, if frames are fast",
                          [this](auto& text) { overhead_ = parse_yes_or_no(text); });
         options_.declare(arguments);
@@ -35,8 +35,7 @@ public:
 
     ExitStatus run() override {
         const std::optional<Baseline> baseline = baseline_ ? std::optional(Baseline(*baseline_)) : std::nullopt;
-        if (timeline_) check_writable(*timeline_);
-        if (timeline_) start_timeline();
+        if (options_.timeline) start_timeline();
         options_.may_animate = !is_still_;
         Workbench bench = options_.open(!axes_.empty());
         const BenchFindings findings = measure(bench);
@@ -77,7 +76,7 @@ private:
         BenchPlan plan{bench.load, frames, warmup_.value_or(frames / 5)};
         if (!is_still_) plan.advance = motion_of(bench);
         BenchFindings findings{bench, run_bench(renderer, plan), plan.advance != nullptr};
-        if (timeline_) write_file(*timeline_, chrome_trace_of(stop_timeline(), renderer.device().name));
+        if (options_.timeline) write_file(*options_.timeline, chrome_trace_of(stop_timeline(), renderer.device().name));
         if (const uint64_t created = objects_created(findings.result.api); created > 0) {
             log::warning(fmt::format("{} OpenCL objects were created in the steady state", created));
         }
@@ -114,7 +113,7 @@ private:
     WorkbenchOptions options_;
     std::optional<int> frames_, warmup_;
     std::vector<const Axis*> axes_;
-    std::optional<std::filesystem::path> baseline_, timeline_;
+    std::optional<std::filesystem::path> baseline_;
     double margin_ = 0.05;
     std::optional<bool> overhead_;
     bool is_still_ = false;

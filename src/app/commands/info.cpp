@@ -16,7 +16,9 @@ public:
     }
 
     ExitStatus run() override {
+        FileClaims claims = output_.check();
         const Scene scene = scene_.read(scene_.path);
+        claim_files(scene, claims);
         const Box found = bounds_of(scene), bounds = found.empty() ? Box{vec3(0), vec3(0)} : found;
         const std::pair<const char*, uint64_t> counts[] = {
             {"triangles", triangle_count(scene)},  {"meshes", scene.meshes.size()},
@@ -26,22 +28,22 @@ public:
         std::string text;
         Json json;
         for (const auto& [name, count] : counts) {
-            text += fmt::format("{:<11}{}\n", name, count);
+            text += fmt::format("{:<13}{}\n", name, count);
             json[name] = count;
         }
         constexpr const char* environments[] = {"color", "sky", "image"};
         const char* environment = environments[scene.environment.source.index()];
-        text += fmt::format("{:<11}{}\n", "background", environment);
+        text += fmt::format("{:<13}{}\n", "environment", environment);
         json["environment"] = environment;
         const auto [low, high] = bounds;
-        text += fmt::format("{:<11}{:g}, {:g}, {:g} to {:g}, {:g}, {:g}\n", "bounds", low.x, low.y, low.z, high.x,
+        text += fmt::format("{:<13}{:g}, {:g}, {:g} to {:g}, {:g}, {:g}\n", "bounds", low.x, low.y, low.z, high.x,
                             high.y, high.z);
         json["bounds"] = {{"min", {low.x, low.y, low.z}}, {"max", {high.x, high.y, high.z}}};
-        if (duration_of(scene) > 0) text += fmt::format("{:<11}{:g} s\n", "duration", duration_of(scene));
+        if (duration_of(scene) > 0) text += fmt::format("{:<13}{:g} s\n", "duration", duration_of(scene));
         json["duration"] = duration_of(scene);
         json["cameras"] = Json::array();
         for (const Camera& camera : scene.cameras) {
-            text += fmt::format("camera {:<4}{}\n", json["cameras"].size(), camera.name);
+            text += fmt::format("camera {:<6}{}\n", json["cameras"].size(), camera.name);
             json["cameras"].push_back(camera.name);
         }
         json["warnings"] = scene.warnings;

@@ -4,7 +4,6 @@
 #include "app/output.hpp"
 #include "app/pictures/picture.hpp"
 #include "app/values.hpp"
-#include "core/files.hpp"
 #include "core/log.hpp"
 #include "image/write.hpp"
 #include "render/renderer.hpp"
@@ -61,6 +60,14 @@ private:
     std::vector<Source> sources_;
 };
 
+std::optional<Picture> record_in(const std::filesystem::path& file) {
+    try {
+        return read_record(file);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
 class MergeCommand : public Command {
 public:
     void declare(Arguments& arguments) override {
@@ -79,17 +86,21 @@ public:
 
     ExitStatus run() override {
         image_format_of(file_);
-        check_writable(file_);
-        output_.check();
+        output_.check().write("the output", file_);
+        if (const auto& report = output_.json_file(); report && record_in(*report)) {
+            throw UsageError("--json: {} is a render, and would be replaced; name a file for the JSON, or -",
+                             report->string());
+        }
         PartSum sum;
         for (const auto& part : parts_) sum.add(part);
         const SampleSet gaps = sum.gaps(expected_samples_);
         if (const SampleSet needed = gaps.shared_with({0, expected_samples_}); !needed.empty()) {
             throw Error("no part has the samples {} of the {} that --spp asks for", needed.text(), expected_samples_);
         }
-        if (!gaps.empty()) log::warning("no part has the samples " + gaps.text());
 
         Picture picture = sum.take();
+        check_output_is_no_other_part(picture);
+        if (!gaps.empty()) log::warning("no part has the samples " + gaps.text());
         picture.display = display_.applied_to(picture.display);
         const ivec2 size = picture.size();
         const uint32_t samples = picture.samples();
@@ -103,6 +114,17 @@ public:
     }
 
 private:
+    /// As when `-o part*.exr` lacks the output's name.
+    void check_output_is_no_other_part(const Picture& sum) const {
+        const std::optional<Picture> present = record_in(file_);
+        if (!present || present->recipe != sum.recipe) return;
+        const auto& [layer, tally] = *present->layers.begin();
+        if (sum.layers.contains(layer) && !tally.samples.shared_with(sum.layers.at(layer).samples).empty()) return;
+        throw UsageError(
+            "-o: {} is another part, with the samples {}; list it among the parts too, or name another output",
+            file_.string(), tally.samples.text());
+    }
+
     ByteImage develop(const Tally& tally, Layer layer, const DisplaySettings& display) const {
         const Context context = device_.open();
         Renderer renderer(context, Scene(), strategy_for(context.device()), {.layer = layer},

@@ -2,7 +2,6 @@
 #include "app/picture_job.hpp"
 #include "app/scene_options.hpp"
 #include "app/values.hpp"
-#include "core/files.hpp"
 #include "core/log.hpp"
 #include "image/write.hpp"
 
@@ -32,23 +31,31 @@ public:
         checkpoint_.declare(arguments);
         arguments.option("--first-sample", "N", "Start the sample sequence here, for a part to merge",
                          [this](auto& text) { first_sample_ = parse_integer(text, 0, INT32_MAX); });
+        arguments.flag("--dry-run", "Only check the options and files, and print what the samples depend on",
+                       is_dry_run_);
         device_.takes_several = true;
         device_.declare(arguments);
     }
 
     ExitStatus run() override {
         check_usage();
+        FileClaims claims = output_.check();
+        if (checkpoint_.file) claims.write("the checkpoint", *checkpoint_.file);
         if (frames_.is_sequence()) {
             scene_.time.seconds = scene_.time.seconds.value_or(0);
         } else {
-            check_output(file_);
+            claims.write("the output", file_);
         }
-        output_.check();
         Scene scene = scene_.load();
+        claim_files(scene, claims);
         const PictureJob job = job_for(scene);
-        for (const Shot& frame : job.frames) check_output(frame.file);
+        for (const Shot& frame : job.frames) claims.write("the output", frame.file);
         if (std::ranges::count(job.layers, Layer::picture) > 0) warn_if_dark(scene);
-        render_pictures(device_.open_several(), device_, std::move(scene), job, output_);
+        if (is_dry_run_) {
+            print_recipe(scene, job);
+        } else {
+            render_pictures(device_.open_several(), device_, std::move(scene), job, output_);
+        }
         return ExitStatus::success;
     }
 
@@ -69,13 +76,12 @@ private:
         }
     }
 
-    void check_output(const std::filesystem::path& file) const {
-        check_writable(file);
-        std::error_code left_to_the_checkpoint;
-        if (checkpoint_.file &&
-            weakly_canonical(absolute(*checkpoint_.file), left_to_the_checkpoint) == weakly_canonical(absolute(file))) {
-            throw UsageError("--checkpoint: {} is also the output", file.string());
-        }
+    void print_recipe(const Scene& scene, const PictureJob& job) const {
+        Recipe recipe = recipe_of_source(scene, scene_, device_.render.kernel_folder);
+        recipe.merge(recipe_of_shot(job.view, job.layers, scene_.time.seconds));
+        std::string text;
+        for (const auto& [name, value] : recipe) text += fmt::format("{:<15}{}\n", name, value);
+        output_.write(text, {{"recipe", recipe}});
     }
 
     PictureJob job_for(const Scene& scene) const {
@@ -112,7 +118,7 @@ private:
     FrameOptions frames_;
     CheckpointOptions checkpoint_;
     std::optional<uint32_t> first_sample_;
-    bool denoises_ = false;
+    bool denoises_ = false, is_dry_run_ = false;
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include "app/output.hpp"
 #include "app/scene_options.hpp"
 #include "app/values.hpp"
-#include "core/files.hpp"
 #include "core/log.hpp"
 #include "measure/summary.hpp"
 #include "render/ray_caster.hpp"
@@ -40,10 +39,12 @@ public:
     }
 
     ExitStatus run() override {
-        check_writable(hits_);
-        output_.check();
+        FileClaims claims = output_.check();
+        claims.read("the rays", {&rays_, 1});
+        claims.write("the hits", hits_);
         const std::vector<GivenRay> rays = read_rays(rays_);
         Scene scene = scene_.load();
+        claim_files(scene, claims);
         if (constexpr uint64_t exact_in_a_float = 1 << 24; triangle_count(scene) > exact_in_a_float)
             log::warning(
                 fmt::format("triangle numbers above {} are rounded, as the hits are floats", exact_in_a_float));

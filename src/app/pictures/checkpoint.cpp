@@ -3,14 +3,12 @@
 #include <utility>
 
 #include "app/values.hpp"
-#include "core/files.hpp"
 #include "core/log.hpp"
 
 namespace rayscope {
 namespace {
 
 constexpr double default_interval_seconds = 60;
-constexpr const char* checkpoint_advice = "delete it to start again, or name another checkpoint";
 
 }  // namespace
 
@@ -25,13 +23,11 @@ void CheckpointOptions::declare(Arguments& arguments) {
 
 Checkpoint::Checkpoint(CheckpointOptions options, Recipe sequence)
     : options_(std::move(options)), sequence_(std::move(sequence)) {
-    if (!options_.file) return;
-    check_writable(*options_.file);
-    if (!exists(*options_.file)) return;
+    if (!options_.file || !exists(*options_.file)) return;
     try {
         saved_ = read_record(*options_.file);
     } catch (const Error& error) {
-        throw Error("{}; {}", error.what(), checkpoint_advice);
+        throw Error("{}; name another file as the checkpoint", error.what());
     }
     if (const auto frame = saved_->recipe.extract("frame")) saved_frame_ = std::atoi(frame.mapped().c_str());
 }
@@ -41,12 +37,14 @@ std::map<Layer, Tally> Checkpoint::resume(Recipe recipe, const SampleSet& wanted
     const std::string name = options_.file->string();
     recipe.insert(sequence_.begin(), sequence_.end());
     if (const std::string other = difference(saved_->recipe, recipe); !other.empty()) {
-        throw Error("{}: the checkpoint was rendered with {}; {}", name, other, checkpoint_advice);
+        throw Error("{}: the checkpoint was rendered with {}; go back to that, or name another checkpoint", name,
+                    other);
     }
     for (const auto& [layer, tally] : saved_->layers) {
         if (tally.samples.without(wanted).empty()) continue;
-        throw Error("{}: the checkpoint has the samples {}, and this render only {}; {}", name, tally.samples.text(),
-                    wanted.text(), checkpoint_advice);
+        throw Error(
+            "{}: the checkpoint has the samples {}, and this render only {}; raise --spp, or name another checkpoint",
+            name, tally.samples.text(), wanted.text());
     }
     log::note(fmt::format("resuming {}from {}, which has {} of {} samples a pixel",
                           saved_frame_ ? fmt::format("frame {} ", *saved_frame_) : "", name, saved_->samples(),

@@ -1,0 +1,75 @@
+// scripts/rayscope-slurm, with an sbatch that runs each job at once.
+
+#include "core/files.hpp"
+#include "pictures_fixture.hpp"
+
+namespace rayscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Slurm : public Pictures {
+protected:
+    Slurm() {
+        add_program("squeue", "");
+        add_program("sbatch", R"(
+            cat >job
+            for word; do [[ $word == --array=* ]] && tasks=${word#*=}; done
+            for task in ${tasks//,/ }; do
+                [[ $task == "$DYING_TASK" ]] || SLURM_ARRAY_TASK_ID=$task bash job >&2
+            done
+            [[ $tasks || $DYING_TASK ]] || bash job >&2
+            echo 7)");
+    }
+
+    Outcome submit(const std::string& arguments, const std::string& dying_task = "") const {
+        Process script(
+            {"sh", "-c", "export PATH=\"$PWD/bin:$PATH\" RAYSCOPE=\"$1\" DYING_TASK=$2; exec \"$0\" " + arguments,
+             project_file("scripts/rayscope-slurm"), RAYSCOPE_PROGRAM, dying_task},
+            folder / "slurm.log");
+        const int status = script.exit_status().value_or(-1);
+        return {status, script.output()};
+    }
+
+private:
+    void add_program(const std::string& name, const std::string& text) const {
+        permissions(folder.write("bin/" + name, "#!/bin/bash\n" + text), std::filesystem::perms::owner_all);
+    }
+};
+
+TEST_F(Slurm, ADeadTaskIsRunAgainAndTheMergeIsTheSingleRender) {
+    const std::string command = "--tasks 3 corner.toml --spp 32 -o a.exr";
+    EXPECT_THAT(submit(command, "1").out, HasSubstr("the tasks 0,1,2\n"));
+    EXPECT_FALSE(exists(folder / "a.exr"));
+    EXPECT_THAT(submit(command).out, HasSubstr("the tasks 1\n"));
+    json_of("render corner.toml --spp 32 -o whole.exr");
+    EXPECT_LT(difference("whole.exr", "a.exr"), rounding);
+}
+
+TEST_F(Slurm, ASequenceIsNeverMadeOfTwoScenes) {
+    const std::string command = "--tasks 2 corner.toml --spp 2 --frames 4 -o 'a#.png'";
+    const std::string scene = read_file(folder / "corner.toml");
+    submit(command, "1");
+    folder.write("corner.toml", scene + "\n[material.new]");
+    EXPECT_THAT(submit(command), testing::FieldsAre(1, HasSubstr("the scene has changed"), ""));
+    folder.write("corner.toml", scene);
+    EXPECT_EQ(submit(command).status, 0);
+    EXPECT_TRUE(exists(folder / "a0.png") && exists(folder / "a3.png"));
+}
+
+TEST_F(Slurm, WhatRenderRefusesIsNotSubmitted) {
+    EXPECT_EQ(submit("--tasks 2 absent.toml --spp 2 -o a.png").status, 1);
+    EXPECT_EQ(submit("--tasks 2 corner.toml --spp 2 -o a.png --aov picture,depth").status, 2);
+    EXPECT_FALSE(exists(folder / "job"));
+}
+
+TEST_F(Slurm, ADryRunGivesTheRecipeAndNeedsNoDevice) {
+    const nlohmann::json result = json_of("render corner.toml -o a.exr --seed 5 --dry-run", "OCL_ICD_VENDORS=bin");
+    EXPECT_EQ(result["recipe"]["seed"], "5");
+    EXPECT_FALSE(exists(folder / "a.exr"));
+    json_of("render corner.toml -o a.exr");
+    EXPECT_EQ(result["recipe"]["scene"], attribute("a.exr", "recipe.scene"));
+}
+
+}  // namespace
+}  // namespace rayscope::test
