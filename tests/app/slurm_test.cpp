@@ -38,7 +38,7 @@ private:
 };
 
 TEST_F(Slurm, ADeadTaskIsRunAgainAndTheMergeIsTheSingleRender) {
-    const std::string command = "--tasks 3 corner.toml --spp 32 -o a.exr";
+    const std::string command = "--tasks 3 corner.toml --spp 32 -o a.exr --checkpoint-interval 5";
     EXPECT_THAT(submit(command, "1").out, HasSubstr("the tasks 0,1,2\n"));
     EXPECT_FALSE(exists(folder / "a.exr"));
     EXPECT_THAT(submit(command).out, HasSubstr("the tasks 1\n"));
