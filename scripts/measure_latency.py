@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times how long the viewer takes to answer a key, while a model loads and while it renders.
 
-It presses F1 at random moments, and watches the window until the help appears or goes.
+It presses F1, watches the window until the help appears or goes, and presses again so soon that no stall is missed.
 Needs `pip install numpy python-xlib`, and a display with nothing else on it, such as xvfb-run's.
 """
 
@@ -77,7 +77,7 @@ def main() -> int:
             panel = Help()
             loaded = time.monotonic()
             while time.monotonic() < loaded + options.seconds:
-                time.sleep(random.uniform(0.05, 0.25))
+                time.sleep(random.uniform(0, 0.01))
                 phase = "rendering" if "first frame" in Path(log.name).read_text() else "loading"
                 times[phase].append(panel.time_a_switch())
                 loaded = time.monotonic() if phase == "loading" else loaded

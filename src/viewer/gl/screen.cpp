@@ -37,6 +37,12 @@ GLuint build_program() {
 Screen::Screen() : program_(build_program()) {
     glGenVertexArrays(1, &vertex_array_);
     glGenQueries(timers_.size(), timers_.data());
+
+    // Mesa's software driver compiles at the first draw, which would hold up the window at the first picture.
+    Texture blank;
+    blank.allocate({3, 3});
+    draw_picture(blank, {3, 3});
+    glFlush();
 }
 
 Screen::~Screen() {
