@@ -1,6 +1,7 @@
 #include "app/scene_options.hpp"
 
 #include "app/values.hpp"
+#include "core/choice.hpp"
 #include "core/log.hpp"
 #include "scene/animation.hpp"
 
@@ -151,12 +152,8 @@ SceneOptions SceneOptions::for_other_files() const {
 }
 
 size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice, std::string_view option) {
-    std::string known;
-    for (size_t i = 0; i < cameras.size(); ++i) {
-        if (choice == cameras[i].name || choice == std::to_string(i)) return i;
-        known += fmt::format("{}{} \"{}\"", i > 0 ? ", " : "", i, cameras[i].name);
-    }
-    throw UsageError("{}: there is no camera \"{}\"; the scene has {}", option, choice, known.empty() ? "none" : known);
+    if (const auto index = find_choice(cameras, choice)) return *index;
+    throw UsageError("{}: there is no camera \"{}\"; the scene has {}", option, choice, list_choices(cameras));
 }
 
 void warn_if_dark(const Scene& scene) {

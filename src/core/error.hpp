@@ -15,7 +15,7 @@ public:
         : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
-/// A request that makes no sense whatever the files hold.
+/// The fault is in the command line, not in a file: it makes no sense, or chooses what is not there.
 class UsageError : public Error {
 public:
     using Error::Error;

@@ -12,6 +12,8 @@ void naming_errors(const fs::path& path, const std::function<void()>& read) {
         read();
     } catch (const LineError& error) {
         throw Error("{}:{}: {}", path.string(), error.line(), error.what());
+    } catch (const UsageError& error) {
+        throw UsageError("{}: {}", path.string(), error.what());
     } catch (const Error& error) {
         throw Error("{}: {}", path.string(), error.what());
     } catch (const std::bad_alloc&) {

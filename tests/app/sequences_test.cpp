@@ -90,6 +90,8 @@ TEST_F(Sequences, WhatCannotWorkIsRefusedBeforeTheRender) {
         {"corner.toml --fps 30", "needs --frames"},
         {"corner.toml --time -1", "--time"},
         {"corner.toml --animation rise", "only a glTF file"},
+        {"slide.gltf --animation fall", "1 \"rise\""},
+        {"slide.gltf --gltf-scene attic", "slide.gltf: there is no scene \"attic\""},
         {"corner.toml --denoise --region 0,0,4,4", "whole picture"},
         {"corner.toml --denoise --aov depth", "whole picture"},
         {"corner.toml --denoise --first-sample 4", "--first-sample"},
@@ -100,7 +102,8 @@ TEST_F(Sequences, WhatCannotWorkIsRefusedBeforeTheRender) {
         {"corner.toml --checkpoint-interval 5", "needs --checkpoint"},
     };
     for (const auto& [arguments, cause] : cases) expect_refusal("render -o a.png " + arguments, 2, cause);
-    expect_refusal("render slide.gltf -o a.png --animation fall", 1, "rise");
+    folder.write("fall.toml", "version = 1\n[[object]]\nmodel = 'slide.gltf'\nanimation = 'fall'\n");
+    expect_refusal("render fall.toml -o a.png", 1, "there is no animation \"fall\"");
     folder.write("a-0002.png/in the way", "");
     expect_refusal("render corner.toml -o a.png --frames 3", 1, "a-0002.png");
     EXPECT_FALSE(exists(folder / "a-0000.png"));

@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "core/choice.hpp"
 #include "core/files.hpp"
 #include "core/math.hpp"
 #include "core/names.hpp"
@@ -103,6 +104,19 @@ TEST(Parallel, AnErrorReachesTheCaller) {
         if (index == 37) throw Error("task {}", index);
     };
     EXPECT_THAT([&] { parallel_for(100, task); }, fails_with("task 37"));
+}
+
+TEST(Choice, AnIndexGoesBeforeANameThatLooksLikeOne) {
+    struct Item {
+        std::string name;
+    };
+    const std::vector<Item> items{{"1"}, {"2"}};
+    EXPECT_EQ(find_choice(items, "0"), 0);
+    EXPECT_EQ(find_choice(items, "1"), 1);
+    EXPECT_EQ(find_choice(items, "2"), 1);
+    EXPECT_EQ(find_choice(items, "3"), std::nullopt);
+    EXPECT_EQ(list_choices(items), R"(0 "1", 1 "2")");
+    EXPECT_EQ(list_choices(std::vector<Item>()), "none");
 }
 
 }  // namespace

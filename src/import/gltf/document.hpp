@@ -2,6 +2,7 @@
 
 #include <tiny_gltf.h>
 
+#include "core/choice.hpp"
 #include "import/gltf/container.hpp"
 #include "import/source.hpp"
 
@@ -43,14 +44,8 @@ const Item& element(const std::vector<Item>& items, int index, std::string_view 
 /// Where the item is whose index or name the user gave as `choice`. `kind` is for the message.
 template <class Item>
 size_t index_of_choice(const std::vector<Item>& items, const std::string& choice, std::string_view kind) {
-    std::string known;
-    for (size_t i = 0; i < items.size(); ++i) {
-        if (choice == std::to_string(i)) return i;
-        known += fmt::format("{}{} \"{}\"", i > 0 ? ", " : "", i, items[i].name);
-    }
-    const auto named = std::ranges::find(items, choice, &Item::name);
-    if (named != items.end()) return named - items.begin();
-    throw Error("there is no {} \"{}\"; the file has {}", kind, choice, known.empty() ? "none" : known);
+    if (const auto index = find_choice(items, choice)) return *index;
+    throw UsageError("there is no {} \"{}\"; the file has {}", kind, choice, list_choices(items));
 }
 
 /// The `size` bytes at `offset`. `what` is for the message.
