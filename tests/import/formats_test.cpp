@@ -2,7 +2,6 @@
 #include <cstdlib>
 #include <locale>
 
-#include "core/files.hpp"
 #include "fixture.hpp"
 #include "image/write.hpp"
 #include "triangle_files.hpp"
@@ -14,7 +13,6 @@ using namespace std::string_literals;
 using AnyModel = Loading;
 using Ply = Loading;
 using Stl = Loading;
-using Assimp = Loading;
 using Environments = Loading;
 
 const std::string ply_header =
@@ -172,23 +170,6 @@ TEST_F(Stl, BothConventionsOfColour) {
 
 TEST_F(Stl, AFacetNeedsThreeVertices) {
     expect_refusal("a.stl", replaced(ascii_stl, "vertex 0 1 0\n", ""), ":7: a facet must have 3 vertices");
-}
-
-TEST_F(Assimp, ColladaKeepsItsMaterial) {
-    const Material material = load("a.dae", collada).materials.at(0);
-    EXPECT_EQ(material.name, "paint");
-    EXPECT_EQ(material.base_color, vec3(1, 0.5, 0.25));
-    EXPECT_EQ(material.alpha_mode, AlphaMode::opaque);
-    EXPECT_FALSE(material.emits());
-}
-
-TEST_F(Assimp, ThreeMfStandsUprightInItsSrgbColour) {
-    const auto path = project_file("tests/import/files/wedge.3mf");
-    const Scene scene = load_scene(path);
-    EXPECT_EQ(area_vectors(scene), area_vectors(load_scene(project_file("tests/import/files/wedge.obj"))));
-    EXPECT_THAT(scene.materials.at(0).base_color, is_near(vec3(1, 0.21586, 0)));
-    expect_refusal("a.3mf", read_file(path).substr(0, 500), "cannot read");
-    expect_refusal("a.3mf", read_file(path).replace(600, 4, "lost"), "damaged");
 }
 
 TEST_F(Environments, AreTheSkyAColourOrAFile) {

@@ -3,6 +3,7 @@
 
 #include <assimp/Importer.hpp>
 #include <glm/gtc/type_ptr.hpp>
+#include <set>
 
 #include "core/files.hpp"
 #include "import/assimp/materials.hpp"
@@ -61,6 +62,20 @@ Geometry read_geometry(const aiMesh& mesh, Scene& scene) {
     }
     weld(geometry);
     return geometry;
+}
+
+/// assimp takes a COLLADA texture's UV set from the number in a name, and some exporters count from 1.
+void fall_back_to_first_uv_set(const aiScene& file, std::vector<Material>& materials) {
+    std::set<size_t> with_second_set;
+    for (const aiMesh* mesh : std::span(file.mMeshes, file.mNumMeshes)) {
+        if (mesh->HasTextureCoords(1)) with_second_set.insert(mesh->mMaterialIndex);
+    }
+    for (size_t i = 0; i < materials.size(); ++i) {
+        if (with_second_set.contains(i)) continue;
+        for (std::optional<Texture>& texture : materials[i].textures) {
+            if (texture) texture->uv_set = 0;
+        }
+    }
 }
 
 /// An FBX file names its axes, and its unit in centimetres.
@@ -146,6 +161,7 @@ Scene read_with_assimp(const Source& source, const LoadOptions&) {
     for (const aiMaterial* material : std::span(file->mMaterials, file->mNumMaterials)) {
         scene.materials.push_back(read_assimp_material(*file, *material, source.path, images));
     }
+    fall_back_to_first_uv_set(*file, scene.materials);
     add_instances(*file, file_to_world(*file, extension_of(source.path)), scene);
     require_faces(scene);
     images.decode_into(scene);
