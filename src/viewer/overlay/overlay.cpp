@@ -56,7 +56,8 @@ bool Overlay::wants_mouse() const {
 }
 
 bool Overlay::wants_keys() const {
-    return ImGui::GetIO().WantTextInput;
+    // The flag alone stays set for a frame after typing has ended.
+    return ImGui::GetIO().WantTextInput && ImGui::IsAnyItemActive();
 }
 
 bool Overlay::is_mid_gesture() const {
