@@ -9,6 +9,7 @@
 #include <fstream>
 #include <random>
 #include <system_error>
+#include <tuple>
 
 #include "core/error.hpp"
 
@@ -73,12 +74,14 @@ std::optional<fs::path> user_folder(const char* variable, const char* below_home
 }  // namespace
 
 std::string read_file(const fs::path& path) {
+    // Only a plain file has a size, so this refuses a folder, and a pipe that might never open.
     std::error_code error;
-    const auto size = fs::file_size(path, error);
+    std::ignore = fs::file_size(path, error);
     if (error) throw Error("{}: cannot read: {}", path.string(), error.message());
-    std::string bytes(size, '\0');
-    std::ifstream file(path, std::ios::binary);
-    if (!file.read(bytes.data(), std::ssize(bytes))) {
+    // The size that counts is that of the open file: another may have taken the name since.
+    std::ifstream file(path, std::ios::binary | std::ios::ate);
+    std::string bytes(file ? static_cast<size_t>(file.tellg()) : 0, '\0');
+    if (!file.seekg(0).read(bytes.data(), std::ssize(bytes))) {
         throw Error("{}: cannot read: {}", path.string(), last_error().message());
     }
     return bytes;

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <thread>
 
 #include "core/choice.hpp"
 #include "core/files.hpp"
@@ -38,6 +39,19 @@ TEST(Files, WritingFollowsALink) {
     write_file(folder / "link", "new");
     EXPECT_TRUE(fs::is_symlink(folder / "link"));
     EXPECT_EQ(read_file(folder / "target"), "new");
+}
+
+TEST(Files, AFileThatIsBeingReplacedIsReadWhole) {
+    const TemporaryFolder folder;
+    const fs::path file = folder.write("file", "old");
+    const fs::path versions[] = {folder.write("long", "the longer one"), folder.write("short", "old")};
+    const std::jthread writer([&](const std::stop_token& stop) {
+        for (int turn = 0; !stop.stop_requested(); ++turn) {
+            fs::create_hard_link(versions[turn % 2], folder / "next");
+            fs::rename(folder / "next", file);
+        }
+    });
+    for (int turn = 0; turn < 20'000; ++turn) ASSERT_THAT(read_file(file), testing::AnyOf("old", "the longer one"));
 }
 
 TEST(Files, CheckingAPathChangesNothing) {
