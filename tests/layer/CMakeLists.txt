@@ -18,7 +18,7 @@ if(RAYSCOPE_VIEWER)
     target_link_libraries(test_layer PRIVATE OpenGL::GL)
     list(APPEND layer_users viewer_tests)
 
-    foreach(shim no_glx dense_display)
+    foreach(shim no_glx dense_display slow_display)
         add_library(${shim} MODULE ${shim}.cpp)
         rayscope_warnings(${shim})
         string(TOUPPER ${shim} macro)

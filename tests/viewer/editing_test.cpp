@@ -70,12 +70,23 @@ TEST_F(Editing, SelectsEditsUndoesSavesAndReopens) {
     })) << "it opens with the view that was saved";
 }
 
+TEST_F(Editing, TakesAShortcutInTheFrameAfterTypingEnds) {
+    environment = {"LD_PRELOAD=" RAYSCOPE_SLOW_DISPLAY};
+    start_without_overlay();
+    desktop.xdotool("key ctrl+shift+s");
+    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; })) << "the window is dimmed";
+    desktop.xdotool("key o t h e r Return");
+    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r >= 110; })) << "the dialog has closed";
+    desktop.xdotool("key F12");
+    EXPECT_TRUE(says("rayscope-001.png"));
+}
+
 TEST_F(Editing, AsksBeforeItQuitsWithUnsavedEdits) {
     start_without_overlay();
     select_the_green_square();
     drag_it_away();
     desktop.ask_to_close();
-    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; }));
+    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; })) << "the window is dimmed";
     desktop.xdotool("sleep 0.3 key Escape");
     ASSERT_TRUE(window_shows({0.01, 0.01}, purple));
     desktop.xdotool("key ctrl+s");
@@ -148,7 +159,7 @@ TEST_F(Editing, ADoubleClickInTheSaveDialogReplacesNothing) {
     folder.write("another.toml", "precious");
     start_without_overlay();
     desktop.xdotool("key ctrl+shift+s");
-    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; }));
+    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; })) << "the window is dimmed";
     desktop.xdotool("sleep 0.5 mousemove 300 182 sleep 0.3 click --repeat 2 --delay 150 1 sleep 0.5");
     EXPECT_EQ(read_file(folder / "another.toml"), "precious");
     desktop.xdotool("mousemove 200 466 sleep 0.3 click --repeat 2 --delay 500 1");
