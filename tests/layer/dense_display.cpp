@@ -2,11 +2,10 @@
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-#include <dlfcn.h>
 
 #include <utility>
 
-#define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
+#include "preload.hpp"
 
 void glfwGetWindowSize(GLFWwindow* window, int* width, int* height) {
     REAL(glfwGetWindowSize)(window, width, height);

@@ -2,12 +2,13 @@
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-#include <dlfcn.h>
 
 #include <chrono>
 #include <thread>
 
+#include "preload.hpp"
+
 void glfwSwapBuffers(GLFWwindow* window) {
-    reinterpret_cast<decltype(&glfwSwapBuffers)>(dlsym(RTLD_NEXT, "glfwSwapBuffers"))(window);
+    REAL(glfwSwapBuffers)(window);
     std::this_thread::sleep_for(std::chrono::seconds(1));
 }

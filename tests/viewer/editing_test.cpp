@@ -11,6 +11,10 @@ using testing::HasSubstr;
 /// Within the green square, and clear of the editor.
 constexpr vec2 on_green{0.55, 0.4};
 
+bool is_dimmed_by_a_dialog(Picture picture) {
+    return picture.at(5, 5).r < 110;
+}
+
 class Editing : public ViewerWindow {
 protected:
     void select_the_green_square() {
@@ -41,7 +45,7 @@ protected:
 
     void type_in_the_dialog(const std::string& keys, const std::string& words) {
         desktop.xdotool("key " + keys);
-        ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; })) << "the window is dimmed";
+        ASSERT_TRUE(window_comes_to(is_dimmed_by_a_dialog));
         desktop.xdotool("sleep 0.5 type " + words);
         desktop.xdotool("sleep 0.3 key Return");
     }
@@ -74,9 +78,9 @@ TEST_F(Editing, TakesAShortcutInTheFrameAfterTypingEnds) {
     environment = {"LD_PRELOAD=" RAYSCOPE_SLOW_DISPLAY};
     start_without_overlay();
     desktop.xdotool("key ctrl+shift+s");
-    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; })) << "the window is dimmed";
+    ASSERT_TRUE(window_comes_to(is_dimmed_by_a_dialog));
     desktop.xdotool("key o t h e r Return");
-    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r >= 110; })) << "the dialog has closed";
+    ASSERT_TRUE(window_comes_to(std::not_fn(is_dimmed_by_a_dialog)));
     desktop.xdotool("key F12");
     EXPECT_TRUE(says("rayscope-001.png"));
 }
@@ -86,7 +90,7 @@ TEST_F(Editing, AsksBeforeItQuitsWithUnsavedEdits) {
     select_the_green_square();
     drag_it_away();
     desktop.ask_to_close();
-    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; })) << "the window is dimmed";
+    ASSERT_TRUE(window_comes_to(is_dimmed_by_a_dialog));
     desktop.xdotool("sleep 0.3 key Escape");
     ASSERT_TRUE(window_shows({0.01, 0.01}, purple));
     desktop.xdotool("key ctrl+s");
@@ -159,7 +163,7 @@ TEST_F(Editing, ADoubleClickInTheSaveDialogReplacesNothing) {
     folder.write("another.toml", "precious");
     start_without_overlay();
     desktop.xdotool("key ctrl+shift+s");
-    ASSERT_TRUE(window_comes_to([](Picture p) { return p.at(5, 5).r < 110; })) << "the window is dimmed";
+    ASSERT_TRUE(window_comes_to(is_dimmed_by_a_dialog));
     desktop.xdotool("sleep 0.5 mousemove 300 182 sleep 0.3 click --repeat 2 --delay 150 1 sleep 0.5");
     EXPECT_EQ(read_file(folder / "another.toml"), "precious");
     desktop.xdotool("mousemove 200 466 sleep 0.3 click --repeat 2 --delay 500 1");

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <dlfcn.h>
+
+/// The function that a preloaded one of the same name hides.
+#define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
