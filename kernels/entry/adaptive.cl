@@ -54,7 +54,7 @@ __kernel void skip_samples(const View view, const Rect film_bounds, const uint s
 ///
 /// The few samples of one pixel can all miss a rare, bright path, so the pixels of a tile are judged together. The
 /// tile's error is the root mean square of their relative errors, or a third of the largest if that is more.
-__kernel void measure_tiles(const View view, const Rect tiles, const float noise_floor, const uint min_samples,
+__kernel void measure_tiles(const View view, const Rect tiles, const NoiseScale scale, const uint min_samples,
                             const uint next_sample, __global const PixelNoise* pixel_noise,
                             __global TileNoise* tile_noise) {
     const uint2 tile = launched_pixel(tiles.x, tiles.y);
@@ -72,8 +72,12 @@ __kernel void measure_tiles(const View view, const Rect tiles, const float noise
 
     float sum = 0, largest = 0;
     for (uint i = 0; i < count; ++i) {
-        const float brightness = 0.5f * fabs(pixels[i].mean + tile_mean) + noise_floor;
-        const float squared_error = pixels[i].sum_variance / square(pixels[i].count * brightness);
+        // The tile's mean steadies that of the pixel, but a lamp in the tile must not hide the noise beside it.
+        const float own = fabs(pixels[i].mean),
+                    brightness = 0.5f * (own + fmin(fabs(tile_mean), 4 * own)) + scale.floor;
+        // A pixel that has found no light yet shows no variance. So each is taken to have just missed an outlier.
+        const float squared_error =
+            (pixels[i].sum_variance + square(scale.outlier)) / square(pixels[i].count * brightness);
         sum += squared_error;
         largest = fmax(largest, squared_error);
     }

@@ -88,7 +88,7 @@ INLINE void learn_direct_light(__global GuideSums* sums, const ShadeResult* resu
     if (!(found > 0)) return;
     atomic_add(&sums->unblocked_rays[cluster], COUNT_UNIT);
     // With its MIS weight, a cluster that is rarely picked would seem dim, and be picked more rarely still.
-    const float unweighted = light / fmax(as_float(result->shadow.mis & ~0xFFu), 0.05f);
+    const float unweighted = light / fmax(mis_weight(result->shadow.mis), 0.05f);
     const float probability = cdf_probability(result->guide.cell->cluster_cdf, cluster);
     add_second_moment(&sums->clusters[cluster], unweighted * sqrt(probability), sums->cluster_scale, bits);
 }

@@ -11,7 +11,7 @@
 #define EVEN_CLUSTER_SHARE 0.1f
 
 /// The most that a cell takes over of the samples of the rough lobes.
-#define MAX_GUIDED_SHARE 0.8f
+#define MAX_GUIDED_SHARE 0.9f
 
 /// How much of a bin's second moment comes from its four neighbours.
 #define BLUR 0.1f

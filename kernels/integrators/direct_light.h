@@ -21,8 +21,12 @@ INLINE uint pack_mis(float weight, uint spare_bounces) {
     return (as_uint(weight) & ~0xFFu) | spare_bounces;
 }
 
+INLINE float mis_weight(uint mis) {
+    return as_float(mis & ~0xFFu);
+}
+
 INLINE float mis_correction(uint mis, uint panes) {
-    return panes > (mis & 0xFF) ? 1 / as_float(mis & ~0xFFu) : 1;
+    return panes > (mis & 0xFF) ? 1 / mis_weight(mis) : 1;
 }
 
 INLINE bool needs_tracing(const ShadowRay* shadow) {

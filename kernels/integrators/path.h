@@ -49,11 +49,11 @@ INLINE float upper_half(float x) {
 /// A ray cone chooses mip levels. It is stored as the upper halves of two floats: its width at the ray's origin, and
 /// its spread in radians.
 INLINE uint pack_cone(float width, float spread) {
-    return as_uint(width) >> 16 | (as_uint(spread) & 0xFFFF0000u);
+    return as_uint(width) >> 16 | as_uint(upper_half(spread));
 }
 
 INLINE float cone_spread(uint cone) {
-    return as_float(cone & 0xFFFF0000u);
+    return upper_half(as_float(cone));
 }
 
 INLINE float cone_width(uint cone, float distance) {

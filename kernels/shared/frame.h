@@ -96,6 +96,12 @@ SHARED_FUNCTION uint batch_length(uint sample) {
     return length;
 }
 
+/// What is known of the picture as a whole before the noise of its pixels is judged.
+typedef struct {
+    float floor;    ///< added to a pixel's brightness when its error is made relative
+    float outlier;  ///< the brightness of the rare samples that cause most of a typical pixel's noise
+} NoiseScale;
+
 typedef struct {
     float error;      ///< relative to its brightness
     uint is_running;  ///< whether it took the latest sample, or still has too few to be judged

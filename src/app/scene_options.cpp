@@ -29,11 +29,6 @@ Arguments::Reader assigning(std::vector<std::function<void(Target&)>>& changes, 
     };
 }
 
-bool parse_on_or_off(const std::string& text) {
-    if (text != "on" && text != "off") throw Error("expected on or off, not \"{}\"", text);
-    return text == "on";
-}
-
 auto number_in(double min, double max) {
     return [=](const std::string& text) { return static_cast<float>(parse_number(text, min, max)); };
 }

@@ -5,6 +5,11 @@
 namespace rayscope {
 namespace {
 
+bool is_first_word(const std::string& text, std::string_view first, std::string_view second) {
+    if (text != first && text != second) throw Error("expected {} or {}, not \"{}\"", first, second, text);
+    return text == first;
+}
+
 template <class Number>
 Number parse(const std::string& text, Number min, Number max, std::string_view kind) {
     Number value{};
@@ -56,8 +61,11 @@ std::pair<int64_t, int64_t> parse_range(const std::string& text, int64_t max) {
 }
 
 bool parse_yes_or_no(const std::string& text) {
-    if (text != "yes" && text != "no") throw Error("expected yes or no, not \"{}\"", text);
-    return text == "yes";
+    return is_first_word(text, "yes", "no");
+}
+
+bool parse_on_or_off(const std::string& text) {
+    return is_first_word(text, "on", "off");
 }
 
 }  // namespace rayscope

@@ -26,6 +26,7 @@ int64_t parse_integer(const std::string& text, int64_t min, int64_t max);
 std::pair<int64_t, int64_t> parse_range(const std::string& text, int64_t max);
 
 bool parse_yes_or_no(const std::string& text);
+bool parse_on_or_off(const std::string& text);
 
 template <class Enum>
 Enum parse_name(const std::string& text) {

@@ -164,9 +164,9 @@ void JobRun::resume() {
         resumed_.clear();
         log::note(fmt::format("resuming from {}, with {} of {} frames finished", name, finished, job_.frames.size()));
     } else {
-        log::note(fmt::format("resuming {}from {}, which has {} of {} samples per pixel",
+        log::note(fmt::format("resuming {}from {}, which has {}{} samples per pixel",
                               saved.frame ? fmt::format("frame {} ", *saved.frame) : "", name, samples,
-                              wanted_.size()));
+                              job_.samples < max_samples ? fmt::format(" of {}", wanted_.size()) : ""));
     }
     if (job_.noise_level == 0 && resumed_.contains(Layer::picture) && !resumed_[Layer::picture].image.noise.empty()) {
         log::warning(name + ": it was rendered with --noise, so some pixels lack samples, and do not get them now");
@@ -267,15 +267,15 @@ double JobRun::share_of_time_limit() const {
     return job_.time_limit ? (rendering_seconds() - picture_start_) / *job_.time_limit : 0;
 }
 
-void JobRun::find_noise_floor() {
+void JobRun::find_noise_scale() {
     // Rendering another view in the middle of a denoised sequence would cost the denoiser its history.
     if (job_.noise_level == 0 || (job_.view.denoises && job_.view.noise_floor > 0)) return;
-    job_.view.noise_floor = noise_floor(devices_->first_renderer(), job_.view);
+    measure_noise_scale(devices_->first_renderer(), job_.view);
 }
 
 JobRun::Picture JobRun::render_picture(const OutputFile& output) {
     picture_start_ = rendering_seconds();
-    find_noise_floor();
+    find_noise_scale();
     RenderRecord record{job_.scene_name, recipe_of(output), scene_.settings.display, provenance_};
     if (output.frame == resumed_frame_ && !resumed_.empty()) {
         record.layers = std::move(resumed_);
@@ -291,6 +291,9 @@ JobRun::Picture JobRun::render_picture(const OutputFile& output) {
         if (devices_->first_renderer().noisy_share() == 0) wanted = record.layers.at(Layer::picture).samples;
     }
     const bool is_finished = record.samples() >= wanted.size() || share_of_time_limit() >= 1;
+    if (is_finished && job_.noise_level > 0 && devices_->first_renderer().noisy_share() > 0) {
+        log::note(output.path.string() + ": a limit ended it while some of it was still above the noise level");
+    }
     return {std::move(record), is_finished};
 }
 

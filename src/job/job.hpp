@@ -112,7 +112,7 @@ private:
     void render_round(const OutputFile& output, const View& view, const SampleSet& samples, RenderRecord& record);
     double rendering_seconds() const;
     double share_of_time_limit() const;
-    void find_noise_floor();
+    void find_noise_scale();
     Picture render_picture(const OutputFile& output);
     void write(const OutputFile& output, const Picture& picture);
 

@@ -3,6 +3,16 @@
 #include "render/waves.hpp"
 
 namespace rayscope {
+namespace {
+
+float median_of(std::vector<float> values) {
+    if (values.empty()) return 0;
+    const auto median = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, median);
+    return *median;
+}
+
+}  // namespace
 
 View with_noise_level(View view, float level) {
     view.noise_level = level;
@@ -28,20 +38,22 @@ RenderRecord trimmed_to(const View& requested, const View& rendered, RenderRecor
     return record;
 }
 
-float noise_floor(Renderer& renderer, const View& view) {
+void measure_noise_scale(Renderer& renderer, View& view) {
     constexpr int side = 32, samples = 32;
+    constexpr float tiny = 1e-9f;
     const ivec2 size = glm::max(view.size * side / std::max(view.size.x, view.size.y), 1);
-    render_still(renderer, {.camera = view.camera, .size = size, .trace = view.trace}, samples);
-    std::vector<float> lit;
-    for (const vec4 pixel : renderer.read_radiance().pixels) {
-        if (const float brightness = mean_component(vec3(pixel)); brightness > 0) lit.push_back(brightness);
+    // With such a level, the renderer estimates the noise but stops no tile.
+    render_still(renderer, {.camera = view.camera, .size = size, .trace = view.trace, .noise_level = tiny}, samples);
+    std::vector<float> brightnesses, outliers;
+    for (const gpu::PixelNoise& pixel : renderer.read_layer(Layer::picture).noise) {
+        if (!(pixel.mean > 0)) continue;
+        brightnesses.push_back(pixel.mean);
+        // If a few samples are equally bright and the rest are black, this is their brightness.
+        outliers.push_back(pixel.sum_variance / (pixel.count * pixel.mean));
     }
     renderer.restart();
-    constexpr float lowest = 1e-9f;
-    if (lit.empty()) return lowest;
-    const auto median = lit.begin() + std::ssize(lit) / 2;
-    std::ranges::nth_element(lit, median);
-    return std::max(0.1f * *median, lowest);
+    view.noise_floor = std::max(0.1f * median_of(std::move(brightnesses)), tiny);
+    view.noise_outlier = median_of(std::move(outliers));
 }
 
 }  // namespace rayscope

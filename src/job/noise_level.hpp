@@ -12,8 +12,8 @@ View with_noise_level(View view, float level);
 /// Takes a record of `rendered`, which came from with_noise_level, back to the region and the layers of `requested`.
 RenderRecord trimmed_to(const View& requested, const View& rendered, RenderRecord record);
 
-/// The value for View::noise_floor: a tenth of the median brightness of a thumbnail of the full image. Without it, the
-/// deepest shadows would take the most samples, although their noise cannot be seen.
-float noise_floor(Renderer& renderer, const View& view);
+/// Sets the view's `noise_floor` and `noise_outlier` from a thumbnail of the full image. The floor is a tenth of the
+/// median brightness. Without it, the deepest shadows would take the most samples, although their noise cannot be seen.
+void measure_noise_scale(Renderer& renderer, View& view);
 
 }  // namespace rayscope

@@ -30,6 +30,12 @@ struct KernelVariant {
     bool records_cost = false;  ///< camera rays count their traversal steps, for the layer `cost`
     bool counts_work = false;   ///< given rays return their work instead of their hits, for `trace --count`
 
+    KernelVariant guided(bool follows_guide = true) const {
+        KernelVariant variant = *this;
+        variant.is_guided = follows_guide;
+        return variant;
+    }
+
     auto operator<=>(const KernelVariant&) const = default;
 };
 

@@ -82,7 +82,8 @@ struct View {
 
     /// If this is above 0, sampling stops wherever the picture's relative error has fallen below it.
     float noise_level = 0;
-    float noise_floor = 0;  ///< added to a pixel's brightness when its error is made relative
+    float noise_floor = 0;  ///< these two are as in a gpu::NoiseScale
+    float noise_outlier = 0;
 
     /// Further layers, which are rendered from the same camera rays as the shown one.
     std::set<Layer> extra_layers;

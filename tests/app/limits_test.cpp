@@ -41,6 +41,19 @@ TEST_F(Limits, ANoiseLevelGivesEachTileTheSamplesThatItNeeds) {
     EXPECT_EQ(json_of("render corner.toml --noise 0.002 --spp 100 -o a.png")["spp"], 100);
 }
 
+TEST_F(Limits, ATileThatHasFoundNoLightYetGoesOn) {
+    // Without guiding, a pixel of this room needs dozens of samples to find the slit once.
+    const std::string render =
+        "render " + project_file("scenes/slit.toml").string() + " --size 48x36 --guiding off --spp 512 ";
+    const Outcome outcome = run(render + "--noise 0.1 -o adaptive.exr");
+    EXPECT_THAT(outcome.err, testing::HasSubstr("still above the noise level"));
+    json_of(render + "-o even.exr");
+    const auto black_pixels = [&](const std::string& file) {
+        return std::ranges::count(layer(file).pixels, vec4(0, 0, 0, 1));
+    };
+    EXPECT_EQ(black_pixels("adaptive.exr"), black_pixels("even.exr"));
+}
+
 TEST_F(Limits, APixelHoldsTheFirstSamplesOfItsSequence) {
     json_of("render corner.toml --noise 0.005 --aov picture,albedo,samples -o a.exr");
     const FloatImage counts = layer("a.exr", "samples");

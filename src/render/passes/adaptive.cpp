@@ -44,7 +44,7 @@ std::vector<gpu::TileNoise> measure_tiles(FrameState& frame, const Region& tiles
     PassContext(frame, pass)
         .launch(measure_kernel, over_pixels(tiles.size),
                 {{"tiles", pack_rect(tiles)},
-                 {"noise_floor", frame.view.noise_floor},
+                 {"scale", gpu::NoiseScale{frame.view.noise_floor, frame.view.noise_outlier}},
                  {"min_samples", min_samples(frame.view.noise_level)},
                  {"next_sample", next_own_sample(frame)}});
     std::vector<gpu::TileNoise> measured(tiles.pixel_count());

@@ -99,9 +99,7 @@ uint32_t size_of_pass(uint32_t paths_before) {
 
 /// Training must give the same bits with every strategy, or the strategies would not give the same image.
 KernelVariant training_variant(const Device& device) {
-    KernelVariant variant(strategy_for(device));
-    variant.is_guided = true;
-    return variant;
+    return KernelVariant(strategy_for(device)).guided();
 }
 
 KernelVariant variant_of_passes(const FrameState& frame) {
@@ -252,10 +250,8 @@ uint32_t samples_until_training(const View& view, uint32_t sample) {
 }
 
 std::vector<KernelChoice> guided_kernels(const Device& device, const Strategy& strategy, const View& view) {
-    KernelVariant shading(strategy, view);
-    shading.is_guided = true;
     const KernelVariant training = training_variant(device);
-    return {{shading_kernel(strategy), shading},
+    return {{shading_kernel(strategy), KernelVariant(strategy, view).guided()},
             {probe_kernel, training},
             {train_kernel, training},
             {update_cells_kernel, training}};

@@ -45,9 +45,7 @@ Pass following_guide(const FramePlan& plan, Pass pass) {
     if (!plan.guides) return pass;
     pass.reads.insert(pass.reads.end(), {buffers::guide_slots, buffers::guide_cells});
     pass.variant = [](const FrameState& frame) {
-        KernelVariant variant(frame.strategy, frame.view);
-        variant.is_guided = frame.is_guided;
-        return variant;
+        return KernelVariant(frame.strategy, frame.view).guided(frame.is_guided);
     };
     return pass;
 }
