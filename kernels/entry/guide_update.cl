@@ -131,7 +131,7 @@ INLINE void write_directions(__global const GuideSums* sums, __global GuideCell*
     }
     const float total = write_cdf(rows, GUIDE_SIDE, cell->row_cdf);
     // The guide takes over as its bins fill, and the BSDF always keeps some samples for the light that they miss.
-    cell->guided_share = total > 0 ? MAX_GUIDED_SHARE * cell->vertices / (cell->vertices + 128) : 0;
+    cell->guided_share = total > 0 ? MAX_GUIDED_SHARE * cell->vertices / (cell->vertices + 512) : 0;
 }
 
 /// Rescales second moments so that they add up to MOMENT_TOTAL. While they are all 0, `guess` stands for the root of
