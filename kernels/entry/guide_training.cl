@@ -48,11 +48,11 @@ typedef struct {
 } TrainingVertex;
 
 /// What a path found beyond the vertex at which it could have ended in the cache. Unlike the cells' other estimates,
-/// this comes from the path alone, and so from just as many bounces as the view has left there.
+/// this comes from the path alone, and so from just as many bounces as the view has left there. The cache is the
+/// sum of the lights over the sum of the weights, so on average it gives a path what that would have found.
 typedef struct {
     uint cell;
-    float weight;       ///< how much the vertex matters to its pixel
-    float to_indirect;  ///< as in the TrainingVertex
+    float weight;
     float3 light;
 } CacheSample;
 
@@ -132,11 +132,15 @@ INLINE void learn_indirect_light(const Learner* learner, const TrainingVertex* v
     }
 }
 
-INLINE void learn_cache(__global GuideSums* sums, CacheSample sample) {
-    const float3 light = sample.light * (sample.to_indirect * sample.weight);
-    add_radiance(&sums->cache[0], light.x);
-    add_radiance(&sums->cache[1], light.y);
-    add_radiance(&sums->cache[2], light.z);
+/// A sample counts by its share of its pixel. Otherwise bright pixels would decide a cell's value, and spill their
+/// light into the dark ones.
+INLINE void learn_cache(__global GuideSums* sums, CacheSample sample, float pixel_estimate) {
+    if (!(pixel_estimate > 0)) return;
+    sample.light /= pixel_estimate;
+    sample.weight /= pixel_estimate;
+    add_radiance(&sums->cache[0], sample.light.x);
+    add_radiance(&sums->cache[1], sample.light.y);
+    add_radiance(&sums->cache[2], sample.light.z);
     add_radiance(&sums->cache[3], sample.weight);
     atomic_add(&sums->cache_vertices, COUNT_UNIT);
 }
@@ -174,8 +178,8 @@ __kernel void train_guide(SCENE_PARAMETERS, GUIDE_PARAMETERS const View view, co
         }
         visited[count] = describe_vertex(&result, &path, mean3(found));
         cached.light += result.radiance + found;
-        if (cached.cell == NO_CELL && result.may_end_in_cache && result.scatters) {
-            cached = (CacheSample){result.guide.index, mean3(result.white), visited[count].to_indirect, (float3)(0)};
+        if (cached.cell == NO_CELL && result.cache_weight > 0) {
+            cached = (CacheSample){result.guide.index, result.cache_weight, (float3)(0)};
             // The cache holds the light in its own colour, without the tint of the surfaces so far.
             path.throughput = mean3(path.throughput);
         }
@@ -183,6 +187,6 @@ __kernel void train_guide(SCENE_PARAMETERS, GUIDE_PARAMETERS const View view, co
         ray = result.next_ray;
         query.culled_materials = 0;
     }
-    if (cached.cell != NO_CELL) learn_cache(guide_sums + cached.cell, cached);
+    if (cached.cell != NO_CELL) learn_cache(guide_sums + cached.cell, cached, path.pixel_estimate);
     learn_indirect_light(&learner, visited, count, sample_bits(sampler, FIRST_FREE_DIMENSION));
 }

@@ -130,13 +130,15 @@ INLINE bool may_end_in_cache(const LocalGuide* local_guide, const Path* path, fl
     return is_blurred && (path->depth > 1 || distance > 6 * smallest_cell);
 }
 
-INLINE bool has_cache(const Guide* guide, const LocalGuide* local_guide) {
-    return has_cell(local_guide) && guide->view.is_cache && local_guide->cell->cache.w > TRUSTED_CACHE_VERTICES;
+/// A deeper path has fewer bounces left than the cache holds, and would get too much light.
+INLINE bool has_cache(const Guide* guide, const LocalGuide* local_guide, const Path* path) {
+    return has_cell(local_guide) && guide->view.is_cache && path->depth < 3 &&
+           local_guide->cell->cache.w > TRUSTED_CACHE_VERTICES;
 }
 
-/// What such a path gains. The lobes other than the diffuse one count as white and diffuse.
-INLINE float3 cached_light(const LocalGuide* local_guide, const Bsdf* bsdf, const Path* path) {
-    return path->throughput * (bsdf->diffuse + (bsdf->albedo - max3(bsdf->diffuse))) * local_guide->cell->cache.xyz;
+/// Such a path gains this times the cached light. The lobes other than the diffuse one count as white and diffuse.
+INLINE float3 cache_weight(const Bsdf* bsdf, const Path* path) {
+    return path->throughput * (bsdf->diffuse + (bsdf->albedo - max3(bsdf->diffuse)));
 }
 
 /// Dims a contribution that is far brighter than its pixel is expected to be.

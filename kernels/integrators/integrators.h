@@ -30,7 +30,7 @@ typedef struct {
     float cosine;         ///< of that direction
     float pdf;            ///< of that direction, or 0 if it is of no use or from a delta lobe
     float diffuse_share;  ///< of the BSDF's value in that direction
-    bool may_end_in_cache;
+    float cache_weight;   ///< or 0 if the path could not have ended in the cache here
 } ShadeResult;
 
 /// Makes the result that of a path which ends and adds nothing.
@@ -40,8 +40,8 @@ INLINE void clear_result(ShadeResult* result) {
     result->continues = false;
     result->reflectance = 1;
     clear_local_guide(&result->guide);
-    result->scatters = result->may_end_in_cache = false;
-    result->pdf = result->diffuse_share = 0;
+    result->scatters = false;
+    result->pdf = result->diffuse_share = result->cache_weight = 0;
 }
 
 /// The luminance that the surface would have in a light in which white has the luminance 1. Dividing a pixel by it
@@ -133,10 +133,12 @@ INLINE void shade_path(const Scene* scene, const Guide* guide, const View* view,
         survives(shadow_ray_probability(&result->guide, path, shadow->cluster, shadow->radiance),
                  to_unit_float(hash2(path_bits(path, sampler), 3)), &shadow->radiance);
     }
-    result->may_end_in_cache = may_end_in_cache(&result->guide, path, hit.distance);
-    if (!IS_TRAINING && result->may_end_in_cache && has_cache(guide, &result->guide)) {
-        result->radiance += cached_light(&result->guide, &bsdf, path);
-        return;
+    if (may_end_in_cache(&result->guide, path, hit.distance)) {
+        result->cache_weight = mean3(cache_weight(&bsdf, path));
+        if (!IS_TRAINING && has_cache(guide, &result->guide, path)) {
+            result->radiance += cache_weight(&bsdf, path) * result->guide.cell->cache.xyz;
+            return;
+        }
     }
     const bool has_guided_roulette = has_cell(&result->guide) && path->pixel_estimate > 0;
     if (has_guided_roulette && path->depth > 0) {

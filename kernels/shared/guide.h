@@ -56,7 +56,7 @@ typedef struct {
 typedef RECORD {
     WideSum direct;
     WideSum indirect;
-    WideSum cache[4];  ///< the light times the paths' weights, in RGB, and then the weights
+    WideSum cache[4];  ///< the light that paths found, in RGB, and then their weights
     uint cache_vertices;
     uint vertices;
     float direction_scale;  ///< each value for `directions` is multiplied by this before it is squared
