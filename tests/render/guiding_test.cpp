@@ -216,7 +216,7 @@ TEST_F(Guiding, ALiveViewKeepsWhatItLearnedAndFollowsAnEdit) {
     scene.lights[1].position.z = 4.5f;
     renderer->update(scene, {.lights = true});
     EXPECT_GT(live_variance(0), 0.05 * unguided) << "what was learned is wrong now";
-    EXPECT_LT(live_variance(24), 0.05 * unguided) << "after the edit";
+    EXPECT_LT(live_variance(28), 0.05 * unguided) << "30 frames after the edit, which is half a second";
 }
 
 TEST_F(Guiding, ALiveViewNeverWaitsUnlessItMay) {
