@@ -40,6 +40,7 @@ if(RAYSCOPE_TESTS)
     add_subdirectory(tests/layer)
     add_subdirectory(tests/oclgrind)
     add_subdirectory(benchmarks/lanes)
+    add_subdirectory(training)
     if(NOT RAYSCOPE_FUZZ) # The peers need OpenMP, which is a further package for clang.
         add_subdirectory(benchmarks/peers)
     endif()

@@ -19,12 +19,14 @@
 #define BACKGROUND_DISTANCE 1e15f
 
 typedef struct {
-    float3 color;             ///< albedo plus emission; the sample is divided by it, so that textures are not blurred
+    float3 color;             ///< the albedo; the sample is divided by it, so that textures are not blurred
+    float3 emission;          ///< of the surface or the background; both are tinted by the way there
     float distance;           ///< along the camera ray, to where the surface appears
     float3 geometric_normal;  ///< both normals are as they appear there
     float3 shading_normal;
     uint kind;           ///< a hash of the type of surface and of the way to it; different kinds share no light
     float stable_angle;  ///< the angle through which the view can turn before the surface looks different
+    float gloss;         ///< from 0 for a diffuse surface to 1 for a mirror, and 1 less if it is seen indirectly
 } VisibleSurface;
 
 /// Estimates the fraction of the light that a dielectric reflects specularly.
@@ -53,7 +55,11 @@ INLINE void add_last_surface(const Scene* scene, const SurfaceInteraction* surfa
     const float3 albedo = mix(values->base_color, 1.0f, specular) + 0.1f * values->sheen.xyz;
     const float view_dependence =
         mix(specular / fmax(luminance(albedo), 1e-3f), 1.0f, fmax(values->metallic, values->transmission));
-    visible->color *= albedo + (emits ? emitted_radiance(scene, surface) : (float3)(0));
+    visible->emission = visible->color * (unlit   ? values->base_color
+                                          : emits ? emitted_radiance(scene, surface)
+                                                  : (float3)(0));
+    visible->color *= unlit ? (float3)(0) : albedo;
+    visible->gloss += fmin(view_dependence, 1.0f) * (1 - values->roughness);
     visible->kind =
         hash2(visible->kind, emits || unlit ? 16 + surface->point.triangle.material : values->metallic > 0.5f);
     visible->stable_angle =
@@ -62,7 +68,7 @@ INLINE void add_last_surface(const Scene* scene, const SurfaceInteraction* surfa
 
 INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view, Sampler sampler, Path path, Ray ray,
                                            Hit hit) {
-    VisibleSurface visible = {.color = (float3)(1), .distance = 0, .kind = 0, .stable_angle = INFINITY};
+    VisibleSurface visible = {.color = (float3)(1), .distance = 0, .kind = 0, .stable_angle = INFINITY, .gloss = 0};
     const float3 to_camera = -ray.direction;
     Frame unfolding = {(float3)(1, 0, 0), (float3)(0, 1, 0), (float3)(0, 0, 1)};
     bool is_flat = true;  // whether every surface so far was flat, so that a virtual image exists
@@ -96,6 +102,7 @@ INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view,
         is_flat = is_flat && dot(normal, side) > 0.99999f;
         if (!is_flat) visible.stable_angle = 0.03f;
         visible.color *= values.base_color;
+        visible.gloss = -1;
         visible.kind = hash2(visible.kind, 8 + reflects);
         ray = make_ray(offset_origin(&surface.point, reflects ? side : -side), ray.direction, FAR_AWAY,
                        hash2(path_bits(&path, sampler), 1));
@@ -104,7 +111,8 @@ INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view,
         hit = trace_ray(scene, ray, CAMERA_QUERY).hit;
     }
     const Guide no_guide = {.cells = 0};
-    visible.color *= environment_light(scene, &no_guide, view, &path, ray.direction);
+    visible.emission = visible.color * environment_light(scene, &no_guide, view, &path, ray.direction);
+    visible.color = 0;
     visible.shading_normal = to_camera;
     if (is_flat) visible.distance = BACKGROUND_DISTANCE;
     if (is_flat) visible.geometric_normal = to_camera;

@@ -1,20 +1,12 @@
 // The denoiser's first stage, temporal accumulation (Schied et al. 2017, "Spatiotemporal variance-guided filtering").
 
 #include "denoiser/history.h"
+#include "denoiser/motion.h"
 #include "denoiser/visible_surface.h"
 #include "integrators/wave.h"
 
 // The kernel waits mostly for memory, so more warps at once are worth a few spills.
 #define MAX_REGISTERS 80
-
-/// The vector from the hit to where the same point of its triangle was in the previous step.
-INLINE float3 motion_back(const Scene* scene, Hit hit, __global const Vertex* previous_vertices,
-                          __global const Instance* previous_instances) {
-    Scene previous = *scene;
-    previous.vertices = previous_vertices;
-    previous.instances = previous_instances;
-    return is_miss(hit) ? (float3)(0) : hit_point(&previous, hit).position - hit_point(scene, hit).position;
-}
 
 /// Divides the surface's colour out of a sample, which leaves the illumination. A channel in which the colour is nearly
 /// black says nothing about the illumination, so it takes the value that the luminance suggests.
@@ -45,21 +37,17 @@ __kernel void reproject(SCENE_PARAMETERS, const View view, const Wave wave, cons
         find_visible_surface(&scene, &view, make_sampler(view.seed, launched, wave.first_sample),
                              start_path(&view, *camera_media), ray, hit);
 
-    const float3 eye = step.current.camera.position_aperture.xyz;
-    const float3 point = ray.origin - eye + visible.distance * ray.direction;
-    float3 previous_point = point + (eye - step.previous.camera.position_aperture.xyz);
-    if (step.scene_changed) previous_point += motion_back(&scene, hit, previous_vertices, previous_instances);
-    const float3 now = project(&step.current, point), before = project(&step.previous, previous_point);
-    // A motion of 2 leads off the screen, which is right for a point that was behind the camera.
-    const float2 motion = step.static_steps > 0 ? (float2)(0) : before.z > 0 ? before.xy - now.xy : (float2)(2);
+    const float3 point = ray.origin - step.current.camera.position_aperture.xyz + visible.distance * ray.direction;
+    const Motion motion = find_motion(&scene, &step, previous_vertices, previous_instances, hit, point);
 
     const int2 pixel = convert_int2(launched);
-    const PixelFeatures found = pack_features(now.z, visible.geometric_normal, visible.shading_normal, visible.kind);
+    const PixelFeatures found =
+        pack_features(motion.depth, visible.geometric_normal, visible.shading_normal, visible.kind);
     History history = find_history(&step.previous, previous_features, previous_moments, previous_ages, found,
-                                   previous_point, previous_position(&step, pixel, motion));
+                                   motion.previous_point, previous_position(&step, pixel, motion.uv));
     const float4 radiance = samples[path];
-    const float3 light = demodulate(radiance.xyz, visible.color);
-    const float view_turn = fast_length(unit(point) - unit(previous_point));
+    const float3 color = visible.color + visible.emission, light = demodulate(radiance.xyz, color);
+    const float view_turn = fast_length(unit(point) - unit(motion.previous_point));
     history = add_sample(history, luminance(light) < 1e18f ? light : history.moments.xyz,
                          max_age(&step, visible.stable_angle, view_turn));
 
@@ -67,7 +55,7 @@ __kernel void reproject(SCENE_PARAMETERS, const View view, const Wave wave, cons
     features[index] = found;
     moments[index] = history.moments;
     ages[index] = pack_age(history.age);
-    colors[index] = (float4)(visible.color, alpha_of(sample_w(&view, hit, 1)));
-    motions[index] = motion;
+    colors[index] = (float4)(color, alpha_of(sample_w(&view, hit, 1)));
+    motions[index] = motion.uv;
     illumination[index] = (float4)(history.moments.xyz, variance_of(history));
 }

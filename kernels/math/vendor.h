@@ -98,6 +98,61 @@ INLINE float reciprocal(float x) {
 
 #if HAS_PTX
 
+INLINE uint pack_halves(float low, float high) {
+    uint packed;
+    asm("{ .reg .b16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h}; }"
+        : "=r"(packed)
+        : "f"(low), "f"(high));
+    return packed;
+}
+
+INLINE uint4 pack_eight_halves(float8 v) {
+    return (uint4)(pack_halves(v.s0, v.s1), pack_halves(v.s2, v.s3), pack_halves(v.s4, v.s5), pack_halves(v.s6, v.s7));
+}
+
+INLINE float2 unpack_halves(uint packed) {
+    float low, high;
+    asm("{ .reg .b16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h; }"
+        : "=f"(low), "=f"(high)
+        : "r"(packed));
+    return (float2)(low, high);
+}
+
+/// These move 8 half floats with one instruction, where the built-in functions take one for each.
+INLINE float8 load_halves(uint index, __global const uint4* buffer) {
+    const uint4 bits = buffer[index];
+    return (float8)(unpack_halves(bits.x), unpack_halves(bits.y), unpack_halves(bits.z), unpack_halves(bits.w));
+}
+
+INLINE void store_halves(float8 value, uint index, __global uint4* buffer) {
+    buffer[index] = pack_eight_halves(value);
+}
+
+#else
+
+#define load_halves(index, buffer) vloada_half8(index, (__global const half*)(buffer))
+#define store_halves(value, index, buffer) vstorea_half8(value, index, (__global half*)(buffer))
+
+#endif
+
+#if HAS_TENSOR_CORES
+
+/// Returns `sum` plus the product of a 16 x 16 and a 16 x 8 matrix of half floats. The 32 lanes of a warp each hold a
+/// fragment of each matrix, as the PTX manual lays them out for mma.m16n8k16.
+INLINE float4 warp_multiply_add(uint4 a, uint2 b, float4 sum) {
+    float x = sum.x, y = sum.y, z = sum.z, w = sum.w;
+    asm volatile(
+        "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+        "{%0, %1, %2, %3};"
+        : "+f"(x), "+f"(y), "+f"(z), "+f"(w)
+        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+    return (float4)(x, y, z, w);
+}
+
+#endif
+
+#if HAS_PTX
+
 INLINE uint reverse_bits(uint x) {
     uint reversed;
     asm("brev.b32 %0, %1;" : "=r"(reversed) : "r"(x));

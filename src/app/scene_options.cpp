@@ -39,10 +39,25 @@ auto integer_in(int64_t min, int64_t max) {
 
 }  // namespace
 
-Region parse_region(const std::string& text) {
-    const auto fields = split_like(text, ',', "X,Y,W,H");
-    const auto at = [&](size_t i, int min) { return parse_integer(fields[i], min, max_image_side); };
-    return {{at(0, 0), at(1, 0)}, {at(2, 1), at(3, 1)}};
+void DenoiseOptions::declare(Arguments& arguments, const std::string& help) {
+    arguments.flag("--denoise", help, denoises_);
+    arguments.option("--denoiser", "NAME",
+                     list_names(names_of(denoiser_)) + "; the one that --denoise uses. Default: network",
+                     [this](auto& text) { denoiser_ = parse_name<Denoiser>(text); });
+    arguments.flag("--upscale", "With --denoise, trace only half the width and height", upscales_);
+}
+
+void DenoiseOptions::apply_to(View& view) const {
+    view.denoises = denoises_;
+    view.denoiser = denoiser_;
+    view.upscales = denoises_ && upscales_;
+}
+
+const char* DenoiseOptions::needs_whole_picture() const {
+    return !denoises_                      ? nullptr
+           : denoiser_ == Denoiser::filter ? "--denoiser filter"
+           : upscales_                     ? "--upscale"
+                                           : nullptr;
 }
 
 void TimeOptions::declare(Arguments& arguments) {

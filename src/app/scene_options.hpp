@@ -11,8 +11,19 @@
 
 namespace rayscope {
 
-/// Parses X,Y,W,H.
-Region parse_region(const std::string& text);
+/// `--denoise`, `--denoiser` and `--upscale`.
+class DenoiseOptions {
+public:
+    void declare(Arguments& arguments, const std::string& help);
+    void apply_to(View& view) const;
+
+    /// The option, if any, with which a picture cannot be split into parts.
+    const char* needs_whole_picture() const;
+
+private:
+    bool denoises_ = false, upscales_ = false;
+    Denoiser denoiser_ = Denoiser::network;
+};
 
 /// Which of a glTF file's animations plays, and the moment to show.
 struct TimeOptions {

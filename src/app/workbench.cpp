@@ -14,7 +14,8 @@ Report Workbench::start_report(std::string_view command) const {
             fmt::format(", region {}x{} at {},{}", region->size.x, region->size.y, region->origin.x, region->origin.y);
     }
     if (!view.trace.guiding) picture += ", unguided";
-    if (view.denoises) picture += ", denoised";
+    if (view.denoises) picture += fmt::format(", denoised by the {}", name_of(view.denoiser));
+    if (view.upscales) picture += ", upscaled";
     const Device& device = renderer->device();
     return {fmt::format("rayscope {}: {}", command, scene_name),
             {{"scene", scene_name},
@@ -42,6 +43,8 @@ Json Workbench::json() const {
                  {"spp", frames.samples},
                  {"bounces", view.trace.bounces},
                  {"denoise", view.denoises},
+                 {"denoiser", view.denoises ? Json(name_of(view.denoiser)) : Json()},
+                 {"upscale", view.upscales},
                  {"guiding", view.trace.guiding},
                  {"integrator", name_of(view.trace.integrator)}});
     return json;
@@ -51,7 +54,7 @@ void WorkbenchOptions::declare(Arguments& arguments) {
     scene.declare_file(arguments, Arguments::Need::required);
     arguments.option("--region", "X,Y,W,H", "Render only this rectangle, measured from the top left corner",
                      [this](auto& text) { region = parse_region(text); });
-    arguments.flag("--denoise", "Denoise each frame, as the viewer does", denoises);
+    denoising.declare(arguments, "Denoise each frame, as the viewer does");
     output.declare_for_report(arguments);
     scene.declare_looks(arguments, "Samples per pixel in each frame. Default: 1");
     device.declare(arguments);
@@ -67,7 +70,7 @@ Workbench WorkbenchOptions::open(bool for_experiments) const {
     bench.frames = {view_of(bench.scene), bench.scene.settings.display, scene.samples().value_or(1)};
     View& view = bench.frames.view;
     view.region = region;
-    view.denoises = denoises;
+    denoising.apply_to(view);
     view.is_live = true;
     check_view(view);
 
@@ -76,7 +79,8 @@ Workbench WorkbenchOptions::open(bool for_experiments) const {
         view.size = glm::max(view.size / 4, 1);
     bench.strategy = device.strategy(context.device());
     RenderOptions render = device.render;
-    render.denoises = denoises;
+    render.denoises = view.denoises;
+    render.denoiser = view.denoiser;
     if (may_animate && bench.scene.animation.duration > 0) render.movers = movers_of(bench.scene);
     {
         const ProgressBar bar("Building the scene and its kernels");

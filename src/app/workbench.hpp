@@ -29,7 +29,7 @@ struct WorkbenchOptions {
     Output output;
     std::optional<Region> region;
     std::optional<std::filesystem::path> timeline;  ///< the file of `bench --timeline`
-    bool denoises = false;
+    DenoiseOptions denoising;
     bool may_animate = false;  ///< builds a renderer that can follow the scene's animation
 
     /// Is called after the command has declared its own options.

@@ -37,6 +37,8 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
                   .global_memory = source.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
                   .max_allocation = source.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
                   .extensions = {std::istream_iterator<std::string>(extensions), {}}};
+    device.has_tensor_cores = device.has_ptx() && device.has_extension("cl_nv_device_attribute_query") &&
+                              source.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 8;
     Uuid uuid{};
     if (device.has_extension("cl_khr_device_uuid") &&
         clGetDeviceInfo(device.id, CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {

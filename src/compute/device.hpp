@@ -29,6 +29,7 @@ struct Device {
     bool is_cpu = false;
     bool shares_host_memory = false;
     bool has_images = false;
+    bool has_tensor_cores = false;  ///< that kernels can use, through the PTX instruction mma.m16n8k16
     uint32_t compute_units = 0;
     uint32_t clock_mhz = 0;
     uint32_t float_lanes = 1;  ///< the number of floats in a native vector

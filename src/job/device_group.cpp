@@ -30,6 +30,8 @@ DeviceGroup::DeviceGroup(std::span<const DeviceChoice> devices, const Scene& sce
     }
     RenderOptions for_view = options;
     for_view.extra_layers = view.extra_layers;
+    for_view.denoises = view.denoises;
+    for_view.denoiser = view.denoiser;
     for_each_device([&](size_t i) {
         renderers_[i] =
             std::make_unique<Renderer>(devices[i].context, scene, devices[i].strategy, view.trace, for_view);

@@ -51,6 +51,12 @@ View with_layers(View view, std::set<Layer> layers) {
     return view;
 }
 
+/// Makes the tool anew if it is missing, or if the device on which it served the last frame has failed since.
+template <class Tool>
+Tool& on_device_of(const Renderer& renderer, std::optional<Tool>& tool) {
+    return tool && tool->kernels() == renderer.own_kernels() ? *tool : tool.emplace(renderer.own_kernels());
+}
+
 /// The release kept no list of its finished frames, so they are judged by their contents. An EXR must have the frame's
 /// recipe and samples, and any other format must decode to the right size.
 bool looks_finished(const std::filesystem::path& file, const Recipe& recipe, const SampleSet& samples, ivec2 size) try {
@@ -124,9 +130,12 @@ JobRun::JobRun(Scene scene, RenderJob job)
         provenance_.corrections = corrections_in_scene(scene_, job_.view);
         provenance_.corrections.merge(identity.corrections);
     }
-    check_expected_recipe(job_, recipe_of({job_.file, job_.seconds}));
-    if (job_.noise_level > 0) job_.view = with_noise_level(job_.view, static_cast<float>(job_.noise_level));
-    job_.view.is_live = job_.view.denoises && !job_.frames.empty();
+    View& view = job_.view;
+    check_expected_recipe(job_, joined(recipe_of_view(view, job_.seconds, scene_.world_offset), scene_recipe_));
+    const bool is_whole = !view.region && job_.purpose == Purpose::result && !job_.has_several_devices;
+    view.is_live = view.denoises && !job_.frames.empty() && is_whole;
+    if (view.denoises && view.region) view.region = with_denoiser_margin(*view.region, view.size);
+    if (job_.noise_level > 0) view = with_noise_level(view, static_cast<float>(job_.noise_level));
     if (checkpoint_.saved()) resume();
     result_.load_seconds = job_.load_seconds + since_start_.milliseconds() / 1000;
 }
@@ -138,7 +147,11 @@ void JobRun::pose_for(const OutputFile& output) {
 }
 
 Recipe JobRun::recipe_of(const OutputFile& output) const {
-    return joined(recipe_of_view(job_.view, output.seconds, scene_.world_offset), scene_recipe_);
+    Recipe recipe = joined(recipe_of_view(job_.view, output.seconds, scene_.world_offset), scene_recipe_);
+    // Until the network has denoised them, these samples are the same as any others.
+    if (!job_.view.is_denoised_by_renderer()) recipe.erase("denoise");
+    if (job_.view.denoises && job_.view.region != requested_.region) recipe[crop_key] = text_of(*requested_.region);
+    return recipe;
 }
 
 /// Takes up the checkpoint's picture, and skips the frames that were written before it.
@@ -150,6 +163,14 @@ void JobRun::resume() {
     resumed_recipe_ = recipe_of(saved);
     checkpoint_.check_recipe(resumed_recipe_, Checkpoint::Stage::loaded);
     const uint32_t samples = checkpoint_.saved()->samples();
+    const std::string name = job_.checkpoint.file->string();
+    const bool needs_features = job_.view.denoises && !job_.view.is_denoised_by_renderer();
+    if (needs_features && !has_features(*checkpoint_.saved())) {
+        throw Error("{}: it was not rendered with --denoise, so it lacks what the denoiser needs", name);
+    }
+    if (!needs_features && has_features(*checkpoint_.saved())) {
+        log::warning(name + ": it was rendered with --denoise; with more samples from this run it cannot be denoised");
+    }
     resumed_ = checkpoint_.resume(wanted_);
     resumed_frame_ = saved.frame;
     if (!checkpoint_.saved()->finished_frames) find_released_frames();
@@ -159,8 +180,9 @@ void JobRun::resume() {
     const size_t finished = std::erase_if(outputs_, [&](const OutputFile& output) {
         return output.frame != last && checkpoint_.has_finished(*output.frame, output.path);
     });
-    const std::string name = job_.checkpoint.file->string();
-    if (std::ranges::count(outputs_, saved.frame, &OutputFile::frame) == 0) {
+    // A frame that was denoised with a history can take no further samples.
+    const bool starts_again = job_.view.is_live && samples < wanted_.size();
+    if (starts_again || std::ranges::count(outputs_, saved.frame, &OutputFile::frame) == 0) {
         resumed_.clear();
         log::note(fmt::format("resuming from {}, with {} of {} frames finished", name, finished, job_.frames.size()));
     } else {
@@ -227,7 +249,6 @@ std::vector<std::string> JobRun::build(std::span<const DeviceChoice> devices) {
     const Stopwatch watch;
     pose_for(outputs_[0]);
     if (outputs_.size() > 1 && has_moving_parts(scene_)) job_.render.movers = movers_of(scene_);
-    job_.render.denoises = job_.view.denoises;
     devices_.emplace(devices, scene_, job_.view, job_.render);
     if (const std::optional<int> limit = devices_->first_renderer().texture_limit()) {
         scene_recipe_[texture_limit_key] = resumed_recipe_[texture_limit_key] = fmt::to_string(*limit);
@@ -247,14 +268,16 @@ void JobRun::render_round(const OutputFile& output, const View& view, const Samp
             result_.written.size() + std::max(std::min(share_of_time_limit(), 1.0), clean_share);
         if (control_.show_progress)
             control_.show_progress(std::max(samples_done_ / total, pictures_done / outputs_.size()));
-        return !wants_stop() && share_of_time_limit() < 1 && (is_before_checkpoint(output) || !checkpoint_.is_due());
+        const bool pauses_to_save = checkpoint_.is_due() && !is_before_checkpoint(output) && !view.is_live;
+        return !wants_stop() && share_of_time_limit() < 1 && !pauses_to_save;
     };
     if (view.noise_level > 0 && record.layers.contains(Layer::picture)) {
         devices_->first_renderer().set_view(view);
         devices_->first_renderer().load_noise(record.layers[Layer::picture].image.noise);
     }
-    add_snapshots(record.layers, view.denoises ? devices_->render_denoised(view, job_.samples, keep_going)
-                                               : devices_->render_round(view, samples, keep_going));
+    add_snapshots(record.layers, view.is_denoised_by_renderer()
+                                     ? devices_->render_denoised(view, job_.samples, keep_going)
+                                     : devices_->render_round(view, samples, keep_going));
     if (checkpoint_.is_due() && !record.layers.empty()) save(output, record);
 }
 
@@ -269,7 +292,7 @@ double JobRun::share_of_time_limit() const {
 
 void JobRun::find_noise_scale() {
     // Rendering another view in the middle of a denoised sequence would cost the denoiser its history.
-    if (job_.noise_level == 0 || (job_.view.denoises && job_.view.noise_floor > 0)) return;
+    if (job_.noise_level == 0 || (job_.view.is_live && job_.view.noise_floor > 0)) return;
     measure_noise_scale(devices_->first_renderer(), job_.view);
 }
 
@@ -297,18 +320,23 @@ JobRun::Picture JobRun::render_picture(const OutputFile& output) {
     return {std::move(record), is_finished};
 }
 
-void JobRun::write(const OutputFile& output, const Picture& picture) {
-    const std::optional<RenderRecord> trimmed =
-        job_.noise_level > 0 ? std::optional(trimmed_to(requested_, job_.view, picture.record)) : std::nullopt;
-    const RenderRecord& record = trimmed ? *trimmed : picture.record;
+/// Turns the record of the job's own view into that of the view which was asked for.
+RenderRecord JobRun::finished_record(const OutputFile& output, RenderRecord record) {
+    const bool is_part = job_.purpose == Purpose::part && image_format_of(output.path) == ImageFormat::exr;
+    if (job_.view.denoises && is_part) return record;
+    if (job_.view.denoises && has_features(record))
+        denoise(record, on_device_of(devices_->first_renderer(), denoiser_));
+    remove_margin(record);
+    return job_.noise_level > 0 ? trimmed_to(requested_, std::move(record)) : record;
+}
+
+void JobRun::write(const OutputFile& output, Picture picture) {
+    const RenderRecord record = finished_record(output, std::move(picture.record));
     result_.written.push_back(
         {output, record.samples(), record.layers.begin()->second.mean_sample_count(), picture.is_finished});
     const Purpose purpose = picture.is_finished ? job_.purpose : Purpose::part;
-    write_picture(output.path, record, purpose, [&]() -> ImageToneMapper& {
-        const std::shared_ptr<KernelLibrary> kernels = devices_->first_renderer().own_kernels();
-        // The device that developed the last frame may have failed since.
-        return tone_mapper_ && tone_mapper_->kernels() == kernels ? *tone_mapper_ : tone_mapper_.emplace(kernels);
-    });
+    write_picture(output.path, record, purpose,
+                  [&]() -> ImageToneMapper& { return on_device_of(devices_->first_renderer(), tone_mapper_); });
 }
 
 JobResult JobRun::render(JobControl control) {
@@ -320,13 +348,14 @@ JobResult JobRun::render(JobControl control) {
             pose_for(output);
             if (job_.render.movers) devices_->update(scene_);
         }
-        const Picture picture = render_picture(output);
+        Picture picture = render_picture(output);
         const RenderRecord& record = picture.record;
         // The checkpoint is further on, so it could not keep the samples of this unfinished frame.
         if (is_before_checkpoint(output) && !picture.is_finished) break;
         const bool is_last = &output == &outputs_.back();
         if (is_last) save(output, record);
-        write(output, picture);
+        // Only a checkpoint can need the record again.
+        write(output, job_.checkpoint.file ? Picture(picture) : std::move(picture));
         if (is_last) break;
         // The frame at which a run stops is kept in the checkpoint itself, whether it is finished or not.
         const bool stops = wants_stop();

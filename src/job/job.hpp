@@ -1,6 +1,7 @@
 #pragma once
 
 #include "job/checkpoint.hpp"
+#include "job/denoising.hpp"
 #include "job/device_group.hpp"
 
 /// Renders a picture or a sequence to files, on one or more devices, with an optional checkpoint.
@@ -34,7 +35,9 @@ struct RenderJob {
     int samples = 1;                   ///< per pixel, or the most if there is a time limit or a noise level
     std::optional<double> time_limit;  ///< in seconds of rendering, for each picture
     double noise_level = 0;            ///< as in a View; it needs a single device, and a first sample of 0
-    Purpose purpose = Purpose::result;
+    Purpose purpose =
+        Purpose::result;               ///< a part in an EXR file is not denoised, but holds what `merge` needs for that
+    bool has_several_devices = false;  ///< then the frames of a sequence are denoised one by one, without a history
     CheckpointOptions checkpoint;
     RenderOptions render;
 
@@ -114,12 +117,13 @@ private:
     double share_of_time_limit() const;
     void find_noise_scale();
     Picture render_picture(const OutputFile& output);
-    void write(const OutputFile& output, const Picture& picture);
+    RenderRecord finished_record(const OutputFile& output, RenderRecord record);
+    void write(const OutputFile& output, Picture picture);
 
     Stopwatch since_start_;
     Scene scene_;
     RenderJob job_;
-    View requested_;  ///< the job's own view may be larger, for its noise level
+    View requested_;  ///< the job's own view may be larger, for its noise level or the denoiser's margin
     JobControl control_;
     SampleSet wanted_;
     std::vector<OutputFile> outputs_;  ///< that this run has to write
@@ -132,6 +136,7 @@ private:
     std::optional<int> resumed_frame_;
     std::optional<DeviceGroup> devices_;
     std::optional<ImageToneMapper> tone_mapper_;
+    std::optional<ImageDenoiser> denoiser_;
     double samples_done_ = 0;   ///< per pixel, summed over the layers and the frames
     double picture_start_ = 0;  ///< as from rendering_seconds
     JobResult result_;

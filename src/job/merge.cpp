@@ -2,7 +2,7 @@
 
 #include "core/log.hpp"
 #include "core/parse.hpp"
-#include "job/record.hpp"
+#include "job/denoising.hpp"
 
 namespace rayscope {
 
@@ -17,6 +17,7 @@ void PartMerger::add(const std::filesystem::path& file) {
     for (const auto& [layer, snapshot] : part.layers) {
         check_no_overlap(sources_.emplace_back(Source{file, layer, snapshot.samples}));
     }
+    if (!without_features_ && !has_features(part)) without_features_ = file;
     add_snapshots(sum_.layers, std::move(part.layers));
     sum_.provenance.add(part.provenance);
 }
@@ -29,6 +30,14 @@ RenderRecord PartMerger::take() {
                         fmt::join(provenance.corrections, ", ")));
     }
     return std::move(sum_);
+}
+
+void PartMerger::check_features() const {
+    if (!without_features_) return;
+    const char* cause = sum_.recipe.contains("denoise")
+                            ? "it is denoised already; a part needs --first-sample, even if that is 0"
+                            : "it was not rendered with --denoise, so it lacks what the denoiser needs";
+    throw Error("{}: {}", without_features_->string(), cause);
 }
 
 void PartMerger::check_no_overlap(const Source& added) const {

@@ -9,8 +9,8 @@ namespace rayscope {
 /// whole tiles, in which each pixel gets the same samples as in the full image.
 View with_noise_level(View view, float level);
 
-/// Takes a record of `rendered`, which came from with_noise_level, back to the region and the layers of `requested`.
-RenderRecord trimmed_to(const View& requested, const View& rendered, RenderRecord record);
+/// Takes the record of a view from with_noise_level back to the region and the layers of `requested`.
+RenderRecord trimmed_to(const View& requested, RenderRecord record);
 
 /// Sets the view's `noise_floor` and `noise_outlier` from a thumbnail of the full image. The floor is a tenth of the
 /// median brightness. Without it, the deepest shadows would take the most samples, although their noise cannot be seen.

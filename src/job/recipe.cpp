@@ -99,13 +99,22 @@ SceneIdentity identify_scene(const Scene& scene, const std::optional<std::filesy
     return {recipe, corrections};
 }
 
+Region parse_region(const std::string& text) {
+    const auto fields = split_like(text, ',', "X,Y,W,H");
+    const auto at = [&](size_t i, int min) { return parse_integer(fields[i], min, max_image_side); };
+    return {{at(0, 0), at(1, 0)}, {at(2, 1), at(3, 1)}};
+}
+
+std::string text_of(const Region& region) {
+    return fmt::format("{},{},{},{}", region.origin.x, region.origin.y, region.size.x, region.size.y);
+}
+
 Recipe recipe_of_view(const View& view, std::optional<float> seconds, glm::dvec3 world_offset) {
     std::set<std::string_view> layer_names;
     for (const Layer layer : view.layers()) layer_names.insert(name_of(layer));
     const Camera& camera = view.camera;
-    const auto [origin, size] = view.rendered_region();
     Recipe recipe{{"size", fmt::format("{}x{}", view.size.x, view.size.y)},
-                  {"region", fmt::format("{},{},{},{}", origin.x, origin.y, size.x, size.y)},
+                  {"region", text_of(view.rendered_region())},
                   {"aov", fmt::to_string(fmt::join(layer_names, ","))},
                   {"look-from", format_in_file_space(camera.position, world_offset, ",")},
                   {"look-at", format_in_file_space(camera.target, world_offset, ",")},
@@ -121,6 +130,7 @@ Recipe recipe_of_view(const View& view, std::optional<float> seconds, glm::dvec3
     if (view.trace.transparent_background) recipe["transparent"] = "on";
     if (view.trace.cull) recipe["cull"] = *view.trace.cull ? "yes" : "no";
     if (view.denoises) recipe["denoise"] = "on";
+    if (view.upscales) recipe["upscale"] = "on";
     if (seconds) recipe["time"] = fmt::to_string(*seconds);
     return recipe;
 }

@@ -7,6 +7,7 @@
 
 #include "core/parse.hpp"
 #include "image/io.hpp"
+#include "job/denoising.hpp"
 #include "shared/frame.h"
 
 namespace rayscope {
@@ -90,6 +91,29 @@ void take_noise(LayeredImage& image, LayerImage& picture) {
     }
 }
 
+/// The EXR layers that hold LayerImage::features.
+constexpr std::pair<const char*, vec4 gpu::FilmFeatures::*> feature_layers[] = {
+    {"color-root", &gpu::FilmFeatures::color_root},
+    {"emission-gloss", &gpu::FilmFeatures::emission_gloss},
+    {"normal-depth", &gpu::FilmFeatures::normal_depth}};
+
+void add_features(const LayerImage& picture, LayeredImage& image) {
+    for (const auto& [name, member] : feature_layers) {
+        ImageLayer& layer = image.layers[name] = {"0123", FloatImage(picture.mean.width, picture.mean.height)};
+        std::ranges::transform(picture.features, layer.image.pixels.begin(), member);
+    }
+}
+
+void take_features(LayeredImage& image, LayerImage& picture) {
+    const auto is_stored = [&](const auto& layer) { return image.layers[layer.first].channels == "0123"; };
+    if (!std::ranges::all_of(feature_layers, is_stored)) return;
+    picture.features.resize(picture.mean.pixels.size());
+    for (const auto& [name, member] : feature_layers) {
+        const std::vector<vec4>& values = image.layers[name].image.pixels;
+        for (size_t i = 0; i < values.size(); ++i) picture.features[i].*member = values[i];
+    }
+}
+
 SampleSet parse_samples(const std::string& list) {
     SampleSet samples;
     for (const std::string& run : split(list, ',')) {
@@ -110,6 +134,7 @@ FilmSnapshot take_snapshot(LayeredImage& image, Layer layer, const RenderRecord&
     if (layer != Layer::picture) return snapshot;
     take_light_meter(image, snapshot.image);
     take_noise(image, snapshot.image);
+    take_features(image, snapshot.image);
     return snapshot;
 }
 
@@ -148,8 +173,8 @@ std::string text_of(const FinishedFrames& frames) {
 
 /// Where the rendered region lies in the whole picture.
 Crop crop_in(Recipe& recipe) {
-    const auto region = split_like(recipe["region"], ',', "X,Y,W,H"), size = split_like(recipe["size"], 'x', "WxH");
-    return {{parse_integer(region[0], 0, max_image_side), parse_integer(region[1], 0, max_image_side)},
+    const auto size = split_like(recipe["size"], 'x', "WxH");
+    return {parse_region(recipe["region"]).origin,
             {parse_integer(size[0], 1, max_image_side), parse_integer(size[1], 1, max_image_side)}};
 }
 
@@ -172,9 +197,11 @@ RenderRecord record_in(LayeredImage image) {
     }
     if (record.layers.empty()) throw Error("it lists no samples");
     for (auto& [layer, snapshot] : record.layers) snapshot = take_snapshot(image, layer, record);
-    const std::vector<std::string> region = split_like(record.recipe["region"], ',', "X,Y,W,H");
-    const ivec2 size(parse_integer(region[2], 1, max_image_side), parse_integer(region[3], 1, max_image_side));
-    if (size != record.size()) throw Error("the image has changed its size");
+    const Region region = parse_region(record.recipe["region"]);
+    if (region.size != record.size()) throw Error("the image has changed its size");
+    if (record.recipe.contains(crop_key) && !region.contains(parse_region(record.recipe[crop_key]))) {
+        throw Error("its crop does not lie within its region");
+    }
     crop_in(record.recipe);  // throws now, while the file can be named, if the record could not be written again
     return record;
 }
@@ -210,6 +237,7 @@ void write_record(const std::filesystem::path& file, RenderRecord record, Purpos
         }
         if (layer == Layer::picture) add_light_meter(snapshot.image, purpose, image);
         if (purpose == Purpose::part && !snapshot.image.noise.empty()) add_noise(snapshot.image, image);
+        if (!snapshot.image.features.empty()) add_features(snapshot.image, image);
         if (layer == Layer::samples) snapshot.image.mean = snapshot.sample_counts();
         const auto [name, channels] = exr_layer_of(layer, record.layers.size());
         image.layers[name] = {channels, std::move(snapshot.image.mean)};

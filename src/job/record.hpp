@@ -31,6 +31,10 @@ SceneIdentity identify_scene(const Scene& scene, const std::optional<std::filesy
 /// The part that belongs to one frame. It gives the camera in the file's coordinates.
 Recipe recipe_of_view(const View& view, std::optional<float> seconds, glm::dvec3 world_offset);
 
+/// A region as the recipe and the option `--region` give it: X,Y,W,H.
+Region parse_region(const std::string& text);
+std::string text_of(const Region& region);
+
 /// Describes how two recipes differ, such as "seed 2, not 1". It is empty if they are equal.
 std::string difference(const Recipe& found, const Recipe& expected);
 
@@ -86,6 +90,9 @@ public:
     /// The samples that some layer lacks, among the first `count` and among those before its last.
     SampleSet gaps(uint32_t count) const;
 
+    /// Throws an Error that names a part, unless the network can denoise the sum.
+    void check_features() const;
+
     /// Hands over the sum, with a warning if its parts come from revisions that disagree about the scene.
     RenderRecord take();
 
@@ -100,6 +107,7 @@ private:
 
     RenderRecord sum_;
     std::vector<Source> sources_;
+    std::optional<std::filesystem::path> without_features_;
 };
 
 }  // namespace rayscope

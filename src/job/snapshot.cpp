@@ -93,6 +93,8 @@ void FilmSnapshot::add(FilmSnapshot more) {
         image.light = more.image.light;
     }
     image.noise = std::move(more.image.noise);
+    if (more.image.features.empty()) image.features = {};
+    using Features = gpu::FilmFeatures;
     FloatImage& mean = image.mean;
     std::vector<uint32_t>& dropped = image.dropped;
     dropped.resize(mean.pixels.size());
@@ -105,6 +107,12 @@ void FilmSnapshot::add(FilmSnapshot more) {
             const glm::dvec4 sum = own * glm::dvec4(mean.pixels[i]) + other * glm::dvec4(more.image.mean.pixels[i]);
             mean.pixels[i] = sum / std::max(own + other, 1.0);
             dropped[i] += other_dropped;
+            if (image.features.empty()) continue;
+            for (const auto member : {&Features::color_root, &Features::emission_gloss, &Features::normal_depth}) {
+                vec4& feature = image.features[i].*member;
+                feature += static_cast<float>(other_count / (own_count + other_count)) *
+                           (more.image.features[i].*member - feature);
+            }
         }
     });
     samples.add(more.samples);
@@ -128,25 +136,6 @@ double FilmSnapshot::mean_sample_count() const {
     uint64_t dropped = 0;
     for (const uint32_t count : image.dropped) dropped += count & ~PIXEL_IS_BACKGROUND;
     return samples.size() - static_cast<double>(dropped) / static_cast<double>(image.mean.pixels.size());
-}
-
-void FilmSnapshot::crop(const Region& part) {
-    const int width = image.mean.width;
-    const auto crop_pixels = [&]<class Pixel>(std::vector<Pixel>& pixels) {
-        if (pixels.empty()) return;
-        std::vector<Pixel> kept;
-        for (int y = part.origin.y; y < part.origin.y + part.size.y; ++y) {
-            const auto row = pixels.begin() + ptrdiff_t{y} * width + part.origin.x;
-            kept.insert(kept.end(), row, row + part.size.x);
-        }
-        pixels = std::move(kept);
-    };
-    crop_pixels(image.mean.pixels);
-    crop_pixels(image.dropped);
-    crop_pixels(image.reflectances);
-    crop_pixels(image.noise);
-    image.mean.width = part.size.x;
-    image.mean.height = part.size.y;
 }
 
 void add_snapshots(LayerSnapshots& sum, LayerSnapshots more) {

@@ -63,9 +63,6 @@ struct FilmSnapshot {
     /// How many samples each pixel's mean holds, in its RGB.
     FloatImage sample_counts() const;
     double mean_sample_count() const;
-
-    /// `part` is measured from the image's corner.
-    void crop(const Region& part);
 };
 
 /// The snapshots of a picture's layers. None of them is empty.

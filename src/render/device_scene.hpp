@@ -29,6 +29,8 @@ struct DeviceScene {
     /// If `has_moved`, these hold the vertices and the instances as they were in the last frame that traced rays.
     Memory previous_vertices, previous_instances;
     bool has_moved = false;
+    const Memory& last_vertices() const { return has_moved ? previous_vertices : arrays.vertices.device; }
+    const Memory& last_instances() const { return has_moved ? previous_instances : arrays.instances.device; }
 
     /// The arguments for a kernel's SCENE_PARAMETERS. They refer to this object.
     std::vector<KernelArgument> arguments() const;

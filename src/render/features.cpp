@@ -59,6 +59,7 @@ Defines defines_of(const Device& device, const KernelVariant& variant) {
     return {
         {"IS_CPU", device.is_cpu},
         {"HAS_PTX", device.has_ptx()},
+        {"HAS_TENSOR_CORES", device.has_tensor_cores},
         {"CAMERA_IN_CONSTANT_MEMORY", variant.camera == CameraRoute::constant},
         {"CAMERA_IN_LOCAL_MEMORY", variant.camera == CameraRoute::local},
         {"CAMERA_BY_VALUE", variant.camera == CameraRoute::value},

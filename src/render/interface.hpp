@@ -15,6 +15,7 @@
 #include "scene/camera.hpp"
 #include "scene/settings.hpp"
 #include "shared/frame.h"
+#include "shared/network.h"
 
 /// What a caller tells a Renderer, and what it gets back.
 namespace rayscope {
@@ -54,6 +55,7 @@ struct RenderOptions {
 
     /// These are as in the first View that will be rendered, so that its kernels are built at the start.
     bool denoises = false;
+    Denoiser denoiser = Denoiser::filter;
     std::set<Layer> extra_layers;
 };
 
@@ -63,6 +65,10 @@ struct Region {
     ivec2 size{0};
 
     size_t pixel_count() const { return size_t{1} * size.x * size.y; }
+    bool contains(const Region& part) const {
+        return glm::min(origin, part.origin) == origin &&
+               glm::max(origin + size, part.origin + part.size) == origin + size;
+    }
     bool operator==(const Region&) const = default;
 };
 
@@ -73,7 +79,9 @@ struct View {
     std::optional<Region> region;
     TraceSettings trace;  ///< its layer is the one that is shown
     uint32_t first_sample = 0;
-    bool denoises = false;  ///< needs the whole image, and Layer::picture as the shown layer
+    bool denoises = false;  ///< needs Layer::picture as the shown layer
+    Denoiser denoiser = Denoiser::filter;
+    bool upscales = false;  ///< traces half the width and height; it needs the network, and no extra layers
 
     /// Set this if the view is one of many that follow each other, as in the viewer. The guide then learns all the
     /// time, and keeps what it knows when the view or the scene changes. Otherwise a picture depends on nothing before
@@ -90,12 +98,23 @@ struct View {
 
     Region rendered_region() const { return region.value_or(Region{{0, 0}, size}); }
 
+    bool uses(Denoiser which) const { return denoises && denoiser == which; }
+
+    /// Whether the renderer itself denoises the picture, which needs the whole image. For the network, a single picture
+    /// normally only gathers LayerImage::features, so that its films can be added up before an ImageDenoiser gets them.
+    bool is_denoised_by_renderer() const { return denoises && (denoiser == Denoiser::filter || is_live || upscales); }
+
+    ivec2 traced_size() const { return upscales ? (size + 1) / 2 : size; }
+
     /// The shown layer and the extra ones.
     std::set<Layer> layers() const;
 
     /// Bit i is set if layer i is rendered.
     uint32_t layer_mask() const;
     bool renders(Layer layer) const { return layer == trace.layer || extra_layers.contains(layer); }
+
+    /// If this is false, the views may need different kernels, and share no history.
+    bool has_same_kernels(const View& other) const;
 
     bool operator==(const View&) const = default;
 };
@@ -219,6 +238,12 @@ struct LayerImage {
 
     /// For each pixel in the picture of a view that has a noise level. Otherwise it is empty.
     std::vector<gpu::PixelNoise> noise;
+
+    /// For each pixel of a picture that the network has yet to denoise. Otherwise it is empty.
+    std::vector<gpu::FilmFeatures> features;
+
+    /// `part` is measured from the image's corner.
+    LayerImage cropped(const Region& part) const;
 };
 
 }  // namespace rayscope

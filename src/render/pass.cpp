@@ -90,6 +90,8 @@ size_t FrameState::element_count(Per per) const {
             return tiles_over(film.bounds).pixel_count() + tiles_across_sparse_wave;
         case Per::pixel:
             return Region{.size = view.size}.pixel_count();
+        case Per::padded_pixel:
+            return Region{.size = padded_size(view.size)}.pixel_count();
         case Per::film_pixel:
             return film.bounds.pixel_count();
         case Per::layer_pixel:
@@ -190,9 +192,13 @@ void check_passes(const Passes& passes) {
     OrderCheck().follow(passes);
 }
 
+ivec2 padded_size(ivec2 size) {
+    return (size + NETWORK_BLOCK - 1) / NETWORK_BLOCK * NETWORK_BLOCK;
+}
+
 gpu::View pack_view(const View& view) {
     // The cone is half a pixel wide, because the samples already spread over the pixel.
-    const float half_pixel = half_image_height(view.camera) / static_cast<float>(view.size.y);
+    const float half_pixel = half_image_height(view.camera) / static_cast<float>(view.size.y * (view.upscales ? 2 : 1));
     return {.region = pack_rect(view.rendered_region()),
             .image_width = static_cast<uint32_t>(view.size.x),
             .image_height = static_cast<uint32_t>(view.size.y),

@@ -17,13 +17,14 @@ namespace rayscope {
 
 /// Says how many elements a PassBuffer has.
 enum class Per {
-    frame,        ///< there is a single element
-    path,         ///< each path of the largest wave
-    layer_path,   ///< each of those paths in each rendered layer
-    tile,         ///< each tile that the film's bounds touch, and a few more
-    pixel,        ///< each pixel of the full image
-    film_pixel,   ///< each pixel of the film's bounds, which may be only the region
-    layer_pixel,  ///< each of those pixels in each rendered layer
+    frame,         ///< there is a single element
+    path,          ///< each path of the largest wave
+    layer_path,    ///< each of those paths in each rendered layer
+    tile,          ///< each tile that the film's bounds touch, and a few more
+    pixel,         ///< each pixel of the full image
+    padded_pixel,  ///< each pixel of the full image, padded as the denoising network needs it
+    film_pixel,    ///< each pixel of the film's bounds, which may be only the region
+    layer_pixel,   ///< each of those pixels in each rendered layer
 };
 
 /// Describes a device buffer that passes use. The buffer is made when a pass first needs it, and keeps its contents
@@ -43,10 +44,12 @@ inline constexpr PassBuffer active_tiles_buffer{"active_tiles", "the list of noi
 
 /// The film holds the sums of each pixel's samples. Its contents are in the buffers `sums` and `dropped`.
 struct Film {
-    Region bounds;              ///< the pixels that its buffers hold
-    uint32_t first_sample = 0;  ///< the index of its first sample in each pixel's sequence
-    uint32_t samples = 0;       ///< per pixel, including those of the frames in flight
-    SceneLight light;           ///< of the scene that the samples are from
+    Region bounds;                           ///< the pixels that its buffers hold
+    uint32_t first_sample = 0;               ///< the index of its first sample in each pixel's sequence
+    uint32_t samples = 0;                    ///< per pixel, including those of the frames in flight
+    SceneLight light;                        ///< of the scene that the samples are from
+    uint64_t number = 0;                     ///< counts the films for which the network has had samples
+    std::optional<uint32_t> loaded_samples;  ///< if its only sample is a mean from the host, of how many
 };
 
 /// Each counter rises whenever something changes. A pass that keeps results from earlier frames compares the counters
@@ -69,7 +72,8 @@ public:
 
     const DeviceScene* scene = nullptr;  ///< null if the passes only show a film
     KernelLibrary* kernels = nullptr;
-    View view;
+    View view;  ///< if it upscales, its size is the one that is traced
+    ivec2 upscaled_size{0};
     Strategy strategy;
     Film film;
     Revisions revisions;
@@ -171,6 +175,9 @@ std::vector<KernelName> kernels_of(const Passes& passes);
 /// Throws an Error that names the pass and the buffer if two different buffers have one name, if a pass reads a buffer
 /// that no pass before it writes, or if a pass modifies the data of a wave's paths and no later pass reads the result.
 void check_passes(const Passes& passes);
+
+/// Rounds up to a multiple of NETWORK_BLOCK.
+ivec2 padded_size(ivec2 size);
 
 /// The `view` that kernels get.
 gpu::View pack_view(const View& view);

@@ -35,6 +35,7 @@ View warm_up_view(const TraceSettings& trace, const RenderOptions& options) {
     view.size = {1, 1};
     view.trace = trace;
     view.denoises = options.denoises && trace.layer == Layer::picture;
+    view.denoiser = options.denoiser;
     view.extra_layers = options.extra_layers;
     return view;
 }
@@ -66,13 +67,24 @@ uint32_t View::layer_mask() const {
     return mask;
 }
 
+bool View::has_same_kernels(const View& other) const {
+    return trace == other.trace && extra_layers == other.extra_layers && denoises == other.denoises &&
+           (!denoises || (denoiser == other.denoiser && is_denoised_by_renderer() == other.is_denoised_by_renderer()));
+}
+
 void check_view(const View& view) {
     const ivec2 size = view.size;
     if (size.x < 1 || size.y < 1 || size.x > max_image_side || size.y > max_image_side) {
         throw UsageError("the size is {}x{}, and each side must be from 1 to {}", size.x, size.y, max_image_side);
     }
-    if (view.denoises && (view.region || view.trace.layer != Layer::picture)) {
-        throw UsageError("only the whole picture can be denoised, not a region or another layer");
+    if (view.denoises && view.trace.layer != Layer::picture) {
+        throw UsageError("only the picture can be denoised, not another layer");
+    }
+    if (view.is_denoised_by_renderer() && view.region) {
+        throw UsageError("a region can be denoised only by `render`, with the network and without --upscale");
+    }
+    if (view.upscales && (!view.uses(Denoiser::network) || !view.extra_layers.empty())) {
+        throw UsageError("only the network can upscale, and only the picture, without other layers");
     }
     if (view.noise_level > 0 && view.trace.layer != Layer::picture) {
         throw UsageError("a noise level applies to the picture, not to another layer");
@@ -132,19 +144,20 @@ KernelLibrary& Renderer::library_of(const Method& method) const {
 void Renderer::empty_film(const View& view, bool continues_sequence) {
     FrameState& frame = *frame_;
     const uint32_t used = frame.film.first_sample - frame.view.first_sample + frame.film.samples;
-    const uint32_t skipped = continues_sequence && view.denoises ? used % max_samples : 0;
-    frame.view = view;
+    const uint32_t skipped = continues_sequence && view.is_denoised_by_renderer() ? used % max_samples : 0;
+    frame.view = view_ = view;
+    frame.view.size = view.traced_size();
+    frame.upscaled_size = view.size;
     frame.active_tiles.reset();
     noisy_share_ = 1;
-    frame.film = {.bounds = film_bounds(view, frame.strategy), .first_sample = view.first_sample + skipped};
+    frame.film = {.bounds = film_bounds(frame.view, frame.strategy), .first_sample = view.first_sample + skipped};
 }
 
 void Renderer::set_view(const View& view) {
     FrameState& frame = *frame_;
-    if (view == frame.view) return;
+    if (view == view_) return;
     check_view(view);
-    const View& before = frame.view;
-    if (view.trace != before.trace || view.denoises != before.denoises || view.extra_layers != before.extra_layers) {
+    if (!view.has_same_kernels(view_)) {
         prepare(method_, view);
         ++frame.revisions.history;
     }
@@ -161,10 +174,6 @@ void Renderer::set_method(const Method& method) {
     frame.strategy = method.strategy;
     frame.kernels = &library_of(method);
     if (film_bounds(frame.view, method.strategy) != frame.film.bounds) restart();
-}
-
-const View& Renderer::view() const {
-    return frame_->view;
 }
 
 void Renderer::update(const Scene& scene, const SceneChanges& changes) {
@@ -214,6 +223,7 @@ uint64_t Renderer::submit(const FrameRequest& request) {
     if (in_flight_.size() == max_frames_in_flight) throw std::logic_error("too many frames in flight");
     FrameState& frame = *frame_;
     frame.request = request;
+    if (view_.upscales) frame.request.undenoised_share = 0;
     frame.on_completion.clear();
     enqueue_passes(frame,
                    frame_passes({.device = device(),
@@ -282,12 +292,30 @@ uint32_t Renderer::accumulated_samples() const {
     return frame_->film.samples;
 }
 
+/// A frame that is not shown leaves the network's work undone.
+void Renderer::read_shown(const std::function<void()>& read) {
+    if (view_.uses(Denoiser::network) && view_.is_denoised_by_renderer())
+        enqueue_passes(*frame_, {denoise_film(upscale())});
+    use_shown_film(*frame_, read);
+}
+
 LayerImage Renderer::read_layer(Layer layer) {
-    return read_film(*frame_, layer);
+    LayerImage image;
+    read_shown([&] { image = read_film(*frame_, layer); });
+    return image;
 }
 
 ByteImage Renderer::read_picture(const DisplaySettings& display) {
-    return read_shown_film(*frame_, display);
+    ByteImage picture;
+    read_shown([&] { picture = read_shown_film(*frame_, display); });
+    return picture;
+}
+
+std::vector<vec4> Renderer::read_flows() {
+    std::vector<vec4> flows(frame_->film.bounds.pixel_count());
+    frame_->queue.read("read back", frame_->buffer(buffers::flows), std::as_writable_bytes(std::span(flows)));
+    frame_->queue.finish();
+    return flows;
 }
 
 const Device& Renderer::device() const {

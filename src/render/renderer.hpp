@@ -28,7 +28,7 @@ public:
     /// needed for the first time. A new method keeps the film's samples, unless it changes the film's bounds.
     void set_view(const View& view);
     void set_method(const Method& method);
-    const View& view() const;
+    const View& view() const { return view_; }
     const Method& method() const { return method_; }
 
     /// Brings the device up to date with the scene that the renderer was built from, and empties the film. It needs
@@ -88,6 +88,9 @@ public:
     FloatImage read_radiance() { return read_layer(view().trace.layer).mean; }
     ByteImage read_picture(const DisplaySettings& display);
 
+    /// The buffer `flows` of a live view that the network denoises, for its training.
+    std::vector<vec4> read_flows();
+
     const Device& device() const;
 
     /// The kernels that the renderer was built with.
@@ -119,12 +122,14 @@ private:
     void warm_up(std::span<const Strategy> strategies, const View& view);
     void empty_film(const View& view, bool continues_sequence);
     FrameReport collect();
+    void read_shown(const std::function<void()>& read);
 
     std::unique_ptr<DeviceScene> scene_;
     std::unique_ptr<FrameState> frame_;
     std::unique_ptr<SceneUpdater> updater_;  ///< null without RenderOptions::movers
     const Method first_method_;
     Method method_;
+    View view_;
     std::deque<FrameInFlight> in_flight_;
     uint64_t submitted_ = 0;
     double noisy_share_ = 1;

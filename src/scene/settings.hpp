@@ -19,6 +19,14 @@ enum class Layer { picture, albedo, normal, depth, cost, samples };
 /// How paths find light. All choices converge to the same picture. The two single techniques exist to check that.
 enum class Sampling { mis, lights, bsdf };
 
+/// The trained network gives the cleaner picture, and the filter is faster on a device without tensor cores.
+enum class Denoiser { network, filter };
+
+inline Names names_of(Denoiser) {
+    static constexpr std::string_view names[] = {"network", "filter"};
+    return names;
+}
+
 inline Names names_of(Integrator) {
     static constexpr std::string_view names[] = {"path", "preview"};
     return names;

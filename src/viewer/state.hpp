@@ -44,6 +44,7 @@ struct State {
     TraceSettings trace;
     DisplaySettings display;
     bool denoises = true;
+    std::optional<Denoiser> denoiser;  ///< by default the network, unless it is too slow
     int samples_per_frame = 1;
     int sample_limit = 0;                   ///< rendering pauses after this many samples per pixel
     std::optional<int> given_sample_limit;  ///< from the command line; it is not saved with the scene

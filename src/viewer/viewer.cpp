@@ -71,7 +71,10 @@ private:
 EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDevice& device,
                      const FutureDocument& first_scene)
     : window_(window),
-      state_{.denoises = options.denoises, .given_sample_limit = options.sample_limit, .vsync = options.vsync},
+      state_{.denoises = options.denoises,
+             .denoiser = options.denoiser,
+             .given_sample_limit = options.sample_limit,
+             .vsync = options.vsync},
       preferences_(config_file("viewer.json"), state_),
       workspace_(options, state_, notices_, device, first_scene),
       overlay_(window),

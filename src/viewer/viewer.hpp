@@ -41,6 +41,7 @@ struct ViewerOptions {
     std::optional<int> sample_limit;  ///< overrides the scene's `settings.samples`
     bool vsync = true;
     bool denoises = true;
+    std::optional<Denoiser> denoiser;
 };
 
 /// Whether the environment names an X11 or Wayland display.

@@ -155,6 +155,12 @@ TEST_F(TwoDevices, ShareEachFrameOfASequence) {
     expect_refusal("bench card.toml --device all", 2, "only `render`");
 }
 
+TEST_F(TwoDevices, ShareADenoisedPicture) {
+    json_of("render corner.toml --denoise -o one.exr");
+    EXPECT_GT(json_of("render corner.toml --denoise -o all.exr --device all", two)["devices"][1]["samples"], 0);
+    EXPECT_LT(difference("one.exr", "all.exr"), 0.01);
+}
+
 TEST_F(TwoDevices, OneThatFailsLeavesItsShareToTheOther) {
     const std::string render = "render corner.toml --spp 1024 ";
     json_of(render + "-o one.exr");

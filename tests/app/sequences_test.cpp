@@ -70,9 +70,9 @@ TEST_F(Sequences, TheCameraFollowsItsPathUnlessItIsPlaced) {
     EXPECT_GT(difference("placed.exr", "a2.exr"), 0.1);
 }
 
-TEST_F(Sequences, DenoisingHelpsAStillAndHelpsALaterFrameMore) {
+TEST_F(Sequences, TheFilterHelpsAStillAndHelpsALaterFrameMore) {
     // The floor fills the picture, so that no edge adds to the error.
-    const std::string render = "render corner.toml --size 64x64 --look-at 0,-1,0.7 --fov 3 ";
+    const std::string render = "render corner.toml --size 64x64 --look-at 0,-1,0.7 --fov 3 --denoiser filter ";
     json_of(render + "--time 0.25 --spp 512 -o truth.exr");
     json_of(render + "--time 0.25 --spp 1 -o raw.exr");
     json_of(render + "--time 0.25 --spp 1 --denoise --aov picture,albedo -o still.exr");
@@ -92,11 +92,12 @@ TEST_F(Sequences, WhatCannotWorkIsRefusedBeforeTheRender) {
         {"corner.toml --animation rise", "only a glTF file"},
         {"slide.gltf --animation fall", "1 \"rise\""},
         {"slide.gltf --gltf-scene attic", "slide.gltf: there is no scene \"attic\""},
-        {"corner.toml --denoise --region 0,0,4,4", "whole picture"},
-        {"corner.toml --denoise --aov depth", "whole picture"},
-        {"corner.toml --denoise --first-sample 4", "--first-sample"},
-        {"corner.toml --denoise --checkpoint c", "--checkpoint"},
-        {"corner.toml --denoise --device all", "several devices"},
+        {"corner.toml --denoise --denoiser filter --region 0,0,4,4", "a region can be denoised only"},
+        {"corner.toml --denoise --aov depth", "only the picture"},
+        {"corner.toml --denoise --denoiser filter --first-sample 4", "--first-sample"},
+        {"corner.toml --denoise --upscale --checkpoint c", "--checkpoint"},
+        {"corner.toml --denoise --denoiser filter --device all", "several devices"},
+        {"corner.toml --denoise --denoiser filter --upscale", "only the network can upscale"},
         {"corner.toml --checkpoint ./a.png", "both the checkpoint and the output"},
         {"corner.toml --checkpoint ''", "a file's name"},
         {"corner.toml --checkpoint-interval 5", "needs --checkpoint"},

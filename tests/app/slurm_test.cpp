@@ -52,6 +52,14 @@ TEST_F(Slurm, ADeadTaskIsRunAgainAndTheMergeIsTheSingleRender) {
     EXPECT_LT(difference("whole.exr", "a.exr"), rounding);
 }
 
+TEST_F(Slurm, TheFinalJobDenoises) {
+    EXPECT_EQ(submit("--tasks 2 corner.toml --spp 8 --denoise -o a.exr").status, 0);
+    json_of("render corner.toml --spp 8 --denoise -o whole.exr");
+    EXPECT_LT(difference("whole.exr", "a.exr"), 0.01);
+    EXPECT_THAT(submit("--tasks 2 corner.toml --spp 8 --denoise --denoiser=filter -o b.exr"),
+                testing::FieldsAre(2, HasSubstr("need --frames"), ""));
+}
+
 TEST_F(Slurm, ASequenceIsNeverMadeOfTwoScenes) {
     const std::string command = "--tasks 2 corner.toml --spp 2 --frames 4 -o 'a#.png'";
     const std::string scene = read_file(folder / "corner.toml");

@@ -108,6 +108,19 @@ TEST_P(Simulated, DenoisingRefittingPickingAndExposing) {
     }
 }
 
+TEST_P(Simulated, TheNetworkWithItsHistoryAndUpscaling) {
+    view.denoises = view.upscales = view.is_live = true;
+    view.denoiser = Denoiser::network;
+    view.trace.guiding = false;
+    Renderer renderer(context, scene, usual, view.trace, options);
+    for (int frame = 0; frame < 2; ++frame) {
+        view.camera.position.x += 0.1f;
+        renderer.set_view(view);
+        add_samples(renderer, 1);
+        EXPECT_GT(mean_of(renderer.read_radiance()).x, 0);
+    }
+}
+
 TEST_P(Simulated, GuidingAndANoiseLevel) {
     scene = scene_from(R"(
         render.bounces = 1

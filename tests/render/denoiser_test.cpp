@@ -3,7 +3,6 @@
 namespace rayscope::test {
 namespace {
 
-constexpr ivec2 denoised_size(96, 64);
 const RenderOptions with_denoiser{
     .switchable_camera = false, .all_features = true, .movers = Movers(), .denoises = true};
 
@@ -28,12 +27,18 @@ double error_of(const FloatImage& image, const FloatImage& reference) {
     return mean_component(mean_of(errors)) / mean_component(mean_of(reference));
 }
 
-class Denoising : public testing::Test {
+class Denoising : public testing::TestWithParam<Denoiser> {
 protected:
+    /// The network was trained on larger pictures than the filter needs.
+    static int scale() { return GetParam() == Denoiser::network ? 2 : 1; }
+
     void open(Scene source) {
         scene = std::move(source);
-        view = view_of(scene, denoised_size);
+        view = view_of(scene, scale() * ivec2(96, 64));
         view.denoises = true;
+        view.denoiser = GetParam();
+        view.is_live = true;
+        view.trace.guiding = false;
         renderer.emplace(test_context(), scene, default_strategy(), view.trace, with_denoiser);
     }
 
@@ -64,14 +69,15 @@ protected:
     std::optional<Renderer> renderer;
 };
 
-TEST_F(Denoising, OneSampleInMotionBeatsSixteenRawOnesAndKeepsTheLight) {
+TEST_P(Denoising, OneSampleInMotionBeatsSixteenRawOnesAndKeepsTheLight) {
     open(dim_room());
     const FloatImage denoised = after_sliding(), reference = raw(512);
     EXPECT_LT(error_of(denoised, reference), error_of(raw(16), reference));
+    EXPECT_LT(error_of(denoised, reference), 0.9 * error_of(frame(), reference)) << "which has no history";
     EXPECT_NEAR(mean_component(mean_of(denoised)) / mean_component(mean_of(reference)), 1, 0.05);
 }
 
-TEST_F(Denoising, AMirrorKeepsTheEdgesOfWhatItShows) {
+TEST_P(Denoising, AMirrorKeepsTheEdgesOfWhatItShows) {
     open(dim_room(
         R"({ shape = "quad", size = [3.9, 2.3], rotate = [90, 0, 0], translate = [0, 1.2, -1], material = "mirror" })"));
     const FloatImage denoised = after_sliding(), reference = raw(256);
@@ -86,10 +92,10 @@ TEST_F(Denoising, AMirrorKeepsTheEdgesOfWhatItShows) {
     EXPECT_LT(mistaken, red / 8);
 }
 
-TEST_F(Denoising, AMovedObjectLeavesNoGhost) {
+TEST_P(Denoising, AMovedObjectLeavesNoGhost) {
     open(dim_room());
     for (int step = 0; step < 8; ++step) frame();
-    const ivec2 on_the_box(38, 46);
+    const ivec2 on_the_box = scale() * ivec2(38, 46);
     const auto redness = [&](const FloatImage& image) {
         const vec4 pixel = image.at(on_the_box.x, on_the_box.y);
         return pixel.r / pixel.g;
@@ -100,14 +106,14 @@ TEST_F(Denoising, AMovedObjectLeavesNoGhost) {
     EXPECT_LT(redness(frame()), 1.5);
 }
 
-TEST_F(Denoising, GivesWayToTheFilmExactly) {
+TEST_P(Denoising, GivesWayToTheFilmExactly) {
     open(dim_room());
     for (int step = 0; step < 3; ++step) frame();
     const FloatImage last = frame(1);
     EXPECT_TRUE(same_image(last, raw(4)));
 }
 
-TEST_F(Denoising, ExtraLayersChangeNothingAndAreNotFiltered) {
+TEST_P(Denoising, ExtraLayersChangeNothingAndAreNotFiltered) {
     open(dim_room());
     render_still(*renderer, view, 3);
     const FloatImage alone = renderer->read_radiance();
@@ -120,13 +126,93 @@ TEST_F(Denoising, ExtraLayersChangeNothingAndAreNotFiltered) {
     EXPECT_TRUE(raw(3).pixels == albedo.pixels);
 }
 
-TEST_F(Denoising, LeavesAUniformPictureAloneThroughChangesOfSize) {
+TEST_P(Denoising, LeavesAUniformPictureAloneThroughChangesOfSize) {
     open(scene_from("camera.position = [0, 0, 1]\nenvironment = { type = 'color', color = [0.2, 0.5, 3] }"));
     for (const ivec2 size : {ivec2(17, 13), ivec2(1, 1), ivec2(40, 9), ivec2(8, 8)}) {
         view.size = size;
         EXPECT_THAT(frame().pixels, testing::Each(is_rgb(vec3(0.2, 0.5, 3), 1e-4)));
     }
 }
+
+class NetworkInMotion : public Denoising {
+protected:
+    /// What is left of a change to the scene after four frames, as a share of the change, in the pixels where that is
+    /// large.
+    double trace_after(const std::function<void()>& change, const SceneChanges& changes) {
+        const FloatImage before = raw(128);
+        const auto step = [&] {
+            view.camera.position.x += 1e-5f;
+            return frame();
+        };
+        for (int i = 0; i < 32; ++i) step();
+        change();
+        renderer->update(scene, changes);
+        for (int i = 0; i < 3; ++i) step();
+        const FloatImage shown = step(), after = raw(128);
+        double left = 0, whole = 0;
+        for (size_t i = 0; i < shown.pixels.size(); ++i) {
+            const float difference = before.pixels[i].y - after.pixels[i].y;
+            if (std::abs(difference) < 0.2f * (before.pixels[i].y + after.pixels[i].y)) continue;
+            left += (shown.pixels[i].y - after.pixels[i].y) * difference;
+            whole += difference * difference;
+        }
+        return left / whole;
+    }
+
+    /// The box is above the view, which shows only its shadow.
+    void open_lit_room() {
+        open(scene_from(R"(
+            render.bounces = 3
+            camera = { position = [0, 1.2, 1.5], target = [0, 0, 0], fov = 45 }
+            light = [{ type = "point", position = [0, 2.3, 0], intensity = 8 },
+                     { type = "point", position = [1.5, 1.5, 1.5], intensity = 1 }]
+            object = [{ shape = "box", size = [4, 2.4, 4], translate = [0, 1.2, 0] },
+                      { shape = "box", size = 0.25, translate = [-0.15, 1.5, 0] }])"));
+    }
+};
+
+TEST_P(NetworkInMotion, ALightThatIsSwitchedOffLeavesLittleTrace) {
+    open_lit_room();
+    EXPECT_LT(trace_after([&] { scene.lights[0].intensity = vec3(0); }, {.lights = true}), 0.1);
+}
+
+TEST_P(NetworkInMotion, TheShadowOfAMovedBoxFades) {
+    open_lit_room();
+    EXPECT_LT(trace_after([&] { scene.instances[1].transform[3].x += 0.3f; }, {.instances = {1}}), 0.25);
+}
+
+TEST_P(NetworkInMotion, UpscalingResolvesStripesThatTheTracedPixelsCannot) {
+    // Each stripe and each gap is one pixel of the full size wide.
+    open(scene_from(R"(
+        camera = { position = [0, 5, 0], up = [0, 0, -1], orthographic_height = 32 }
+        environment = { type = "color", color = 1 }
+        material.dark = { base_color = 0.2, specular = 0 }
+        material.light = { base_color = 0.8, specular = 0 }
+        object = [{ shape = "quad", size = [1, 40], translate = [-23.5, 0, 0], material = "dark", grid = { count = [24, 1, 1], step = 2 } },
+                  { shape = "quad", size = [1, 40], translate = [-22.5, 0, 0], material = "light", grid = { count = [24, 1, 1], step = 2 } }])"));
+    view.size = {48, 32};
+    view.upscales = true;
+    FloatImage picture;
+    for (int i = 0; i < 16; ++i) {
+        view.camera.position.y += 0.01f;
+        picture = frame();
+    }
+    std::array<double, 2> columns{};
+    for (size_t i = 0; i < picture.pixels.size(); ++i) columns[i % 2] += picture.pixels[i].x / (24 * 32);
+    EXPECT_NEAR(columns[0], 0.2, 0.1);
+    EXPECT_NEAR(columns[1], 0.8, 0.1);
+
+    view.size = {47, 31};
+    renderer->set_view(view);
+    renderer->submit({.display = DisplaySettings{.auto_exposure = true}, .pick = ivec2(46, 30)});
+    const Picked picked = renderer->wait().picked.value();
+    EXPECT_EQ(picked.value, renderer->read_radiance().at(46, 30));
+    EXPECT_EQ(renderer->read_picture({}).pixels.size(), 47 * 31);
+}
+
+INSTANTIATE_TEST_SUITE_P(, NetworkInMotion, testing::Values(Denoiser::network));
+INSTANTIATE_TEST_SUITE_P(, Denoising, testing::Values(Denoiser::network, Denoiser::filter),
+                         [](const auto& test) { return std::string(name_of(test.param)); });
 
 }  // namespace
 }  // namespace rayscope::test

@@ -5,7 +5,7 @@
 #include "core/log.hpp"
 #include "core/parse.hpp"
 #include "image/io.hpp"
-#include "job/record.hpp"
+#include "job/denoising.hpp"
 
 namespace rayscope {
 namespace {
@@ -29,6 +29,7 @@ public:
             Arguments::Need::required);
         arguments.option("--spp", "N", "Fail unless the parts have all of the first N samples",
                          [this](auto& text) { expected_samples_ = parse_integer(text, 1, INT32_MAX); });
+        arguments.flag("--denoise", "Denoise the picture; the parts must have been rendered with --denoise", denoises_);
         output_.declare(arguments);
         display_.declare(arguments);
         device_.declare_device(arguments);
@@ -48,15 +49,26 @@ public:
             throw Error("no part has the samples {} of the {} that --spp asks for", needed.text(), expected_samples_);
         }
 
+        if (denoises_) sum.check_features();
+
         RenderRecord record = sum.take();
         check_output_is_no_other_part(record);
+        check_output_is_no_input();
         if (!gaps.empty()) log::warning("no part has the samples " + gaps.text());
         record.display = display_.applied_to(record.display);
+        std::optional<ImageToneMapper> tone_mapper;
+        const auto on_device = [&]() -> ImageToneMapper& {
+            return tone_mapper ? *tone_mapper : tone_mapper.emplace(device_.open());
+        };
+        if (denoises_) {
+            ImageDenoiser denoiser(on_device().kernels());
+            denoise(record, denoiser);
+        }
+        const bool stays_part = !gaps.empty() && !denoises_ && image_format_of(file_) == ImageFormat::exr;
+        if (!stays_part) remove_margin(record);
         const ivec2 size = record.size();
         const uint32_t samples = record.samples();
-        std::optional<ImageToneMapper> tone_mapper;
-        write_picture(file_, record, gaps.empty() ? Purpose::result : Purpose::part,
-                      [&]() -> ImageToneMapper& { return tone_mapper.emplace(device_.open()); });
+        write_picture(file_, record, stays_part ? Purpose::part : Purpose::result, on_device);
         Json json{{"output", file_.string()}, {"size", {size.x, size.y}}, {"spp", samples}, {"gaps", Json::array()}};
         for (const SampleSet::Run& gap : gaps.runs()) json["gaps"].push_back({gap.first, gap.end - 1});
         output_.write(fmt::format("wrote {}: {}x{}, {}\n", file_.string(), size.x, size.y, samples_per_pixel(samples)),
@@ -78,9 +90,19 @@ private:
             file_.string(), snapshot.samples.text());
     }
 
+    /// No samples can be added to a denoised picture, so it must not take the place of a part.
+    void check_output_is_no_input() const {
+        std::error_code is_missing;
+        const auto is_output = [&](const auto& part) { return equivalent(part, file_, is_missing); };
+        if (denoises_ && std::ranges::any_of(parts_, is_output)) {
+            throw UsageError("-o: {} is one of the parts, and --denoise would replace its samples", file_.string());
+        }
+    }
+
     std::vector<std::filesystem::path> parts_;
     std::filesystem::path file_;
     uint32_t expected_samples_ = 0;
+    bool denoises_ = false;
     DisplayOptions display_;
     DeviceOptions device_;
     Output output_;

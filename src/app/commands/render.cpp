@@ -34,7 +34,7 @@ public:
         arguments.option(
             "--aov", "LAYER,...", list_names(names_of(Layer{})) + "; several layers go into one EXR file",
             [this](auto& text) { add_layers(text); }, Arguments::Need::repeatable);
-        arguments.flag("--denoise", "Denoise the picture", denoises_);
+        denoising_.declare(arguments, "Denoise the picture");
         output_.declare(arguments);
         scene_.declare_looks(
             arguments, fmt::format("Samples per pixel. Default: the scene's setting, or else {}", default_samples));
@@ -126,8 +126,8 @@ private:
                                : first_sample_           ? "--first-sample"
                                : device_.names_several() ? "several devices"
                                                          : nullptr;
-        if (denoises_ && splitter) {
-            throw UsageError("--denoise filters each sample as it is rendered, so it cannot be combined with {}",
+        if (const char* option = denoising_.needs_whole_picture(); option && splitter) {
+            throw UsageError("{} takes each sample as it is rendered, so it cannot be combined with {}", option,
                              splitter);
         }
         if (noise_level_ && (first_sample_ || device_.names_several())) {
@@ -148,7 +148,7 @@ private:
         View view = view_of(scene);
         view.region = region_;
         view.first_sample = first_sample_.value_or(0);
-        view.denoises = denoises_;
+        denoising_.apply_to(view);
         if (!layers_.empty()) {
             view.trace.layer = *layers_.begin();
             view.extra_layers = {std::next(layers_.begin()), layers_.end()};
@@ -166,6 +166,7 @@ private:
                       .time_limit = time_limit_,
                       .noise_level = noise_level_.value_or(0),
                       .purpose = first_sample_ ? Purpose::part : Purpose::result,
+                      .has_several_devices = device_.names_several(),
                       .checkpoint = checkpoint_,
                       .render = device_.render,
                       .pose = [this](Scene& posed, float seconds) { scene_.move_to(posed, seconds); },
@@ -190,6 +191,7 @@ private:
 
     SceneOptions scene_;
     DeviceOptions device_;
+    DenoiseOptions denoising_;
     Output output_;
     std::filesystem::path file_;
     std::optional<Region> region_;
@@ -199,7 +201,7 @@ private:
     CheckpointOptions checkpoint_;
     std::optional<uint32_t> first_sample_;
     std::optional<std::filesystem::path> recipe_file_;
-    bool is_sequence_ = false, denoises_ = false, is_dry_run_ = false;
+    bool is_sequence_ = false, is_dry_run_ = false;
 };
 
 }  // namespace

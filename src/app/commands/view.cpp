@@ -38,6 +38,9 @@ public:
                          });
         arguments.flag("--no-vsync", "Start with vsync off", no_vsync_);
         arguments.flag("--no-denoise", "Start with the denoiser off", no_denoise_);
+        arguments.option("--denoiser", "NAME",
+                         list_names(names_of(Denoiser{})) + ". Default: the network, unless it is too slow",
+                         [this](auto& text) { denoiser_ = parse_name<Denoiser>(text); });
         scene_.declare_looks(arguments, "Samples per pixel after which rendering pauses");
         device_.declare(arguments, {&viewer::present_axis(), 1}, [this](auto& text) { side_a_.add(text); });
     }
@@ -60,7 +63,8 @@ public:
                  .render = device_.render,
                  .sample_limit = scene_.samples(),
                  .vsync = !no_vsync_,
-                 .denoises = !no_denoise_});
+                 .denoises = !no_denoise_,
+                 .denoiser = denoiser_});
         } else {
             render_instead(load(scene_.path));
         }
@@ -95,6 +99,7 @@ private:
     DeviceOptions device_;
     viewer::SideChoices side_a_, side_b_;
     std::optional<Layer> layer_;
+    std::optional<Denoiser> denoiser_;
     bool no_vsync_ = false, no_denoise_ = false;
 };
 

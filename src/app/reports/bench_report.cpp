@@ -155,14 +155,17 @@ Baseline::Baseline(const std::filesystem::path& file) {
         if (!(then_.at("frame_ms").at("median").get<double>() > 0))
             throw Error("{}: its median frame takes no time", file.string());
         compare(then_, 0);
+        // The first release had only the filter, and did not name it.
+        if (then_.value("denoise", false)) then_.emplace("denoiser", name_of(Denoiser::filter));
     } catch (const Json::exception& error) {
         throw Error("{}: not a baseline, as `rayscope bench --json` writes one: {}", file.string(), error.what());
     }
 }
 
 std::vector<std::string> Baseline::differences(const Json& now) const {
-    std::vector<std::string> keys{"device/name", "device/driver", "scene",   "triangles",  "camera",  "moves",  "size",
-                                  "region",      "spp",           "bounces", "integrator", "denoise", "guiding"};
+    std::vector<std::string> keys{"device/name", "device/driver", "scene",    "triangles", "camera",
+                                  "moves",       "size",          "region",   "spp",       "bounces",
+                                  "integrator",  "denoise",       "denoiser", "upscale",   "guiding"};
     for (const Axis& axis : strategy_axes()) keys.push_back(fmt::format("strategy/{}", axis.name));
     // The run is compared as it would be read back from a file, so that a name which is not valid UTF-8 equals itself.
     const Json written = Json::parse(text_of(now));

@@ -57,6 +57,8 @@ Json json_of_job(const RenderJob& job, const JobResult& result) {
                  {"first_sample", job.view.first_sample},
                  {"bounces", job.view.trace.bounces},
                  {"denoise", job.view.denoises},
+                 {"denoiser", job.view.denoises ? Json(name_of(job.view.denoiser)) : Json()},
+                 {"upscale", job.view.upscales},
                  {"load_seconds", result.load_seconds},
                  {"build_seconds", result.build_seconds},
                  {"seconds", result.seconds},

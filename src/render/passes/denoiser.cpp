@@ -1,5 +1,5 @@
-// The passes of the denoiser, which docs/denoising.md describes. It takes one sample per pixel in each step, and keeps
-// its history when the view or the scene changes.
+// The passes of the denoising filter, which docs/denoising.md describes. It takes one sample per pixel in each step,
+// and keeps its history when the view or the scene changes.
 
 #include <utility>
 
@@ -28,7 +28,6 @@ constexpr PassBuffer filtered = image_of<vec4>("filtered");
 constexpr PassBuffer previous_features = image_of<gpu::PixelFeatures>("previous_features");
 constexpr PassBuffer previous_moments = image_of<vec4>("previous_moments");
 constexpr PassBuffer previous_ages = image_of<uint16_t>("previous_ages");
-constexpr PassBuffer previous_denoised = image_of<vec4>("previous_denoised");
 }  // namespace images
 
 struct DenoiserState {
@@ -70,29 +69,36 @@ Range range_over_image(const FrameState& frame, size_t stride = 1) {
 
 }  // namespace
 
-Pass start_denoiser_step() {
+void advance_denoiser(FrameState& frame) {
+    advance(frame.state<DenoiserState>(), frame);
+}
+
+const gpu::DenoiserStep& denoiser_step(FrameState& frame) {
+    return frame.state<DenoiserState>().step;
+}
+
+Pass start_filter_step() {
     const auto enqueue = [](PassContext& pass) {
         FrameState& frame = pass.frame;
-        advance(frame.state<DenoiserState>(), frame);
+        advance_denoiser(frame);
         frame.swap(images::features, images::previous_features);
         frame.swap(images::moments, images::previous_moments);
         frame.swap(images::ages, images::previous_ages);
-        frame.swap(buffers::denoised, images::previous_denoised);
+        frame.swap(buffers::denoised, buffers::previous_denoised);
     };
     return {.name = "history",
             .writes = {images::previous_features, images::previous_moments, images::previous_ages,
-                       images::previous_denoised},
+                       buffers::previous_denoised},
             .enqueue = enqueue};
 }
 
 Pass reproject() {
     const auto enqueue = [](PassContext& pass) {
         const DeviceScene& scene = *pass.frame.scene;
-        pass.launch(
-            reproject_kernel, pass.frame.wave.pixels,
-            {{"step", pass.frame.state<DenoiserState>().step},
-             {"previous_vertices", scene.has_moved ? scene.previous_vertices : scene.arrays.vertices.device},
-             {"previous_instances", scene.has_moved ? scene.previous_instances : scene.arrays.instances.device}});
+        pass.launch(reproject_kernel, pass.frame.wave.pixels,
+                    {{"step", denoiser_step(pass.frame)},
+                     {"previous_vertices", scene.last_vertices()},
+                     {"previous_instances", scene.last_instances()}});
     };
     return {.name = "reproject",
             .kernels = {reproject_kernel},
@@ -108,7 +114,7 @@ Pass filter() {
         FrameState& frame = pass.frame;
         for (const int stride : {1, 2, 4, 8, 16}) {
             pass.launch(smooth_light_kernel, range_over_image(frame, stride),
-                        {{"projection", frame.state<DenoiserState>().step.current}, {"stride", stride}});
+                        {{"projection", denoiser_step(frame).current}, {"stride", stride}});
             frame.swap(images::illumination, images::filtered);
         }
     };
@@ -121,13 +127,12 @@ Pass filter() {
 
 Pass anti_alias() {
     const auto enqueue = [](PassContext& pass) {
-        pass.launch(anti_alias_kernel, range_over_image(pass.frame),
-                    {{"step", pass.frame.state<DenoiserState>().step}});
+        pass.launch(anti_alias_kernel, range_over_image(pass.frame), {{"step", denoiser_step(pass.frame)}});
     };
     return {
         .name = "anti-alias",
         .kernels = {anti_alias_kernel},
-        .reads = {images::features, images::motions, images::colors, images::illumination, images::previous_denoised},
+        .reads = {images::features, images::motions, images::colors, images::illumination, buffers::previous_denoised},
         .writes = {buffers::denoised},
         .enqueue = enqueue};
 }

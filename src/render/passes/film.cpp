@@ -18,7 +18,7 @@ struct ReportedTotals {
 };
 
 gpu::FilmLayer describe_layer(const FrameState& frame, Layer layer) {
-    const bool is_denoised = frame.view.denoises && layer == Layer::picture;
+    const bool is_denoised = frame.view.is_denoised_by_renderer() && layer == Layer::picture;
     return {.bounds = pack_rect(frame.film.bounds),
             .plane = gpu::layer_plane(frame.view.layer_mask(), static_cast<uint32_t>(layer)),
             .samples = frame.film.samples,
@@ -33,7 +33,33 @@ void read_region(FrameState& frame, const PassBuffer& buffer, uint32_t plane, st
     frame.queue.read("read back", frame.buffer(buffer), part, pixels.data());
 }
 
+std::vector<gpu::FilmFeatures> read_features(FrameState& frame) {
+    std::vector<gpu::FilmFeatures> features(frame.view.rendered_region().pixel_count());
+    read_region(frame, buffers::film_features, 0, features);
+    const auto samples = static_cast<float>(frame.film.samples);
+    for (auto& [color_root, emission_gloss, normal_depth] : features) {
+        for (vec4* sum : {&color_root, &emission_gloss, &normal_depth}) *sum /= samples;
+    }
+    return features;
+}
+
 }  // namespace
+
+LayerImage LayerImage::cropped(const Region& part) const {
+    const auto crop = [&]<class Pixel>(const std::vector<Pixel>& pixels) {
+        std::vector<Pixel> kept;
+        for (int y = part.origin.y; !pixels.empty() && y < part.origin.y + part.size.y; ++y) {
+            const auto row = pixels.begin() + ptrdiff_t{y} * mean.width + part.origin.x;
+            kept.insert(kept.end(), row, row + part.size.x);
+        }
+        return kept;
+    };
+    LayerImage result{{}, crop(dropped), crop(reflectances), light, crop(noise), crop(features)};
+    result.mean.width = part.size.x;
+    result.mean.height = part.size.y;
+    result.mean.pixels = crop(mean.pixels);
+    return result;
+}
 
 Pass for_each_step(const FramePlan& plan, Passes body) {
     const auto enqueue = [guides = plan.guides](PassContext& pass) {
@@ -42,7 +68,7 @@ Pass for_each_step(const FramePlan& plan, Passes body) {
         frame.wants_guide = frame.is_guided = false;
         for (uint32_t done = 0; done < samples; done += frame.step_samples) {
             const uint32_t before_training = guides ? samples_until_training(frame.view, frame.next_sample()) : samples;
-            frame.step_samples = frame.view.denoises ? 1 : std::min(before_training, samples - done);
+            frame.step_samples = frame.view.is_denoised_by_renderer() ? 1 : std::min(before_training, samples - done);
             pass.enqueue_body();
             frame.film.samples += frame.step_samples;
         }
@@ -107,14 +133,14 @@ Pass report_totals() {
 }
 
 std::vector<PassBuffer> film_buffers(const FramePlan& plan) {
-    if (plan.view.denoises) return {buffers::sums, buffers::dropped, buffers::denoised};
+    if (plan.view.is_denoised_by_renderer()) return {buffers::sums, buffers::dropped, buffers::denoised};
     return {buffers::sums, buffers::dropped};
 }
 
 // Without the denoiser the kernels never read `denoised`, so any buffer will do.
 FilmArguments::FilmArguments(FrameState& frame)
     : layer(describe_layer(frame, frame.view.trace.layer)),
-      denoised_(frame.buffer(frame.view.denoises ? buffers::denoised : buffers::sums)) {}
+      denoised_(frame.buffer(frame.view.is_denoised_by_renderer() ? buffers::denoised : buffers::sums)) {}
 
 std::vector<KernelArgument> FilmArguments::with(std::initializer_list<KernelArgument> others) const {
     std::vector<KernelArgument> all{{"film_layer", layer}, {"denoised", denoised_}};
@@ -137,7 +163,11 @@ LayerImage read_film(FrameState& frame, Layer layer) {
     read_region(frame, buffers::reflectances, film.plane, image.reflectances);
     read_region(frame, buffers::sums, film.plane, pixels);
     read_region(frame, buffers::dropped, film.plane, image.dropped);
-    if (!denoised.empty()) read_region(frame, buffers::denoised, 0, denoised);
+    if (!denoised.empty()) {
+        read_region(frame, buffers::denoised, 0, denoised);
+    } else if (frame.view.uses(Denoiser::network) && layer == Layer::picture) {
+        image.features = read_features(frame);
+    }
     frame.queue.finish();
     if (frame.view.noise_level > 0 && layer == Layer::picture) image.noise = read_noise(frame);
     for (size_t i = 0; i < pixels.size(); ++i) pixels[i] = gpu::pixel_mean(pixels[i], film.samples, image.dropped[i]);
@@ -156,6 +186,7 @@ void load_film(FrameState& frame, const LayerImage& image) {
     };
     write(buffers::sums, image.mean.pixels);
     write(buffers::dropped, flags);
+    if (!image.features.empty()) write(buffers::film_features, image.features);
     // With this grey, the typical luminance is shown as 0.25, as it was for the parts that have no reflectances.
     const float grey = frame.view.trace.layer == Layer::picture ? 0.25f / TYPICAL_WHITE : 1;
     write(buffers::reflectances, image.reflectances.empty() ? std::vector(flags.size(), grey) : image.reflectances);

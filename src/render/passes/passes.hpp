@@ -55,6 +55,20 @@ inline constexpr PassBuffer guide_slots{"guide_slots", "the guide", Per::frame, 
 inline constexpr PassBuffer guide_cells{"guide_cells", "the guide", Per::frame, GUIDE_CELLS * sizeof(gpu::GuideCell)};
 
 inline constexpr PassBuffer denoised{"denoised", "the denoiser's images", Per::pixel, sizeof(vec4)};
+inline constexpr PassBuffer previous_denoised{"previous_denoised", denoised.description, Per::pixel, sizeof(vec4)};
+
+/// The sums of the features that the denoising network takes, and in a live view the motion of each pixel.
+inline constexpr PassBuffer film_features{"film_features", "the image", Per::film_pixel, sizeof(gpu::FilmFeatures)};
+inline constexpr PassBuffer flows{"flows", "the image", Per::film_pixel, sizeof(vec4)};
+
+/// The same sums for each quarter of a pixel, and the number of their samples, in a view that upscales.
+inline constexpr PassBuffer fine_features{"fine_features", "the image", Per::film_pixel, 4 * sizeof(gpu::FilmFeatures)};
+inline constexpr PassBuffer fine_counts{"fine_counts", "the image", Per::film_pixel, 4 * sizeof(uint32_t)};
+
+/// What the network kept of the previous film, and its picture before anti-aliasing.
+inline constexpr PassBuffer previous_history{"previous_history", denoised.description, Per::padded_pixel,
+                                             sizeof(gpu::ModulatedLight)};
+inline constexpr PassBuffer filtered_picture{"filtered_picture", denoised.description, Per::padded_pixel, sizeof(vec4)};
 
 }  // namespace buffers
 
@@ -116,8 +130,8 @@ NoiseCheck choose_tiles(FrameState& frame);
 
 // film.cpp
 
-/// The outer loop. A step adds all of the frame's samples, unless the guide is trained between them. The denoiser
-/// takes one sample per pixel at a time, so a denoised view has one step for each sample.
+/// The outer loop. A step adds all of the frame's samples, unless the guide is trained between them. A view
+/// that the renderer denoises has one step for each sample.
 Pass for_each_step(const FramePlan& plan, Passes body);
 
 /// The inner loop. Its body runs once for each wave of the step's samples.
@@ -155,10 +169,37 @@ void load_film(FrameState& frame, const LayerImage& image);
 
 // denoiser.cpp
 
-Pass start_denoiser_step();
+/// Makes the current camera the previous one, for the filter's next step or the network's next film.
+void advance_denoiser(FrameState& frame);
+const gpu::DenoiserStep& denoiser_step(FrameState& frame);
+
+Pass start_filter_step();
 Pass reproject();
 Pass filter();
 Pass anti_alias();
+
+// network.cpp
+
+/// For each pixel of the padded image. This is the largest of the network's buffers.
+inline constexpr size_t network_activation_bytes = 292;
+
+/// If the film is empty, what the network made of the last one becomes its history.
+Pass start_network_film();
+Pass accumulate_features();
+
+/// Fills `denoised` and runs `then`, unless that was done for the film as it is.
+Pass denoise_film(Pass then = {});
+
+gpu::NetworkFrame describe_network_frame(FrameState& frame);
+
+// upscale.cpp
+
+/// Does nothing unless the view upscales.
+Pass upscale();
+
+/// In a view that upscales, these two show their work the upscaled picture as a plain film of the full size.
+void use_shown_film(FrameState& frame, const std::function<void()>& use);
+Pass on_shown_film(Passes body);
 
 // display.cpp
 

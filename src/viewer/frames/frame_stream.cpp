@@ -6,6 +6,13 @@ namespace {
 /// The denoised picture fades into the plain one as samples accumulate, and is gone at this many samples per pixel.
 constexpr float converged_samples = 2048;
 
+/// The network gives way to the filter once it has taken longer than this in several frames in a row.
+constexpr double max_network_ms = 8;
+constexpr int max_slow_network_frames = 10;
+
+/// A picture that has to shrink less than this is sharper without upscaling, which traces at most half its height.
+constexpr float max_upscaled_scale = 0.7f;
+
 }  // namespace
 
 FrameStream::FrameStream(std::shared_ptr<Renderer> renderer, uint64_t scene_version,
@@ -13,7 +20,8 @@ FrameStream::FrameStream(std::shared_ptr<Renderer> renderer, uint64_t scene_vers
     : queue_(std::move(renderer), std::move(presentation), present),
       builds_(*queue_.renderer()),
       resolution_(queue_.renderer()->device().is_cpu ? 0.25f : 1),
-      scene_version_(scene_version) {}
+      scene_version_(scene_version),
+      slow_network_frames_(queue_.renderer()->device().is_cpu ? max_slow_network_frames : 0) {}
 
 void FrameStream::submit(const State& state, ivec2 window_size) {
     must_submit_again_ = is_building_kernels_ = false;
@@ -37,13 +45,15 @@ void FrameStream::submit(const State& state, ivec2 window_size) {
     shrink_in_motion(config, state.frame_target_ms);
     queue_.configure(config);
     if (std::exchange(wants_restart_, false)) queue_.restart();
-    must_submit_again_ = !fill_queue(state) || is_building_kernels_ || config.view.size != full_size;
+    must_submit_again_ = !fill_queue(state) || is_building_kernels_ || config.view.traced_size() != full_size;
 }
 
 View FrameStream::view_for(const State& state, ivec2 window_size) const {
     const ivec2 size = glm::max(ivec2(glm::round(vec2(window_size) * state.render_scale)), 1);
     const bool denoises = state.denoises && !state.region && state.trace.layer == Layer::picture;
     View view{.camera = state.camera, .size = size, .trace = state.trace, .denoises = denoises, .is_live = true};
+    const bool is_network_slow = slow_network_frames_ >= max_slow_network_frames;
+    view.denoiser = state.denoiser.value_or(is_network_slow ? Denoiser::filter : Denoiser::network);
     if (state.region && queue_.has_whole_image_of(view)) view.region = state.region->pixels_in(size);
     return view;
 }
@@ -66,6 +76,7 @@ void FrameStream::keep_built_kernels(FrameConfig& config) const {
     config.side = built.side;
     config.view.trace = built.view.trace;
     config.view.denoises = built.view.denoises;
+    config.view.denoiser = built.view.denoiser;
     if (config.view.denoises) config.view.region.reset();
 }
 
@@ -82,7 +93,9 @@ void FrameStream::shrink_in_motion(FrameConfig& config, double target_ms) {
     // The first frame counts as motion too, so that a slow device shows something soon.
     if (view.camera != previous.camera || previous.size == ivec2(0)) resolution_.note_motion();
     if (resolution_.is_in_motion() && target_ms != 0 && !view.region) {
-        view.size = resolution_.size_for(view.size, config.samples, target_ms);
+        const ivec2 affordable = resolution_.size_for(view.size, config.samples, target_ms);
+        view.upscales = view.uses(Denoiser::network) && affordable.y <= max_upscaled_scale * view.size.y;
+        view.size = view.upscales ? glm::min(2 * affordable, view.size) : affordable;
     }
 }
 
@@ -125,9 +138,20 @@ bool FrameStream::collect(std::optional<double> draw_ms) {
     return has_new_picture;
 }
 
+void FrameStream::judge_network(const FrameReport& report) {
+    double ms = 0;
+    for (const StageTime& stage : report.times.stages) {
+        if (stage.name.starts_with("network")) ms += stage.ms.value_or(0);
+    }
+    if (ms == 0 || slow_network_frames_ >= max_slow_network_frames) return;
+    slow_network_frames_ = ms > max_network_ms ? slow_network_frames_ + 1 : 0;
+}
+
 void FrameStream::record_timing(FinishedFrame frame, std::optional<double> draw_ms) {
     FrameReport& report = frame.report;
-    resolution_.record_frame(frame.config.view.rendered_region().size, frame.config.samples,
+    judge_network(report);
+    const View& view = frame.config.view;
+    resolution_.record_frame(view.region ? view.region->size : view.traced_size(), frame.config.samples,
                              report.times.device_ms.value_or(frame.frame_ms));
     FrameTiming timing{std::move(report.times.stages), report.times.device_ms, frame.frame_ms,
                        static_cast<double>(report.rays)};

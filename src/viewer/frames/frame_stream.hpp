@@ -88,6 +88,7 @@ private:
     void keep_built_kernels(FrameConfig& config) const;
     void shrink_in_motion(FrameConfig& config, double target_ms);
     bool fill_queue(const State& state);
+    void judge_network(const FrameReport& report);
     void record_timing(FinishedFrame frame, std::optional<double> draw_ms);
 
     FrameQueue queue_;  ///< first, because the threads of the next two members use its renderer
@@ -98,6 +99,7 @@ private:
 
     uint64_t scene_version_;
     uint32_t picture_samples_ = 0;
+    int slow_network_frames_;  ///< in a row
     std::optional<PickRequest> pick_request_;
     std::vector<PickResult> pick_results_;
     bool wants_restart_ = false;

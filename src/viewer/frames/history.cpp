@@ -17,7 +17,7 @@ std::optional<double> median_of_any(const std::vector<double>& values) {
 }  // namespace
 
 bool use_same_kernels(const FrameConfig& a, const FrameConfig& b) {
-    return a.side.method == b.side.method && a.view.trace == b.view.trace && a.view.denoises == b.view.denoises;
+    return a.side.method == b.side.method && a.view.has_same_kernels(b.view);
 }
 
 void History::add(const FrameConfig& config, FrameTiming frame) {

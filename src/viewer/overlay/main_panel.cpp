@@ -188,6 +188,12 @@ void show_sampling(ivec2 picture_size, State& state) {
                        state.frame_target_ms > 0 ? "%.0f ms" : "none", linear);
     tooltip("While anything moves, the picture shrinks until a frame takes no longer.");
     ImGui::Checkbox(labelled("Denoise").c_str(), &state.denoises);
+    constexpr std::string_view denoisers[] = {"automatic", "network", "filter"};
+    if (size_t index = state.denoiser ? static_cast<size_t>(*state.denoiser) + 1 : 0;
+        choose(labelled("Denoiser"), denoisers, index)) {
+        state.denoiser = index == 0 ? std::nullopt : std::optional(static_cast<Denoiser>(index - 1));
+    }
+    tooltip("The network gives the cleaner picture. The automatic choice takes the filter if the network is too slow.");
     ImGui::Checkbox(labelled("Guiding").c_str(), &state.trace.guiding);
     tooltip("Paths learn where the light comes from. A model in the open needs none of that, and is not guided.");
     ImGui::SliderInt(labelled("Bounces").c_str(), &state.trace.bounces, 0, max_bounces, "%d", logarithmic);

@@ -1,0 +1,43 @@
+#pragma once
+
+// The network's images. They have the padded size, except for the film, `flows` and the denoised pictures.
+
+#include "math/vendor.h"
+#include "shared/network.h"
+
+INLINE int2 padded(uint width, uint height) {
+    return ((int2)(width, height) + NETWORK_BLOCK - 1) / NETWORK_BLOCK * NETWORK_BLOCK;
+}
+
+INLINE int2 own_pixel(void) {
+    return (int2)(get_global_id(0), get_global_id(1));
+}
+
+INLINE int index_of(int2 size, int2 pixel) {
+    return pixel.y * size.x + pixel.x;
+}
+
+INLINE int clamped_index(int2 size, int2 pixel) {
+    return index_of(size, clamp(pixel, (int2)(0), size - 1));
+}
+
+INLINE int mirrored(int x, int size) {
+    if (x < size) return x;
+    x %= 2 * size;
+    return min(x, 2 * size - 1 - x);
+}
+
+/// The index in the film of the pixel that a pixel of the padded image shows.
+INLINE int film_index(NetworkFrame frame, int2 pixel) {
+    return mirrored(pixel.y, frame.height) * frame.width + mirrored(pixel.x, frame.width);
+}
+
+INLINE void add_weighted(ModulatedLight* sum, float weight, ModulatedLight term) {
+    sum->light_age += weight * term.light_age;
+    sum->modulation_depth += weight * term.modulation_depth;
+}
+
+/// The group of 8 channels at which a pixel's own start, in an image of the first level that has this many groups.
+INLINE int first_group(int2 size, int2 pixel, int groups) {
+    return index_of(size / 2, pixel / 2) * groups + (pixel.y % 2 * 2 + pixel.x % 2) * (PIXEL_CHANNELS / 8);
+}

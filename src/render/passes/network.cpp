@@ -1,0 +1,258 @@
+// The passes of the denoising network, which docs/denoising.md describes. It denoises the film as a whole, however many
+// samples that has. In a live view it also has a history, which is what it made of the previous film.
+
+#include "render/network_weights.hpp"
+#include "render/passes/passes.hpp"
+
+namespace rayscope {
+namespace {
+
+constexpr KernelName features_kernel{"features", "accumulate_features"};
+constexpr KernelName measure_light_kernel{"network", "measure_light"};
+constexpr KernelName encode_kernel{"network", "encode_inputs"};
+constexpr KernelName add_to_history_kernel{"network", "add_to_history"};
+constexpr KernelName downsample_kernel{"network", "downsample"};
+constexpr KernelName filter_level_kernel{"network", "filter_level"};
+constexpr KernelName filter_picture_kernel{"network", "filter_picture"};
+constexpr KernelName blend_kernel{"network", "blend_picture"};
+constexpr KernelName embed_kernel{"convolution", "embed_inputs"};
+constexpr KernelName convolve_kernel{"convolution", "convolve_3x3"};
+constexpr KernelName predict_kernel{"convolution", "predict_outputs"};
+
+constexpr PassBuffer padded_image(std::string_view name, size_t bytes) {
+    return {name, buffers::denoised.description, Per::padded_pixel, bytes};
+}
+
+namespace network {
+constexpr PassBuffer block_roots{"block_roots", buffers::denoised.description, Per::tile, sizeof(float)};
+constexpr PassBuffer history = padded_image("history", sizeof(gpu::ModulatedLight));
+constexpr PassBuffer warped_pictures = padded_image("warped_pictures", sizeof(vec4));
+
+/// All the levels together have less than a third of the picture's pixels.
+constexpr PassBuffer pyramid = padded_image("pyramid", sizeof(gpu::ModulatedLight) / 3 + 1);
+constexpr PassBuffer filtered_pyramid = padded_image("filtered_pyramid", pyramid.element_bytes);
+
+/// This holds the inputs, and the output of every layer.
+constexpr PassBuffer activations = padded_image("activations", network_activation_bytes);
+}  // namespace network
+
+struct NetworkState {
+    NetworkWeights weights;
+    uint64_t films = 0;
+    bool has_history = false;
+    uint32_t denoised_samples = 0;  ///< that the film had when it was last denoised
+
+    std::array<gpu::PyramidLevel, NETWORK_LEVELS> levels{};
+    uint32_t pixel_outputs = 0;  ///< the offset in `activations` of the first level's outputs
+};
+
+Range range_over(glm::uvec2 size) {
+    return {{size.x, size.y, 1}, {16, 4, 1}};
+}
+
+Pass encode_inputs() {
+    const auto enqueue = [](PassContext& pass) {
+        const gpu::NetworkFrame frame = describe_network_frame(pass.frame);
+        const glm::uvec2 size = padded_size(pass.frame.view.size);
+        pass.launch(measure_light_kernel, {{size.x, size.y / NETWORK_BLOCK, 1}, {NETWORK_BLOCK, 1, 1}},
+                    {{"frame", frame}});
+        pass.launch(encode_kernel, range_over(size), {{"frame", frame}});
+    };
+    return {.name = "network inputs",
+            .kernels = {measure_light_kernel, encode_kernel},
+            .reads = {buffers::sums, buffers::dropped, buffers::film_features, buffers::flows,
+                      buffers::previous_history, buffers::previous_denoised},
+            .writes = {network::block_roots, network::history, network::warped_pictures, network::activations},
+            .enqueue = enqueue};
+}
+
+/// Launches the layers in their order, and gives each one's output the next place in `activations`.
+class LayerLauncher {
+public:
+    LayerLauncher(PassContext& pass, const NetworkWeights& weights)
+        : pass_(pass), weights_(weights), end_(pixels_of(0) * 4 * PIXEL_CHANNELS / 8) {}
+
+    glm::uvec2 size_of(int level) const { return padded_size(pass_.frame.view.size) >> (level + 1); }
+    uint32_t pixels_of(int level) const { return size_of(level).x * size_of(level).y; }
+
+    /// Returns the offset of the output.
+    uint32_t launch(KernelName kernel, int level, uint32_t input, uint32_t source = gpu::INPUT_PLAIN,
+                    uint32_t coarser = 0) {
+        const NetworkLayer& layer = weights_.layers.at(next_layer_++);
+        const glm::uvec2 size = size_of(level);
+        const gpu::Convolution convolution{size.x,
+                                           size.y,
+                                           source,
+                                           input,
+                                           coarser,
+                                           end_,
+                                           layer.first_weight,
+                                           layer.first_bias,
+                                           kernel != predict_kernel};
+        end_ += pixels_of(level) * (layer.outputs / 8);
+        pass_.launch(kernel, range_of(size, layer.outputs),
+                     {{"layer", convolution}, {"weights", weights_.weights}, {"biases", weights_.biases}});
+        return convolution.output;
+    }
+
+private:
+    Range range_of(glm::uvec2 size, uint32_t outputs) const {
+        const Device& device = pass_.frame.context.device();
+        if (device.has_tensor_cores) {
+            const glm::uvec2 tiles(divide_up<uint32_t>(size.x, CONVOLUTION_WIDTH),
+                                   divide_up<uint32_t>(size.y, CONVOLUTION_HEIGHT));
+            return {{size_t{tiles.x} * CONVOLUTION_GROUP, tiles.y, outputs / NETWORK_CHANNELS},
+                    {CONVOLUTION_GROUP, 1, 1}};
+        }
+        return {{divide_up<size_t>(size.x, CONVOLUTION_RUN), size.y, outputs / (device.is_cpu ? NETWORK_CHANNELS : 16)},
+                {8, 4, 1}};
+    }
+
+    PassContext& pass_;
+    const NetworkWeights& weights_;
+    size_t next_layer_ = 0;
+    uint32_t end_;
+};
+
+/// A U-Net, with an output at each level.
+void enqueue_layers(PassContext& pass) {
+    auto& state = pass.frame.state<NetworkState>();
+    if (state.weights.layers.empty()) state.weights = upload_network_weights(pass.frame.context);
+    LayerLauncher layers(pass, state.weights);
+    std::array<uint32_t, NETWORK_LEVELS> results{};
+    uint32_t last = layers.launch(embed_kernel, 0, 0);
+    for (int level = 0; level < NETWORK_LEVELS; ++level) {
+        for (int i = 0; i < encoder_convolutions[level]; ++i) {
+            last =
+                layers.launch(convolve_kernel, level, last, level > 0 && i == 0 ? gpu::INPUT_POOLED : gpu::INPUT_PLAIN);
+        }
+        results[level] = last;
+    }
+    for (int level = NETWORK_LEVELS - 2; level >= 0; --level) {
+        last = layers.launch(convolve_kernel, level, results[level], gpu::INPUT_PLUS_COARSER, last);
+        for (int i = 1; i < decoder_convolutions; ++i) last = layers.launch(convolve_kernel, level, last);
+        results[level] = last;
+    }
+    uint32_t first_pixel = 0;
+    for (int level = 0; level < NETWORK_LEVELS; ++level) {
+        const glm::uvec2 size = layers.size_of(level);
+        const uint32_t outputs = layers.launch(predict_kernel, level, results[level]);
+        state.levels[level] = {size.x, size.y, first_pixel, level + 1 < NETWORK_LEVELS, outputs, NETWORK_CHANNELS / 8};
+        first_pixel += layers.pixels_of(level);
+    }
+    // The first level has outputs for the picture's pixels before its own.
+    gpu::PyramidLevel& first = state.levels[0];
+    state.pixel_outputs = first.outputs;
+    first.outputs += 4 * PIXEL_CHANNELS / 8;
+    first.output_groups *= 2;
+}
+
+Pass run_layers() {
+    return {.name = "network layers",
+            .kernels = {embed_kernel, convolve_kernel, predict_kernel},
+            .reads = {network::activations},
+            .writes = {network::activations},
+            .enqueue = enqueue_layers};
+}
+
+Pass apply_outputs() {
+    const auto enqueue = [](PassContext& pass) {
+        const auto& state = pass.frame.state<NetworkState>();
+        const gpu::NetworkFrame frame = describe_network_frame(pass.frame);
+        const std::initializer_list<KernelArgument> arguments{{"frame", frame}, {"outputs", state.pixel_outputs}};
+        const glm::uvec2 size = padded_size(pass.frame.view.size);
+        pass.launch(add_to_history_kernel, range_over(size / 2u), arguments);
+        for (const gpu::PyramidLevel& level : std::span(state.levels).first(NETWORK_LEVELS - 1)) {
+            pass.launch(downsample_kernel, range_over({level.width / 2, level.height / 2}), {{"level", level}});
+        }
+        for (auto level = state.levels.rbegin(); level != state.levels.rend(); ++level) {
+            pass.launch(filter_level_kernel, range_over({level->width, level->height}), {{"level", *level}});
+        }
+        pass.launch(filter_picture_kernel, range_over(size), arguments);
+        pass.launch(blend_kernel, range_over(size), arguments);
+    };
+    return {
+        .name = "network filter",
+        .kernels = {add_to_history_kernel, downsample_kernel, filter_level_kernel, filter_picture_kernel, blend_kernel},
+        .reads = {buffers::sums, buffers::dropped, buffers::film_features, network::activations,
+                  network::warped_pictures},
+        .writes = {network::history, network::pyramid, network::filtered_pyramid, buffers::filtered_picture,
+                   buffers::denoised},
+        .enqueue = enqueue};
+}
+
+}  // namespace
+
+gpu::NetworkFrame describe_network_frame(FrameState& frame) {
+    const gpu::Projection& previous = denoiser_step(frame).previous;
+    const glm::uvec2 size = frame.view.size;
+    return {.width = size.x,
+            .height = size.y,
+            .previous_width = frame.state<NetworkState>().has_history ? previous.width : 0,
+            .previous_height = previous.height,
+            .film_samples = frame.film.samples,
+            .samples = static_cast<float>(frame.film.loaded_samples.value_or(frame.film.samples))};
+}
+
+Pass start_network_film() {
+    const auto enqueue = [](PassContext& pass) {
+        FrameState& frame = pass.frame;
+        if (frame.film.samples > 0) return;
+        advance_denoiser(frame);
+        frame.film.number = ++frame.state<NetworkState>().films;
+        auto& state = frame.state<NetworkState>();
+        state.has_history = std::exchange(state.denoised_samples, 0) > 0 && frame.view.is_live;
+        if (!state.has_history) return;
+        frame.swap(network::history, buffers::previous_history);
+        frame.swap(buffers::denoised, buffers::previous_denoised);
+    };
+    return {.name = "history", .writes = {buffers::previous_history, buffers::previous_denoised}, .enqueue = enqueue};
+}
+
+Pass accumulate_features() {
+    const auto enqueue = [](PassContext& pass) {
+        FrameState& frame = pass.frame;
+        const uint32_t starts_film = frame.wave.wave.first_sample == frame.film.first_sample;
+        const uint32_t tracks_motion = frame.view.is_live;
+        Range range = frame.wave.pixels;
+        range.items[2] = 1;
+        const uint32_t upscales = frame.view.upscales;
+        // Any buffer will do for one that the kernel never touches.
+        const auto buffer_if = [&](bool is_used, const PassBuffer& which) {
+            return frame.buffer(is_used ? which : buffers::sums);
+        };
+        pass.launch(features_kernel, range,
+                    {{"flows", buffer_if(tracks_motion, buffers::flows)},
+                     {"fine_features", buffer_if(upscales, buffers::fine_features)},
+                     {"fine_counts", buffer_if(upscales, buffers::fine_counts)},
+                     {"upscales", upscales},
+                     {"step", denoiser_step(frame)},
+                     {"film_bounds", pack_rect(frame.film.bounds)},
+                     {"starts_film", starts_film},
+                     {"tracks_motion", tracks_motion},
+                     {"previous_vertices", frame.scene->last_vertices()},
+                     {"previous_instances", frame.scene->last_instances()}});
+    };
+    return {.name = "features",
+            .kernels = {features_kernel},
+            .reads = {buffers::camera_media, buffers::gbuffer, buffers::samples},
+            .writes = {buffers::film_features, buffers::flows, buffers::fine_features, buffers::fine_counts},
+            .enqueue = enqueue};
+}
+
+Pass denoise_film(Pass then) {
+    const auto enqueue = [](PassContext& pass) {
+        FrameState& frame = pass.frame;
+        uint32_t& denoised_samples = frame.state<NetworkState>().denoised_samples;
+        if (frame.film.samples == 0 || frame.film.samples == denoised_samples || frame.request.undenoised_share == 1) {
+            return;
+        }
+        denoised_samples = frame.film.samples;
+        pass.enqueue_body();
+    };
+    return {.name = "network",
+            .enqueue = enqueue,
+            .body = {encode_inputs(), run_layers(), apply_outputs(), std::move(then)}};
+}
+
+}  // namespace rayscope
