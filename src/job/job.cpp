@@ -161,16 +161,10 @@ void JobRun::resume() {
     pose_for(saved);
     const bool moves_camera = take_recorded_camera(saved);
     resumed_recipe_ = recipe_of(saved);
+    check_denoising();
     checkpoint_.check_recipe(resumed_recipe_, Checkpoint::Stage::loaded);
     const uint32_t samples = checkpoint_.saved()->samples();
     const std::string name = job_.checkpoint.file->string();
-    const bool needs_features = job_.view.denoises && !job_.view.is_denoised_by_renderer();
-    if (needs_features && !has_features(*checkpoint_.saved())) {
-        throw Error("{}: it was not rendered with --denoise, so it lacks what the denoiser needs", name);
-    }
-    if (!needs_features && has_features(*checkpoint_.saved())) {
-        log::warning(name + ": it was rendered with --denoise; with more samples from this run it cannot be denoised");
-    }
     resumed_ = checkpoint_.resume(wanted_);
     resumed_frame_ = saved.frame;
     if (!checkpoint_.saved()->finished_frames) find_released_frames();
@@ -181,7 +175,7 @@ void JobRun::resume() {
         return output.frame != last && checkpoint_.has_finished(*output.frame, output.path);
     });
     // A frame that was denoised with a history can take no further samples.
-    const bool starts_again = job_.view.is_live && samples < wanted_.size();
+    const bool starts_again = job_.view.is_live && !checkpoint_.has_finished(*saved.frame, saved.path);
     if (starts_again || std::ranges::count(outputs_, saved.frame, &OutputFile::frame) == 0) {
         resumed_.clear();
         log::note(fmt::format("resuming from {}, with {} of {} frames finished", name, finished, job_.frames.size()));
@@ -195,6 +189,21 @@ void JobRun::resume() {
     }
     for (const auto& [layer, snapshot] : resumed_) result_.resumed_samples += snapshot.samples.size();
     continue_provenance(moves_camera);
+}
+
+/// The checkpoint must have been begun with the same way of denoising, because each way stores something else.
+void JobRun::check_denoising() const {
+    const RenderRecord& saved = *checkpoint_.saved();
+    const bool was_live = saved.recipe.contains("denoise"), was_denoised = was_live || has_features(saved);
+    const std::string name = job_.checkpoint.file->string();
+    if (was_denoised != job_.view.denoises) {
+        throw Error("{}: it was begun {} --denoise; go back to that, or name another checkpoint", name,
+                    was_denoised ? "with" : "without");
+    }
+    if (was_live != job_.view.is_live && !job_.frames.empty()) {
+        throw Error("{}: its frames were denoised {}; go back to that, or name another checkpoint", name,
+                    was_live ? "with a history, on one device" : "one by one, as on several devices");
+    }
 }
 
 /// The release framed a scene differently, so its checkpoint keeps the camera that it records. The command's own camera
@@ -304,6 +313,7 @@ JobRun::Picture JobRun::render_picture(const OutputFile& output) {
         record.layers = std::move(resumed_);
         record.provenance = resumed_provenance_;
     }
+    if (job_.view.is_live && !record.layers.empty()) return {std::move(record), true};
     const std::set<Layer> layers = job_.view.layers();
     SampleSet wanted = wanted_;
     // Even after a request to stop, every layer gets some samples, so that the file is whole.
@@ -352,16 +362,19 @@ JobResult JobRun::render(JobControl control) {
         const RenderRecord& record = picture.record;
         // The checkpoint is further on, so it could not keep the samples of this unfinished frame.
         if (is_before_checkpoint(output) && !picture.is_finished) break;
-        const bool is_last = &output == &outputs_.back();
-        if (is_last) save(output, record);
+        const bool is_last = &output == &outputs_.back(), is_live = job_.view.is_live;
+        if (is_last && !is_live) save(output, record);
+        const bool is_finished = picture.is_finished;
         // Only a checkpoint can need the record again.
         write(output, job_.checkpoint.file ? Picture(picture) : std::move(picture));
-        if (is_last) break;
-        // The frame at which a run stops is kept in the checkpoint itself, whether it is finished or not.
-        const bool stops = wants_stop();
-        if (!stops || is_before_checkpoint(output)) checkpoint_.note_finished(*output.frame, output.path);
+        // The frame at which a run stops is kept in the checkpoint itself, whether it is finished or not. But one that
+        // was denoised with a history is of use only if it is finished.
+        const bool stops = is_last || wants_stop();
+        if (is_live ? is_finished : !stops || is_before_checkpoint(output)) {
+            checkpoint_.note_finished(*output.frame, output.path);
+        }
         if (!stops) continue;
-        save(output, record);
+        if (!is_last || is_live) save(output, record);
         break;
     }
     result_.devices = devices_->work();

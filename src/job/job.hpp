@@ -106,6 +106,7 @@ private:
     void pose_for(const OutputFile& output);
     Recipe recipe_of(const OutputFile& output) const;
     void resume();
+    void check_denoising() const;
     bool take_recorded_camera(const OutputFile& saved);
     void continue_provenance(bool moves_camera);
     void find_released_frames();

@@ -30,6 +30,7 @@ TEST_F(Denoised, MergedPartsEqualTheWhole) {
     expect_refusal("merge ab.exr bare.exr --denoise -o x.png", 1, "bare.exr: it was not rendered with --denoise");
     expect_refusal("merge whole.exr --denoise -o x.png", 1, "whole.exr: it is denoised already");
     expect_refusal("merge ab.exr c.exr --denoise -o c.exr", 2, "would replace its samples");
+    expect_refusal("merge ab.exr bare.exr -o ab.exr", 2, "could no longer be denoised");
 }
 
 TEST_F(Denoised, ARegionEqualsThatPartOfTheWhole) {
@@ -43,6 +44,7 @@ TEST_F(Denoised, ARegionEqualsThatPartOfTheWhole) {
 
     json_of(render + "--spp 1 --region 431,5,40,9 --first-sample 0 -o a.exr");
     json_of(render + "--spp 1 --region 431,5,40,9 --first-sample 1 -o b.exr");
+    json_of("merge a.exr -o a.exr");
     EXPECT_EQ(json_of("merge a.exr b.exr --denoise -o merged.exr")["size"], nlohmann::json({40, 9}));
     EXPECT_LT(difference("region.exr", "merged.exr"), tolerance);
 }
@@ -55,12 +57,13 @@ TEST_F(Denoised, ACheckpointKeepsThePlainSamples) {
 
     json_of("render corner.toml --spp 3 --checkpoint bare -o first.png");
     const std::string bare = read_file(folder / "bare");
-    expect_refusal("render corner.toml --denoise --checkpoint bare -o x.png", 1, "not rendered with --denoise");
+    expect_refusal("render corner.toml --denoise --checkpoint bare -o x.png", 1, "begun without --denoise");
+    expect_refusal("render corner.toml --checkpoint work -o x.png", 1, "begun with --denoise");
     EXPECT_TRUE(read_file(folder / "bare") == bare);
 }
 
 TEST_F(Denoised, ASequenceWithACheckpointKeepsItsHistoryAndResumes) {
-    const std::string render = "render corner.toml --spp 2 --frames 4 --fps 30 --denoise ";
+    const std::string render = "render corner.toml --noise 0.2 --frames 4 --fps 30 --denoise ";
     const std::string saving = render + "-o 'b#.exr' --checkpoint work --checkpoint-interval 0";
     json_of(render + "-o 'a#.exr'");
     json_of(saving);

@@ -199,8 +199,9 @@ TEST_P(NetworkInMotion, UpscalingResolvesStripesThatTheTracedPixelsCannot) {
     }
     std::array<double, 2> columns{};
     for (size_t i = 0; i < picture.pixels.size(); ++i) columns[i % 2] += picture.pixels[i].x / (24 * 32);
-    EXPECT_NEAR(columns[0], 0.2, 0.1);
-    EXPECT_NEAR(columns[1], 0.8, 0.1);
+    // Plain enlarging would give 0.5 in both.
+    EXPECT_NEAR(columns[0] + columns[1], 0.2 + 0.8, 0.05);
+    EXPECT_GT(columns[1] - columns[0], 0.6 * (0.8 - 0.2));
 
     view.size = {47, 31};
     renderer->set_view(view);

@@ -52,8 +52,9 @@ public:
         if (denoises_) sum.check_features();
 
         RenderRecord record = sum.take();
-        check_output_is_no_other_part(record);
-        check_output_is_no_input();
+        const std::optional<RenderRecord> present = try_read_record(file_);
+        if (present) check_output_is_no_other_part(*present, record);
+        if (present) check_output_loses_nothing(*present, record);
         if (!gaps.empty()) log::warning("no part has the samples " + gaps.text());
         record.display = display_.applied_to(record.display);
         std::optional<ImageToneMapper> tone_mapper;
@@ -64,7 +65,8 @@ public:
             ImageDenoiser denoiser(on_device().kernels());
             denoise(record, denoiser);
         }
-        const bool stays_part = !gaps.empty() && !denoises_ && image_format_of(file_) == ImageFormat::exr;
+        const bool stays_part =
+            image_format_of(file_) == ImageFormat::exr && !denoises_ && (!gaps.empty() || has_features(record));
         if (!stays_part) remove_margin(record);
         const ivec2 size = record.size();
         const uint32_t samples = record.samples();
@@ -78,24 +80,26 @@ public:
 
 private:
     /// This catches `-o part*.exr`, where the output's name was forgotten and the first part would be overwritten.
-    void check_output_is_no_other_part(const RenderRecord& sum) const {
-        const std::optional<RenderRecord> present = try_read_record(file_);
-        if (!present) return;
-        const Recipe recipe = reconciled(present->recipe, present->provenance, sum.recipe);
+    void check_output_is_no_other_part(const RenderRecord& present, const RenderRecord& sum) const {
+        const Recipe recipe = reconciled(present.recipe, present.provenance, sum.recipe);
         if (recipe != reconciled(sum.recipe, sum.provenance, recipe)) return;
-        const auto& [layer, snapshot] = *present->layers.begin();
+        const auto& [layer, snapshot] = *present.layers.begin();
         if (sum.layers.contains(layer) && !snapshot.samples.shared_with(sum.layers.at(layer).samples).empty()) return;
         throw UsageError(
             "-o: {} is another part, with the samples {}; list it among the parts too, or name another output",
             file_.string(), snapshot.samples.text());
     }
 
-    /// No samples can be added to a denoised picture, so it must not take the place of a part.
-    void check_output_is_no_input() const {
+    /// The output may be one of the parts, if it can still do all that the part could.
+    void check_output_loses_nothing(const RenderRecord& present, const RenderRecord& sum) const {
         std::error_code is_missing;
         const auto is_output = [&](const auto& part) { return equivalent(part, file_, is_missing); };
-        if (denoises_ && std::ranges::any_of(parts_, is_output)) {
+        if (std::ranges::none_of(parts_, is_output)) return;
+        if (denoises_)
             throw UsageError("-o: {} is one of the parts, and --denoise would replace its samples", file_.string());
+        if (has_features(present) && !has_features(sum)) {
+            throw UsageError("-o: {} could no longer be denoised, since another part was rendered without --denoise",
+                             file_.string());
         }
     }
 

@@ -58,7 +58,7 @@ Pass encode_inputs() {
                     {{"frame", frame}});
         pass.launch(encode_kernel, range_over(size), {{"frame", frame}});
     };
-    return {.name = "network inputs",
+    return {.name = "reproject",
             .kernels = {measure_light_kernel, encode_kernel},
             .reads = {buffers::sums, buffers::dropped, buffers::film_features, buffers::flows,
                       buffers::previous_history, buffers::previous_denoised},
@@ -148,14 +148,14 @@ void enqueue_layers(PassContext& pass) {
 }
 
 Pass run_layers() {
-    return {.name = "network layers",
+    return {.name = "network",
             .kernels = {embed_kernel, convolve_kernel, predict_kernel},
             .reads = {network::activations},
             .writes = {network::activations},
             .enqueue = enqueue_layers};
 }
 
-Pass apply_outputs() {
+Pass filter_film() {
     const auto enqueue = [](PassContext& pass) {
         const auto& state = pass.frame.state<NetworkState>();
         const gpu::NetworkFrame frame = describe_network_frame(pass.frame);
@@ -169,16 +169,26 @@ Pass apply_outputs() {
             pass.launch(filter_level_kernel, range_over({level->width, level->height}), {{"level", *level}});
         }
         pass.launch(filter_picture_kernel, range_over(size), arguments);
-        pass.launch(blend_kernel, range_over(size), arguments);
     };
-    return {
-        .name = "network filter",
-        .kernels = {add_to_history_kernel, downsample_kernel, filter_level_kernel, filter_picture_kernel, blend_kernel},
-        .reads = {buffers::sums, buffers::dropped, buffers::film_features, network::activations,
-                  network::warped_pictures},
-        .writes = {network::history, network::pyramid, network::filtered_pyramid, buffers::filtered_picture,
-                   buffers::denoised},
-        .enqueue = enqueue};
+    return {.name = "filter",
+            .kernels = {add_to_history_kernel, downsample_kernel, filter_level_kernel, filter_picture_kernel},
+            .reads = {buffers::sums, buffers::dropped, buffers::film_features, network::activations},
+            .writes = {network::history, network::pyramid, network::filtered_pyramid, buffers::filtered_picture},
+            .enqueue = enqueue};
+}
+
+Pass blend_picture() {
+    const auto enqueue = [](PassContext& pass) {
+        pass.launch(blend_kernel, range_over(pass.frame.view.size),
+                    {{"frame", describe_network_frame(pass.frame)},
+                     {"outputs", pass.frame.state<NetworkState>().pixel_outputs}});
+    };
+    return {.name = "anti-alias",
+            .kernels = {blend_kernel},
+            .reads = {buffers::sums, buffers::dropped, buffers::film_features, network::activations,
+                      network::warped_pictures, buffers::filtered_picture},
+            .writes = {buffers::denoised},
+            .enqueue = enqueue};
 }
 
 }  // namespace
@@ -252,7 +262,7 @@ Pass denoise_film(Pass then) {
     };
     return {.name = "network",
             .enqueue = enqueue,
-            .body = {encode_inputs(), run_layers(), apply_outputs(), std::move(then)}};
+            .body = {encode_inputs(), run_layers(), filter_film(), blend_picture(), std::move(then)}};
 }
 
 }  // namespace rayscope

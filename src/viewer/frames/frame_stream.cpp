@@ -48,12 +48,16 @@ void FrameStream::submit(const State& state, ivec2 window_size) {
     must_submit_again_ = !fill_queue(state) || is_building_kernels_ || config.view.traced_size() != full_size;
 }
 
+Denoiser FrameStream::denoiser_for(const State& state) const {
+    return state.denoiser.value_or(slow_network_frames_ < max_slow_network_frames ? Denoiser::network
+                                                                                  : Denoiser::filter);
+}
+
 View FrameStream::view_for(const State& state, ivec2 window_size) const {
     const ivec2 size = glm::max(ivec2(glm::round(vec2(window_size) * state.render_scale)), 1);
     const bool denoises = state.denoises && !state.region && state.trace.layer == Layer::picture;
     View view{.camera = state.camera, .size = size, .trace = state.trace, .denoises = denoises, .is_live = true};
-    const bool is_network_slow = slow_network_frames_ >= max_slow_network_frames;
-    view.denoiser = state.denoiser.value_or(is_network_slow ? Denoiser::filter : Denoiser::network);
+    view.denoiser = denoiser_for(state);
     if (state.region && queue_.has_whole_image_of(view)) view.region = state.region->pixels_in(size);
     return view;
 }
@@ -84,6 +88,7 @@ void FrameStream::revert_to_built_kernels(State& state) const {
     const FrameConfig& built = queue_.config();
     state.sides[state.side_index] = built.side;
     if (state.trace == built.view.trace) state.denoises &= built.view.denoises;
+    if (built.view.denoises && denoiser_for(state) != built.view.denoiser) state.denoiser = built.view.denoiser;
     state.trace = built.view.trace;
 }
 
@@ -139,12 +144,9 @@ bool FrameStream::collect(std::optional<double> draw_ms) {
 }
 
 void FrameStream::judge_network(const FrameReport& report) {
-    double ms = 0;
-    for (const StageTime& stage : report.times.stages) {
-        if (stage.name.starts_with("network")) ms += stage.ms.value_or(0);
-    }
-    if (ms == 0 || slow_network_frames_ >= max_slow_network_frames) return;
-    slow_network_frames_ = ms > max_network_ms ? slow_network_frames_ + 1 : 0;
+    const auto stage = std::ranges::find(report.times.stages, "network", &StageTime::name);
+    if (stage == report.times.stages.end() || slow_network_frames_ >= max_slow_network_frames) return;
+    slow_network_frames_ = stage->ms > max_network_ms ? slow_network_frames_ + 1 : 0;
 }
 
 void FrameStream::record_timing(FinishedFrame frame, std::optional<double> draw_ms) {

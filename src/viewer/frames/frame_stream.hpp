@@ -83,6 +83,7 @@ private:
         PickPurpose purpose = PickPurpose::inspect;
     };
 
+    Denoiser denoiser_for(const State& state) const;
     View view_for(const State& state, ivec2 window_size) const;
     void start_or_stop_test(const FrameSettings& settings, const SidePair& sides);
     void keep_built_kernels(FrameConfig& config) const;
