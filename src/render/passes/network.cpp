@@ -165,8 +165,9 @@ Pass filter_film() {
         for (const gpu::PyramidLevel& level : std::span(state.levels).first(NETWORK_LEVELS - 1)) {
             pass.launch(downsample_kernel, range_over({level.width / 2, level.height / 2}), {{"level", level}});
         }
-        for (auto level = state.levels.rbegin(); level != state.levels.rend(); ++level) {
-            pass.launch(filter_level_kernel, range_over({level->width, level->height}), {{"level", *level}});
+        for (int index = NETWORK_LEVELS - 1; index >= 0; --index) {
+            const gpu::PyramidLevel& level = state.levels[index];
+            pass.launch(filter_level_kernel, range_over({level.width, level.height}), {{"level", level}});
         }
         pass.launch(filter_picture_kernel, range_over(size), arguments);
     };
@@ -260,7 +261,7 @@ Pass denoise_film(Pass then) {
         denoised_samples = frame.film.samples;
         pass.enqueue_body();
     };
-    return {.name = "network",
+    return {.name = "denoise",
             .enqueue = enqueue,
             .body = {encode_inputs(), run_layers(), filter_film(), blend_picture(), std::move(then)}};
 }
