@@ -1,7 +1,6 @@
 #pragma once
 
 #include "job/record.hpp"
-#include "render/image_denoiser.hpp"
 
 /// What jobs and `merge` need in order to denoise a finished picture with the network.
 namespace rayscope {
@@ -13,7 +12,7 @@ inline constexpr const char* crop_key = "crop";
 bool has_features(const RenderRecord& record);
 
 /// Replaces the record's picture with the denoised one.
-void denoise(RenderRecord& record, ImageDenoiser& denoiser);
+void denoise(RenderRecord& record, PostProcessor& post_processor);
 
 /// Cuts off the margin, if the record has one. Without it, the record can no longer be denoised.
 void remove_margin(RenderRecord& record);

@@ -51,12 +51,6 @@ View with_layers(View view, std::set<Layer> layers) {
     return view;
 }
 
-/// Makes the tool anew if it is missing, or if the device on which it served the last frame has failed since.
-template <class Tool>
-Tool& on_device_of(const Renderer& renderer, std::optional<Tool>& tool) {
-    return tool && tool->kernels() == renderer.own_kernels() ? *tool : tool.emplace(renderer.own_kernels());
-}
-
 /// The release kept no list of its finished frames, so they are judged by their contents. An EXR must have the frame's
 /// recipe and samples, and any other format must decode to the right size.
 bool looks_finished(const std::filesystem::path& file, const Recipe& recipe, const SampleSet& samples, ivec2 size) try {
@@ -330,23 +324,33 @@ JobRun::Picture JobRun::render_picture(const OutputFile& output) {
     return {std::move(record), is_finished};
 }
 
-/// Turns the record of the job's own view into that of the view which was asked for.
-RenderRecord JobRun::finished_record(const OutputFile& output, RenderRecord record) {
-    const bool is_part = job_.purpose == Purpose::part && image_format_of(output.path) == ImageFormat::exr;
-    if (job_.view.denoises && is_part) return record;
-    if (job_.view.denoises && has_features(record))
-        denoise(record, on_device_of(devices_->first_renderer(), denoiser_));
-    remove_margin(record);
-    return job_.noise_level > 0 ? trimmed_to(requested_, std::move(record)) : record;
+PostProcessor& JobRun::post_processor() {
+    const std::shared_ptr<KernelLibrary> kernels = devices_->first_renderer().own_kernels();
+    // The device that served the last frame may have failed since.
+    return post_processor_ && post_processor_->kernels() == kernels ? *post_processor_
+                                                                    : post_processor_.emplace(kernels);
 }
 
-void JobRun::write(const OutputFile& output, Picture picture) {
-    const RenderRecord record = finished_record(output, std::move(picture.record));
+/// Turns the record of the job's own view into that of the view which was asked for. It returns nothing if the record
+/// is to be written as it is.
+std::optional<RenderRecord> JobRun::finished_record(const OutputFile& output, const RenderRecord& record) {
+    const bool is_part = job_.purpose == Purpose::part && image_format_of(output.path) == ImageFormat::exr;
+    const bool needs_denoising = has_features(record) && !is_part;
+    if (!needs_denoising && job_.noise_level == 0) return std::nullopt;
+    RenderRecord finished = record;
+    if (needs_denoising) denoise(finished, post_processor());
+    remove_margin(finished);
+    if (job_.noise_level > 0) return trimmed_to(requested_, std::move(finished));
+    return finished;
+}
+
+void JobRun::write(const OutputFile& output, const Picture& picture) {
+    const std::optional<RenderRecord> finished = finished_record(output, picture.record);
+    const RenderRecord& record = finished ? *finished : picture.record;
     result_.written.push_back(
         {output, record.samples(), record.layers.begin()->second.mean_sample_count(), picture.is_finished});
     const Purpose purpose = picture.is_finished ? job_.purpose : Purpose::part;
-    write_picture(output.path, record, purpose,
-                  [&]() -> ImageToneMapper& { return on_device_of(devices_->first_renderer(), tone_mapper_); });
+    write_picture(output.path, record, purpose, [&]() -> PostProcessor& { return post_processor(); });
 }
 
 JobResult JobRun::render(JobControl control) {
@@ -358,19 +362,17 @@ JobResult JobRun::render(JobControl control) {
             pose_for(output);
             if (job_.render.movers) devices_->update(scene_);
         }
-        Picture picture = render_picture(output);
+        const Picture picture = render_picture(output);
         const RenderRecord& record = picture.record;
         // The checkpoint is further on, so it could not keep the samples of this unfinished frame.
         if (is_before_checkpoint(output) && !picture.is_finished) break;
         const bool is_last = &output == &outputs_.back(), is_live = job_.view.is_live;
         if (is_last && !is_live) save(output, record);
-        const bool is_finished = picture.is_finished;
-        // Only a checkpoint can need the record again.
-        write(output, job_.checkpoint.file ? Picture(picture) : std::move(picture));
+        write(output, picture);
         // The frame at which a run stops is kept in the checkpoint itself, whether it is finished or not. But one that
         // was denoised with a history is of use only if it is finished.
         const bool stops = is_last || wants_stop();
-        if (is_live ? is_finished : !stops || is_before_checkpoint(output)) {
+        if (is_live ? picture.is_finished : !stops || is_before_checkpoint(output)) {
             checkpoint_.note_finished(*output.frame, output.path);
         }
         if (!stops) continue;

@@ -28,16 +28,15 @@ std::vector<OutputFile> plan_sequence(const Scene& scene, const std::filesystem:
                                       const FrameRange& range);
 
 struct RenderJob {
-    std::filesystem::path file;        ///< the one file to write, or the pattern of a sequence's names
-    std::optional<float> seconds;      ///< the moment at which the scene is already posed
-    std::vector<OutputFile> frames;    ///< of a sequence; empty for a single picture
-    View view;                         ///< its shown layer must be the first of its layers
-    int samples = 1;                   ///< per pixel, or the most if there is a time limit or a noise level
-    std::optional<double> time_limit;  ///< in seconds of rendering, for each picture
-    double noise_level = 0;            ///< as in a View; it needs a single device, and a first sample of 0
-    Purpose purpose =
-        Purpose::result;               ///< a part in an EXR file is not denoised, but holds what `merge` needs for that
-    bool has_several_devices = false;  ///< then the frames of a sequence are denoised one by one, without a history
+    std::filesystem::path file;         ///< the one file to write, or the pattern of a sequence's names
+    std::optional<float> seconds;       ///< the moment at which the scene is already posed
+    std::vector<OutputFile> frames;     ///< of a sequence; empty for a single picture
+    View view;                          ///< its shown layer must be the first of its layers
+    int samples = 1;                    ///< per pixel, or the most if there is a time limit or a noise level
+    std::optional<double> time_limit;   ///< in seconds of rendering, for each picture
+    double noise_level = 0;             ///< as in a View; it needs a single device, and a first sample of 0
+    Purpose purpose = Purpose::result;  ///< a part in an EXR file is left for `merge` to denoise
+    bool has_several_devices = false;   ///< then the frames of a sequence are denoised one by one, without a history
     CheckpointOptions checkpoint;
     RenderOptions render;
 
@@ -118,8 +117,9 @@ private:
     double share_of_time_limit() const;
     void find_noise_scale();
     Picture render_picture(const OutputFile& output);
-    RenderRecord finished_record(const OutputFile& output, RenderRecord record);
-    void write(const OutputFile& output, Picture picture);
+    PostProcessor& post_processor();
+    std::optional<RenderRecord> finished_record(const OutputFile& output, const RenderRecord& record);
+    void write(const OutputFile& output, const Picture& picture);
 
     Stopwatch since_start_;
     Scene scene_;
@@ -136,8 +136,7 @@ private:
     LayerSnapshots resumed_;
     std::optional<int> resumed_frame_;
     std::optional<DeviceGroup> devices_;
-    std::optional<ImageToneMapper> tone_mapper_;
-    std::optional<ImageDenoiser> denoiser_;
+    std::optional<PostProcessor> post_processor_;
     double samples_done_ = 0;   ///< per pixel, summed over the layers and the frames
     double picture_start_ = 0;  ///< as from rendering_seconds
     JobResult result_;

@@ -29,12 +29,8 @@ View with_noise_level(View view, float level) {
 
 RenderRecord trimmed_to(const View& requested, RenderRecord record) {
     std::erase_if(record.layers, [&](const auto& entry) { return !requested.renders(entry.first); });
-    const Region region = requested.rendered_region(), larger = parse_region(record.recipe.at("region"));
-    for (auto& [layer, snapshot] : record.layers) {
-        if (region != larger) snapshot.image = snapshot.image.cropped({region.origin - larger.origin, region.size});
-    }
-    const Recipe recipe = recipe_of_view(requested, std::nullopt, {});
-    for (const char* name : {"region", "aov"}) record.recipe[name] = recipe.at(name);
+    record.crop(requested.rendered_region());
+    record.recipe["aov"] = recipe_of_view(requested, std::nullopt, {}).at("aov");
     return record;
 }
 

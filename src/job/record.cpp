@@ -219,6 +219,14 @@ uint32_t RenderRecord::samples() const {
     return fewest;
 }
 
+void RenderRecord::crop(const Region& part) {
+    const Region whole = parse_region(recipe.at("region"));
+    if (part == whole) return;
+    for (auto& [layer, snapshot] : layers)
+        snapshot.image = snapshot.image.cropped({part.origin - whole.origin, part.size});
+    recipe["region"] = text_of(part);
+}
+
 void write_record(const std::filesystem::path& file, RenderRecord record, Purpose purpose) {
     LayeredImage image{.attributes = {{"rayscope.version", fmt::to_string(record_version)},
                                       {"rayscope.program", RAYSCOPE_VERSION},
@@ -262,7 +270,7 @@ RenderRecord read_record(const std::filesystem::path& file) {
 }
 
 void write_picture(const std::filesystem::path& file, const RenderRecord& record, Purpose purpose,
-                   const std::function<ImageToneMapper&()>& tone_mapper) {
+                   const std::function<PostProcessor&()>& post_processor) {
     const ImageFormat format = image_format_of(file);
     if (format == ImageFormat::exr) return write_record(file, record, purpose);
     const auto& [layer, snapshot] = *record.layers.begin();
@@ -272,14 +280,14 @@ void write_picture(const std::filesystem::path& file, const RenderRecord& record
         // The counts span several powers of ten, so the colours follow their logarithm.
         const float top = std::log2(1.0f + snapshot.samples.size());
         for (vec4& pixel : counts.mean.pixels) pixel.x = std::log2(1 + pixel.x) / top;
-        return write_image(file, tone_mapper().tone_map(counts, layer, record.display));
+        return write_image(file, post_processor().tone_map(counts, layer, record.display));
     }
     if (is_linear(format)) return write_image(file, snapshot.image.mean);
     // The release knew neither the reflectances nor the lights, and without them the exposure is what it chose.
     const bool keeps_old_exposure = record.provenance.began_in_release();
     const LayerImage plain =
         keeps_old_exposure ? LayerImage{snapshot.image.mean, snapshot.image.dropped} : LayerImage();
-    write_image(file, tone_mapper().tone_map(keeps_old_exposure ? plain : snapshot.image, layer, record.display));
+    write_image(file, post_processor().tone_map(keeps_old_exposure ? plain : snapshot.image, layer, record.display));
 }
 
 }  // namespace rayscope

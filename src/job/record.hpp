@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "job/provenance.hpp"
 #include "job/snapshot.hpp"
+#include "render/post_processor.hpp"
 
 /// Renders that can be stored and continued. docs/rendering.md describes the format of their files.
 namespace rayscope {
@@ -63,6 +64,9 @@ struct RenderRecord {
 
     /// The number of samples per pixel in the layer that has the fewest.
     uint32_t samples() const;
+
+    /// Keeps only this part of its region, which is measured from the full image's corner.
+    void crop(const Region& part);
 };
 
 /// The file of a part has further channels, so that merged parts give exactly what one render gives.
@@ -74,10 +78,10 @@ void write_record(const std::filesystem::path& file, RenderRecord record, Purpos
 /// Throws an Error that names the file, unless write_record wrote it.
 RenderRecord read_record(const std::filesystem::path& file);
 
-/// Writes the format that the extension names. Every format except EXR gets only the first layer. `tone_mapper` is
+/// Writes the format that the extension names. Every format except EXR gets only the first layer. `post_processor` is
 /// called only for an 8-bit format, so that the other formats need no device.
 void write_picture(const std::filesystem::path& file, const RenderRecord& record, Purpose purpose,
-                   const std::function<ImageToneMapper&()>& tone_mapper);
+                   const std::function<PostProcessor&()>& post_processor);
 
 // merge.cpp
 

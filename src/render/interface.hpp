@@ -101,7 +101,7 @@ struct View {
     bool uses(Denoiser which) const { return denoises && denoiser == which; }
 
     /// Whether the renderer itself denoises the picture, which needs the whole image. For the network, a single picture
-    /// normally only gathers LayerImage::features, so that its films can be added up before an ImageDenoiser gets them.
+    /// normally only gathers LayerImage::features, so that its films can be added up before a PostProcessor gets them.
     bool is_denoised_by_renderer() const { return denoises && (denoiser == Denoiser::filter || is_live || upscales); }
 
     ivec2 traced_size() const { return upscales ? (size + 1) / 2 : size; }

@@ -55,49 +55,6 @@ std::vector<Strategy> strategies_to_build(const Strategy& strategy, bool switcha
 
 }  // namespace
 
-std::set<Layer> View::layers() const {
-    std::set<Layer> all = extra_layers;
-    all.insert(trace.layer);
-    return all;
-}
-
-uint32_t View::layer_mask() const {
-    uint32_t mask = 1u << static_cast<uint32_t>(trace.layer);
-    for (const Layer layer : extra_layers) mask |= 1u << static_cast<uint32_t>(layer);
-    return mask;
-}
-
-bool View::has_same_kernels(const View& other) const {
-    return trace == other.trace && extra_layers == other.extra_layers && denoises == other.denoises &&
-           (!denoises || (denoiser == other.denoiser && is_denoised_by_renderer() == other.is_denoised_by_renderer()));
-}
-
-void check_view(const View& view) {
-    const ivec2 size = view.size;
-    if (size.x < 1 || size.y < 1 || size.x > max_image_side || size.y > max_image_side) {
-        throw UsageError("the size is {}x{}, and each side must be from 1 to {}", size.x, size.y, max_image_side);
-    }
-    if (view.denoises && view.trace.layer != Layer::picture) {
-        throw UsageError("only the picture can be denoised, not another layer");
-    }
-    if (view.is_denoised_by_renderer() && view.region) {
-        throw UsageError("a region can be denoised only by `render`, with the network and without --upscale");
-    }
-    if (view.upscales && (!view.uses(Denoiser::network) || !view.extra_layers.empty())) {
-        throw UsageError("only the network can upscale, and only the picture, without other layers");
-    }
-    if (view.noise_level > 0 && view.trace.layer != Layer::picture) {
-        throw UsageError("a noise level applies to the picture, not to another layer");
-    }
-    const auto [origin, extent] = view.rendered_region();
-    for (int axis = 0; axis < 2; ++axis) {
-        if (origin[axis] < 0 || extent[axis] < 1 || extent[axis] > size[axis] - origin[axis]) {
-            throw UsageError("the region {},{},{},{} does not lie within the {}x{} image", origin.x, origin.y, extent.x,
-                             extent.y, size.x, size.y);
-        }
-    }
-}
-
 Renderer::Renderer(const Context& context, const Scene& scene, const Strategy& strategy, const TraceSettings& trace,
                    const RenderOptions& options)
     : frame_(std::make_unique<FrameState>(context, max_frames_in_flight)), first_method_{strategy}, method_{strategy} {
@@ -355,23 +312,6 @@ size_t Renderer::max_layers(const View& view) const {
     const uint64_t room = std::min(on.max_allocation, (on.global_memory - scene_bytes()) / 2);
     const uint64_t pixels = std::max<uint64_t>(film_bounds(view, method_.strategy).pixel_count(), wave_capacity(on));
     return std::max<uint64_t>(room / (pixels * buffers::sums.element_bytes), 1);
-}
-
-ImageToneMapper::ImageToneMapper(const Context& context)
-    : ImageToneMapper(std::make_shared<KernelLibrary>(context, read_kernel_sources(), Defines())) {}
-
-ImageToneMapper::ImageToneMapper(std::shared_ptr<KernelLibrary> kernels)
-    : kernels_(std::move(kernels)), frame_(std::make_unique<FrameState>(kernels_->context(), 0)) {
-    frame_->kernels = kernels_.get();
-    frame_->strategy = strategy_for(kernels_->context().device());
-}
-
-ImageToneMapper::~ImageToneMapper() = default;
-
-ByteImage ImageToneMapper::tone_map(const LayerImage& image, Layer layer, const DisplaySettings& display) {
-    frame_->view = {.size = {image.mean.width, image.mean.height}, .trace = {.layer = layer}};
-    load_film(*frame_, image);
-    return read_shown_film(*frame_, display);
 }
 
 StillTotals add_samples(Renderer& renderer, int samples, const KeepGoing& keep_going) {

@@ -136,24 +136,6 @@ private:
     std::atomic<bool> wants_guide_ = false;  ///< as for the latest samples
 };
 
-/// Turns a film that is on the host into 8-bit colour, with the same kernels as a renderer. It needs no scene.
-class ImageToneMapper {
-public:
-    explicit ImageToneMapper(const Context& context);
-
-    /// Uses the kernels of a renderer, which may be edited ones.
-    explicit ImageToneMapper(std::shared_ptr<KernelLibrary> kernels);
-    ~ImageToneMapper();
-
-    const std::shared_ptr<KernelLibrary>& kernels() const { return kernels_; }
-
-    ByteImage tone_map(const LayerImage& image, Layer layer, const DisplaySettings& display);
-
-private:
-    std::shared_ptr<KernelLibrary> kernels_;
-    std::unique_ptr<FrameState> frame_;
-};
-
 struct StillTotals {
     uint64_t samples = 0;  ///< per pixel
     uint64_t rays = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "fixture.hpp"
+#include "render/post_processor.hpp"
 
 namespace rayscope::test {
 namespace {
@@ -114,7 +115,7 @@ TEST(AutomaticExposure, StaysTheSameInTheOpenAirWhateverIsInView) {
 
 TEST(AutomaticExposure, TakesSurfacesToBeGreyIfTheirReflectancesAreUnknown) {
     const LayerImage image{FloatImage(4, 4, vec4(7, 7, 7, 1))};
-    EXPECT_EQ(ImageToneMapper(test_context()).tone_map(image, Layer::picture, metered).at(1, 1).g, 137);
+    EXPECT_EQ(PostProcessor(test_context()).tone_map(image, Layer::picture, metered).at(1, 1).g, 137);
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 #include <random>
 
 #include "fixture.hpp"
-#include "render/image_denoiser.hpp"
 #include "render/passes/passes.hpp"
+#include "render/post_processor.hpp"
 
 namespace rayscope::test {
 namespace {
@@ -95,7 +95,7 @@ protected:
         return film;
     }
 
-    ImageDenoiser denoiser{library_for(test_context())};
+    PostProcessor denoiser{test_context()};
 };
 
 TEST_F(DenoisingAFilm, DoesNotDependOnTheExposure) {

@@ -57,14 +57,11 @@ public:
         if (present) check_output_loses_nothing(*present, record);
         if (!gaps.empty()) log::warning("no part has the samples " + gaps.text());
         record.display = display_.applied_to(record.display);
-        std::optional<ImageToneMapper> tone_mapper;
-        const auto on_device = [&]() -> ImageToneMapper& {
-            return tone_mapper ? *tone_mapper : tone_mapper.emplace(device_.open());
+        std::optional<PostProcessor> post_processor;
+        const auto on_device = [&]() -> PostProcessor& {
+            return post_processor ? *post_processor : post_processor.emplace(device_.open());
         };
-        if (denoises_) {
-            ImageDenoiser denoiser(on_device().kernels());
-            denoise(record, denoiser);
-        }
+        if (denoises_) denoise(record, on_device());
         const bool stays_part =
             image_format_of(file_) == ImageFormat::exr && !denoises_ && (!gaps.empty() || has_features(record));
         if (!stays_part) remove_margin(record);

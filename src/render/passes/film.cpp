@@ -45,22 +45,6 @@ std::vector<gpu::FilmFeatures> read_features(FrameState& frame) {
 
 }  // namespace
 
-LayerImage LayerImage::cropped(const Region& part) const {
-    const auto crop = [&]<class Pixel>(const std::vector<Pixel>& pixels) {
-        std::vector<Pixel> kept;
-        for (int y = part.origin.y; !pixels.empty() && y < part.origin.y + part.size.y; ++y) {
-            const auto row = pixels.begin() + ptrdiff_t{y} * mean.width + part.origin.x;
-            kept.insert(kept.end(), row, row + part.size.x);
-        }
-        return kept;
-    };
-    LayerImage result{{}, crop(dropped), crop(reflectances), light, crop(noise), crop(features)};
-    result.mean.width = part.size.x;
-    result.mean.height = part.size.y;
-    result.mean.pixels = crop(mean.pixels);
-    return result;
-}
-
 Pass for_each_step(const FramePlan& plan, Passes body) {
     const auto enqueue = [guides = plan.guides](PassContext& pass) {
         FrameState& frame = pass.frame;

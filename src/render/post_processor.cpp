@@ -1,4 +1,4 @@
-#include "render/image_denoiser.hpp"
+#include "render/post_processor.hpp"
 
 #include "render/passes/passes.hpp"
 
@@ -22,15 +22,18 @@ Region with_denoiser_margin(const Region& region, ivec2 image_size) {
     return {first, glm::min(padded_size(region.origin + region.size + network_reach), image_size) - first};
 }
 
-ImageDenoiser::ImageDenoiser(std::shared_ptr<KernelLibrary> kernels)
+PostProcessor::PostProcessor(const Context& context)
+    : PostProcessor(std::make_shared<KernelLibrary>(context, read_kernel_sources(), Defines())) {}
+
+PostProcessor::PostProcessor(std::shared_ptr<KernelLibrary> kernels)
     : kernels_(std::move(kernels)), frame_(std::make_unique<FrameState>(kernels_->context(), 0)) {
     frame_->kernels = kernels_.get();
     frame_->strategy = strategy_for(kernels_->context().device());
 }
 
-ImageDenoiser::~ImageDenoiser() = default;
+PostProcessor::~PostProcessor() = default;
 
-FloatImage ImageDenoiser::denoise(const LayerImage& film, uint32_t samples, std::optional<int> tile_side) {
+FloatImage PostProcessor::denoise(const LayerImage& film, uint32_t samples, std::optional<int> tile_side) {
     const ivec2 size(film.mean.width, film.mean.height);
     const int side = tile_side.value_or(tile_side_for(kernels_->context().device()));
     const bool fits = Region{.size = padded_size(size)}.pixel_count() <= Region{.size = ivec2(side)}.pixel_count();
@@ -58,6 +61,12 @@ FloatImage ImageDenoiser::denoise(const LayerImage& film, uint32_t samples, std:
         }
     }
     return result;
+}
+
+ByteImage PostProcessor::tone_map(const LayerImage& image, Layer layer, const DisplaySettings& display) {
+    frame_->view = {.size = {image.mean.width, image.mean.height}, .trace = {.layer = layer}};
+    load_film(*frame_, image);
+    return read_shown_film(*frame_, display);
 }
 
 }  // namespace rayscope
