@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <future>
 #include <memory>
 #include <vector>
 
@@ -13,7 +14,13 @@ void parallel_for(size_t count, const std::function<void(size_t index)>& task);
 /// Calls `task` for ranges of at most `chunk` indices. Use it when one item is too little work to be a task of its own.
 void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t begin, size_t end)>& task);
 
+/// Like parallel_for, but if several tasks throw, the caller gets the exception of the one with the lowest index.
+void parallel_for_in_order(size_t count, const std::function<void(size_t index)>& task);
+
 void parallel_invoke(const std::function<void()>& first, const std::function<void()>& second);
+
+/// For a task that mostly waits, as for a driver. The future's destructor waits for it.
+std::future<void> on_own_thread(std::function<void()> task);
 
 template <class T>
 struct UninitializedAllocator : std::allocator<T> {

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "core/cancellation.hpp"
 #include "import/limits.hpp"
 #include "import/transforms.hpp"
 
@@ -150,6 +151,27 @@ std::vector<uint32_t> corners_of(const Geometry& geometry) {
     return {first, first + 3 * geometry.triangles.size()};
 }
 
+Geometry concatenated(std::vector<Geometry> pieces) {
+    Geometry whole;
+    size_t triangles = 0;
+    for (const Geometry& piece : pieces) triangles += piece.triangles.size();
+    whole.triangles.reserve(triangles);
+    const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
+    for (Geometry& piece : pieces) {
+        const auto first = static_cast<uint32_t>(whole.positions.size());
+        for (uvec3& corners : piece.triangles) corners += first;
+        append(whole.triangles, piece.triangles);
+        append(whole.positions, piece.positions);
+        append(whole.normals, piece.normals);
+        append(whole.tangents, piece.tangents);
+        append(whole.uvs[0], piece.uvs[0]);
+        append(whole.uvs[1], piece.uvs[1]);
+        append(whole.colors, piece.colors);
+        piece = {};
+    }
+    return whole;
+}
+
 void unweld(Geometry& geometry) {
     const std::vector<uint32_t> corners = corners_of(geometry);
     for_each_attribute(geometry, [&](auto& values) { gather_vertices(values, corners); });
@@ -163,6 +185,7 @@ void weld(Geometry& geometry) {
 
 void weld_tagged(Geometry& geometry, std::vector<uint32_t>& tags) {
     if (geometry.triangles.empty()) return;
+    stop_if_cancelled();
     const auto for_each_array = [&](auto visit) {
         for_each_attribute(geometry, visit);
         visit(tags);

@@ -23,6 +23,9 @@ void for_each_attribute(AnyGeometry& geometry, Visitor visit) {
 /// Returns the triangles (0, 1, 2), (3, 4, 5) and so on.
 std::vector<uvec3> separate_triangles(size_t count);
 
+/// Joins geometries that have the same attributes.
+Geometry concatenated(std::vector<Geometry> pieces);
+
 /// Gives each corner a vertex of its own, in the order of the triangles.
 void unweld(Geometry& geometry);
 

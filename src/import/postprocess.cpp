@@ -51,7 +51,7 @@ void check_indices(const Geometry& geometry) {
 
 size_t drop_unusable_triangles(Geometry& geometry) {
     std::vector<vec3>& positions = geometry.positions;
-    if (std::ranges::all_of(positions, is_usable)) return 0;
+    if (std::ranges::all_of(positions, [](vec3 point) { return is_usable(point); })) return 0;
     const size_t dropped = std::erase_if(geometry.triangles, [&](uvec3 corners) {
         return !is_usable(positions[corners.x]) || !is_usable(positions[corners.y]) || !is_usable(positions[corners.z]);
     });

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/parallel.hpp"
 #include "import/limits.hpp"
 
 namespace rayscope::import {
@@ -31,20 +32,38 @@ glm::dvec3 offset_of_box(const DoubleBox& box) {
 /// `box_of` returns a piece's box, which is empty if the piece does not count.
 template <class Piece, class BoxOf>
 glm::dvec3 offset_of_pieces(std::span<const Piece> pieces, BoxOf box_of) {
+    const auto over_chunks = [&]<class Sum>(Sum, auto add) {
+        constexpr size_t pieces_per_task = 1 << 16;
+        std::vector<Sum> sums(divide_up(pieces.size(), pieces_per_task));
+        parallel_chunks(pieces.size(), pieces_per_task, [&](size_t begin, size_t end) {
+            Sum sum;
+            for (size_t i = begin; i < end; ++i) add(sum, box_of(pieces[i]));
+            sums[begin / pieces_per_task] = sum;
+        });
+        return sums;
+    };
     DoubleBox whole;
-    for (const Piece& piece : pieces) whole.grow(box_of(piece));
+    const auto grow = [](DoubleBox& sum, const DoubleBox& box) { sum.grow(box); };
+    for (const DoubleBox& part : over_chunks(whole, grow)) whole.grow(part);
     if (is_far(whole.reach(), whole.size())) return offset_of_box(whole);
 
     // Far models often have a stray vertex or a marker at the file's origin, which must not hold the rest back.
     const double halfway = whole.reach() / 2;
-    DoubleBox inner, outer;
-    int64_t outer_majority = 0;
-    for (const Piece& piece : pieces) {
-        const DoubleBox box = box_of(piece);
-        if (box.empty()) continue;
+    struct Sides {
+        DoubleBox inner, outer;
+        int64_t outer_majority = 0;
+    };
+    const auto add = [&](Sides& sides, const DoubleBox& box) {
+        if (box.empty()) return;
         const bool is_outer = box.reach() > halfway;
-        (is_outer ? outer : inner).grow(box);
-        outer_majority += is_outer ? 1 : -1;
+        (is_outer ? sides.outer : sides.inner).grow(box);
+        sides.outer_majority += is_outer ? 1 : -1;
+    };
+    auto [inner, outer, outer_majority] = Sides();
+    for (const Sides& sides : over_chunks(Sides(), add)) {
+        inner.grow(sides.inner);
+        outer.grow(sides.outer);
+        outer_majority += sides.outer_majority;
     }
     return outer_majority >= 0 && outer.size() > inner.size() ? offset_of_box(outer) : glm::dvec3(0);
 }
@@ -135,9 +154,11 @@ bool cancels_far_coordinates(const mat4& rounded, const glm::dmat4& exact, doubl
 }
 
 RecentredPoints recentred(std::span<const glm::dvec3> points) {
-    RecentredPoints result{.offset = offset_of_pieces(points, box_of_point)};
-    result.points.reserve(points.size());
-    for (const glm::dvec3& point : points) result.points.push_back(to_scene_space(point, result.offset));
+    RecentredPoints result{.offset = offset_of_pieces(points, [](glm::dvec3 point) { return box_of_point(point); })};
+    result.points.resize(points.size());
+    parallel_chunks(points.size(), 1 << 16, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) result.points[i] = to_scene_space(points[i], result.offset);
+    });
     return result;
 }
 

@@ -1,3 +1,4 @@
+#include "core/parallel.hpp"
 #include "import/conventions.hpp"
 #include "import/limits.hpp"
 #include "import/mesh_processing.hpp"
@@ -48,7 +49,7 @@ Geometry read_text(std::string_view text, Scene& scene) {
     }
     if (in_solid || positions.size() != 3 * facets) throw Error("the file is cut short: it has no endsolid");
     if (left_out > 0) warn(scene, "faces with fewer than 3 corners are left out: {}", left_out);
-    return {.positions = recentre_vertices(positions, scene)};
+    return {.triangles = separate_triangles(facets), .positions = recentre_vertices(positions, scene)};
 }
 
 /// Two conventions store a facet's colour in its 16 spare bits. In Materialise's, the header gives a default colour,
@@ -74,19 +75,37 @@ Geometry read_binary(std::string_view bytes, Scene& scene) {
         header_color = vec3(read_as<glm::u8vec4>(&bytes[at + 6])) / 255.0f;
     }
     const vec4 plain(plain_material(false).base_color, 1);
-    Geometry geometry;
-    std::vector<glm::dvec3> positions;
-    positions.reserve(3 * count);
-    for (size_t i = 0; i < count; ++i) {
-        const char* facet = &bytes[header_size + i * facet_size];
-        for (int corner = 1; corner <= 3; ++corner) positions.emplace_back(read_as<vec3>(facet + 12 * corner));
-        if (const auto color = facet_color(read_as<uint16_t>(facet + 48), header_color)) {
-            geometry.colors.resize(3 * i, plain);
-            geometry.colors.resize(3 * i + 3, from_srgb(*color));
+    const auto facet = [&](size_t i) { return &bytes[header_size + i * facet_size]; };
+    const auto color_of = [&](size_t i) { return facet_color(read_as<uint16_t>(facet(i) + 48), header_color); };
+    bool is_colored = false;
+    for (size_t i = 0; i < count && !is_colored; ++i) is_colored = color_of(i).has_value();
+
+    // Most corners repeat one that is nearby in the file, and a small table of those leaves little for welding.
+    constexpr size_t facets_per_piece = 1 << 14;
+    std::vector<Geometry> pieces(divide_up(count, facets_per_piece));
+    parallel_chunks(count, facets_per_piece, [&](size_t begin, size_t end) {
+        Geometry piece{.triangles = std::vector<uvec3>(end - begin)};
+        std::vector<uint32_t> recent(1 << 13, UINT32_MAX);
+        for (size_t i = begin; i < end; ++i) {
+            const std::optional<vec3> own_color = color_of(i);
+            const vec4 color = own_color ? from_srgb(*own_color) : plain;
+            for (int corner = 0; corner < 3; ++corner) {
+                const auto bits = read_as<uvec3>(facet(i) + 12 + 12 * corner);
+                uint32_t& vertex = recent[((bits.x * 0x9E3779B1u ^ bits.y) * 0x9E3779B1u ^ bits.z) * 0x9E3779B1u >> 19];
+                if (vertex == UINT32_MAX || std::bit_cast<uvec3>(piece.positions[vertex]) != bits ||
+                    (is_colored && piece.colors[vertex] != color)) {
+                    vertex = piece.positions.size();
+                    piece.positions.push_back(std::bit_cast<vec3>(bits));
+                    if (is_colored) piece.colors.push_back(color);
+                }
+                piece.triangles[i - begin][corner] = vertex;
+            }
         }
-    }
-    if (!geometry.colors.empty()) geometry.colors.resize(3 * count, plain);
-    geometry.positions = recentre_vertices(positions, scene);
+        pieces[begin / facets_per_piece] = std::move(piece);
+    });
+    Geometry geometry = concatenated(std::move(pieces));
+    geometry.positions =
+        recentre_vertices(std::vector<glm::dvec3>(geometry.positions.begin(), geometry.positions.end()), scene);
     return geometry;
 }
 
@@ -95,7 +114,6 @@ Geometry read_binary(std::string_view bytes, Scene& scene) {
 Scene read_stl(const Source& source, const LoadOptions&) {
     Scene scene;
     Geometry geometry = is_text(source.bytes) ? read_text(source.bytes, scene) : read_binary(source.bytes, scene);
-    geometry.triangles = separate_triangles(geometry.positions.size() / 3);
     weld(geometry);
     Material material = plain_material(!geometry.colors.empty());
     add_to_single_mesh(scene, std::move(geometry), std::move(material));

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "core/cancellation.hpp"
+
 namespace rayscope::import {
 namespace {
 
@@ -37,6 +39,16 @@ bool is_utf32(std::string_view bytes) {
     return bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv) || is_padded(bytes, 4);
 }
 
+/// Skips eight bytes at a time, for as long as none of them is as low as the characters that end a line.
+std::string_view::iterator skip_plain_words(std::string_view text) {
+    constexpr uint64_t each_byte = 0x0101010101010101;
+    for (; text.size() >= 8; text.remove_prefix(8)) {
+        const auto word = read_as<uint64_t>(text.data());
+        if ((word - ('\r' + 1) * each_byte) & ~word & 0x80 * each_byte) break;
+    }
+    return text.begin();
+}
+
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
@@ -47,6 +59,12 @@ std::string_view trimmed(std::string_view text) {
 
 std::optional<double> parse_number(std::string_view word) {
     if (word.starts_with('+')) word.remove_prefix(1);
+    // Most numbers of a mesh are indices, and integers are much quicker to read.
+    uint32_t integer = 0;
+    if (const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), integer);
+        error == std::errc() && end == word.data() + word.size()) {
+        return integer;
+    }
     double value = 0;
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
     if (error == std::errc() && end == word.data() + word.size()) return value;
@@ -80,7 +98,7 @@ void refuse_utf16(std::string_view bytes) {
 }
 
 std::string_view Words::next() {
-    const auto start = std::ranges::find_if_not(rest_, is_space);
+    const auto start = std::ranges::find_if(rest_, [](char c) { return !is_space(c); });
     const auto ends_word = [](char c) { return is_space(c) || c == '#'; };
     auto end = std::find_if(start, rest_.end(), ends_word);
     if (end != rest_.end() && *end == '#' && non_finite_prefix({start, rest_.end()}) > 0) {
@@ -139,12 +157,13 @@ Lines::Lines(std::string_view text) : rest_(text) {
 }
 
 std::string_view Lines::take_line() {
-    const auto end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r' || c == '\0'; });
-    const std::string_view line(rest_.begin(), end);
+    const auto ends_line = [](char c) { return c == '\n' || c == '\r' || c == '\0'; };
+    const std::string_view line(rest_.begin(), std::find_if(skip_plain_words(rest_), rest_.end(), ends_line));
     rest_.remove_prefix(line.size());
-    ++count_;
+    if (++count_ % 4096 == 0) stop_if_cancelled();
     if (rest_.starts_with('\0')) throw LineError(count_, "a zero byte: the file is not UTF-8 or ASCII text");
-    rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(1, rest_.size()));
+    const bool is_crlf = rest_.size() >= 2 && rest_[0] == '\r' && rest_[1] == '\n';
+    rest_.remove_prefix(is_crlf ? 2 : std::min<size_t>(1, rest_.size()));
     return trimmed(line);
 }
 
@@ -158,6 +177,20 @@ std::optional<Words> Lines::next() {
         return Words(joined_, first);
     }
     return std::nullopt;
+}
+
+std::vector<std::string_view> split_between_lines(std::string_view text) {
+    constexpr size_t part_bytes = 1 << 20;
+    std::vector<std::string_view> parts;
+    while (!text.empty()) {
+        size_t end = text.find('\n', part_bytes);
+        while (end != text.npos && text[std::min(text.find_last_not_of(" \t\r\n", end), end)] == '\\') {
+            end = text.find('\n', text.find_first_not_of(" \t\r\n", end));
+        }
+        parts.push_back(text.substr(0, end == text.npos ? end : end + 1));
+        text.remove_prefix(parts.back().size());
+    }
+    return parts;
 }
 
 bool has_line(std::string_view text, const std::function<bool(Words&)>& test) {

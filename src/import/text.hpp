@@ -53,6 +53,7 @@ public:
     std::optional<float> optional_real();
 
     size_t line() const { return line_; }
+    std::string_view rest() const { return rest_; }
 
     void expect_end() const;
     void expect_ascii(std::string_view word) const;
@@ -76,11 +77,17 @@ class Lines {
 public:
     explicit Lines(std::string_view text);
 
+    /// For a part of a text, which starts at the beginning of a line.
+    Lines(std::string_view part, size_t lines_before) : rest_(part), count_(lines_before) {}
+
     /// The result is valid until the next call.
     std::optional<Words> next();
 
     /// The text after the last line that was read.
     std::string_view rest() const { return rest_; }
+
+    /// The number of the last line that was read.
+    size_t count() const { return count_; }
 
 private:
     std::string_view take_line();
@@ -89,6 +96,9 @@ private:
     std::string joined_;
     size_t count_ = 0;
 };
+
+/// Divides text into parts of about a megabyte, which can be read in parallel because no line continues in the next.
+std::vector<std::string_view> split_between_lines(std::string_view text);
 
 /// Whether some line of the text passes the test. A reader uses this to make sure that a file has its format, before it
 /// quotes from the file in a message. Otherwise a stranger's model could name any file and have its words shown.

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <thread>
 
+#include "core/cancellation.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/math.hpp"
@@ -185,6 +186,24 @@ TEST(Parallel, ChunksCoverEachIndexOnce) {
         });
         EXPECT_EQ(std::ranges::count(visits, 1, [](const auto& visit) { return visit.load(); }), count);
     }
+}
+
+TEST(Parallel, CancellingReachesTheTasksOnOtherThreads) {
+    std::atomic<bool> is_cancelled = false;
+    std::atomic<int> started = 0;
+    const auto work = [&] {
+        parallel_for(100'000, [&](size_t) {
+            ++started;
+            is_cancelled = true;
+        });
+    };
+    {
+        const CancellationScope scope(&is_cancelled);
+        EXPECT_THROW(on_own_thread(work).get(), Cancelled);
+    }
+    EXPECT_LT(started.exchange(0), 1000);
+    work();
+    EXPECT_EQ(started, 100'000);
 }
 
 TEST(Parallel, AnErrorReachesTheCaller) {

@@ -1,11 +1,10 @@
-#include <charconv>
 #include <set>
 
 #include "core/files.hpp"
 #include "import/conventions.hpp"
 #include "import/image_table.hpp"
 #include "import/limits.hpp"
-#include "import/obj/obj.hpp"
+#include "import/obj/blocks.hpp"
 #include "import/reader.hpp"
 #include "import/recentring.hpp"
 #include "import/text.hpp"
@@ -44,9 +43,12 @@ public:
         if (!has_line(source_.bytes, is_vertex_line)) {
             throw Error("not an OBJ file, or one with no faces: no line gives a vertex, as \"v 0 1 0\" does");
         }
-        for (Lines lines(source_.bytes); auto words = lines.next();) read_statement(*words);
+        ObjBlocks file = read_obj_blocks(source_.bytes);
+        add_blocks(std::move(file.blocks));
         check_limit(obj_.corners.size() - 2 * obj_.faces.size(), max_triangles, "triangles");
-        obj_.positions = recentre_vertices(std::exchange(positions_, {}), scene_);
+        obj_.positions = recentre_vertices(std::exchange(file.positions, {}), scene_);
+        obj_.uvs = std::move(file.uvs);
+        obj_.normals = std::move(file.normals);
         convert_colors();
         const bool colored = !obj_.colors.empty();
         std::vector<Geometry> geometries = build_geometries(std::move(obj_), used_names_.size());
@@ -61,18 +63,44 @@ public:
     }
 
 private:
-    void read_statement(Words& words) {
+    void add_blocks(std::vector<ObjBlock> blocks) {
+        size_t corners = 0, faces = 0;
+        for (const ObjBlock& block : blocks) {
+            corners += block.corners.size();
+            faces += block.face_sizes.size();
+        }
+        obj_.corners.reserve(corners);
+        obj_.faces.reserve(faces);
+        for (ObjBlock& block : blocks) add_block(std::exchange(block, {}));
+    }
+
+    void add_block(const ObjBlock& block) {
+        auto next_corner = static_cast<uint32_t>(obj_.corners.size());
+        size_t next_face = 0;
+        const auto add_faces_before = [&](size_t end) {
+            if (next_face == end) return;
+            const auto [material, is_new] = used_indices_.try_emplace(material_name_, used_names_.size());
+            if (is_new) used_names_.push_back(material_name_);
+            for (; next_face < end; next_corner += block.face_sizes[next_face++]) {
+                obj_.faces.push_back({next_corner, block.face_sizes[next_face], material->second, smoothing_group_});
+            }
+        };
+        for (const ObjBlock::OtherLine& line : block.other_lines) {
+            add_faces_before(line.faces_before);
+            line.fault.empty() ? read_statement({line.text, line.number})
+                               : faulty_lines_.leave_out(line.number, line.fault);
+        }
+        if (block.failure) std::rethrow_exception(block.failure);
+        add_faces_before(block.face_sizes.size());
+        obj_.corners.insert(obj_.corners.end(), block.corners.begin(), block.corners.end());
+        if (block.colors.empty()) return;
+        obj_.colors.resize(block.first_position, vec4(infinity));
+        obj_.colors.insert(obj_.colors.end(), block.colors.begin(), block.colors.end());
+    }
+
+    void read_statement(Words words) {
         const std::string key = words.keyword();
-        if (key == "v") {
-            read_vertex(words);
-        } else if (key == "vt") {
-            obj_.uvs.push_back(flip_v({words.real(), words.empty() ? 0 : words.real()}));
-        } else if (key == "vn") {
-            obj_.normals.push_back(words.triple());
-            if (!is_finite(obj_.normals.back())) faulty_lines_.leave_out(words.line(), "the normal is not finite");
-        } else if (key == "f") {
-            read_face(words);
-        } else if (key == "s") {
+        if (key == "s") {
             const std::string group = words.keyword();
             const bool flat = group.empty() || group == "off" || group == "0";
             smoothing_group_ =
@@ -91,15 +119,6 @@ private:
         }
     }
 
-    void read_vertex(Words& words) {
-        positions_.push_back(words.point());
-        if (words.empty()) return;
-        const float weight_or_red = words.real();
-        if (words.empty()) return;
-        obj_.colors.resize(positions_.size(), vec4(infinity));
-        obj_.colors.back() = {weight_or_red, words.real(), words.real(), 1};
-    }
-
     /// A vertex without a colour has an infinite one until now, and becomes white.
     void convert_colors() {
         if (obj_.colors.empty()) return;
@@ -107,49 +126,6 @@ private:
         ColorRange range;
         range.include(obj_.colors);
         range.convert(obj_.colors);
-    }
-
-    void read_face(Words& words) {
-        const size_t first = obj_.corners.size();
-        for (std::string_view word = words.next(); !word.empty(); word = words.next()) {
-            std::string_view rest = word;
-            const auto next_index = [&](size_t count, std::string_view list) {
-                const std::string_view digits = rest.substr(0, rest.find('/'));
-                rest.remove_prefix(std::min(digits.size() + 1, rest.size()));
-                return digits.empty() ? ObjFaces::none : parse_index(words, digits, count, list);
-            };
-            obj_.corners.push_back({next_index(positions_.size(), "vertex"), next_index(obj_.uvs.size(), "UV"),
-                                    next_index(obj_.normals.size(), "normal")});
-            if (obj_.corners.back().position == ObjFaces::none || !rest.empty()) {
-                words.fail("\"{}\" is not a corner of a face", printable(word));
-            }
-        }
-        const size_t count = obj_.corners.size() - first;
-        if (count < 3) {
-            obj_.corners.resize(first);
-            return faulty_lines_.leave_out(words.line(), "the face has fewer than 3 corners");
-        }
-
-        const auto [material, is_new] = used_indices_.try_emplace(material_name_, used_names_.size());
-        if (is_new) used_names_.push_back(material_name_);
-        obj_.faces.push_back(
-            {static_cast<uint32_t>(first), static_cast<uint32_t>(count), material->second, smoothing_group_});
-    }
-
-    static uint32_t parse_index(const Words& words, std::string_view digits, size_t count, std::string_view list) {
-        int64_t number = 0;
-        const char* end = digits.data() + digits.size();
-        if (const auto result = std::from_chars(digits.data(), end, number);
-            result.ec != std::errc() || result.ptr != end) {
-            words.fail("\"{}\" is not a {} index", printable(digits), list);
-        }
-        // Some exporters give indices of UVs and normals that they never wrote.
-        if (count == 0 && list != "vertex") return ObjFaces::none;
-        const int64_t index = number < 0 ? static_cast<int64_t>(count) + number : number - 1;
-        if (index < 0 || index >= static_cast<int64_t>(count)) {
-            words.fail("{} index {} is out of range: there are {} so far, numbered from 1", list, number, count);
-        }
-        return static_cast<uint32_t>(index);
     }
 
     void read_libraries(Words& words) {
@@ -173,7 +149,6 @@ private:
     Scene scene_;
     FaultyLines faulty_lines_{scene_};
     ObjFaces obj_;
-    std::vector<glm::dvec3> positions_;  ///< they go into `obj_` when all are known
     ImageTable images_;
     MaterialLibrary library_;
     std::set<std::filesystem::path> libraries_;

@@ -1,3 +1,6 @@
+#include <atomic>
+
+#include "core/parallel.hpp"
 #include "import/conventions.hpp"
 #include "import/image_table.hpp"
 #include "import/limits.hpp"
@@ -64,15 +67,21 @@ Geometry read_vertices(ply::File& file, const Element& element, Scene& scene) {
     if (!position) throw Error("the vertices need the properties x, y and z");
     check_limit(element.count, max_vertices, "vertices");
     Geometry vertices;
-    std::vector<glm::dvec3> positions;
-    positions.reserve(element.count);
-    for (size_t i = 0; i < element.count; ++i) {
-        const Record& record = file.next(element);
-        positions.push_back(position.read<double>(record));
-        if (normal) vertices.normals.push_back(normal.read(record));
-        if (uv) vertices.uvs[0].push_back(flip_v(uv.read(record)));
-        if (color) vertices.colors.push_back(color.read_color(record));
-    }
+    LargeVector<glm::dvec3> positions(element.count);
+    vertices.normals.resize(normal ? element.count : 0);
+    vertices.uvs[0].resize(uv ? element.count : 0);
+    vertices.colors.resize(color ? element.count : 0);
+    std::vector<ply::Chunk> chunks = file.take(element);
+    parallel_for_in_order(chunks.size(), [&](size_t index) {
+        ply::Chunk chunk = std::move(chunks[index]);
+        for (size_t i = chunk.begin; i < chunk.end; ++i) {
+            const Record& record = chunk.items.next(element);
+            positions[i] = position.read<double>(record);
+            if (normal) vertices.normals[i] = normal.read(record);
+            if (uv) vertices.uvs[0][i] = flip_v(uv.read(record));
+            if (color) vertices.colors[i] = color.read_color(record);
+        }
+    });
     vertices.positions = recentre_vertices(positions, scene);
     convert_vertex_colors({&vertices, 1}, color.color_range());
     return vertices;
@@ -81,13 +90,13 @@ Geometry read_vertices(ply::File& file, const Element& element, Scene& scene) {
 /// Collects the faces into one geometry for each texture.
 class FaceReader {
 public:
-    FaceReader(const Element& element, Geometry vertices, size_t texture_count)
+    FaceReader(const Element& element, const Geometry& vertices, size_t texture_count)
         : indices_(element.find({"vertex_indices", "vertex_index"})),
           uvs_(element.find({"texcoord"})),
           texture_(element, {{{"texnumber"}}}),
           color_(color_columns(element)),
           colored_(color_ && vertices.colors.empty()),
-          vertices_(std::move(vertices)),
+          vertices_(vertices),
           geometries_(std::max<size_t>(texture_count, 1)) {
         if (!indices_) throw Error("the faces need the property vertex_indices");
     }
@@ -103,31 +112,32 @@ public:
                             vertices_.positions.size());
             }
             corners_.push_back(static_cast<uint32_t>(index));
-            outline_.push_back(vertices_.positions[corners_.back()]);
+            if (record[*indices_].size() > 3) outline_.push_back(vertices_.positions[corners_.back()]);
         }
         const float texture = texture_ ? texture_.read(record).x : 0;
         Geometry& geometry =
             geometries_[texture >= 0 && texture < geometries_.size() ? static_cast<size_t>(texture) : 0];
         if (splits_vertices()) copy_corners(record, geometry);
+        if (corners_.size() == 3) {
+            geometry.triangles.emplace_back(corners_[0], corners_[1], corners_[2]);
+            return true;
+        }
         triangulate(outline_, triangles_);
         for (const uvec3& t : triangles_) geometry.triangles.emplace_back(corners_[t.x], corners_[t.y], corners_[t.z]);
         return true;
     }
 
-    std::vector<Geometry> take() {
-        if (colored_) convert_vertex_colors(geometries_, color_.color_range());
-        if (splits_vertices()) {
-            std::ranges::for_each(geometries_, weld);
-        } else {
-            vertices_.triangles = std::move(geometries_[0].triangles);
-            geometries_[0] = std::move(vertices_);
-        }
-        return std::move(geometries_);
-    }
-
-private:
     bool splits_vertices() const { return uvs_ || texture_ || colored_; }
 
+    /// The range of the faces' colours, if they are used.
+    std::optional<ColorRange> color_range() const {
+        return colored_ ? std::optional(color_.color_range()) : std::nullopt;
+    }
+
+    /// Unless the vertices are split, these have only triangles.
+    std::vector<Geometry> take() { return std::move(geometries_); }
+
+private:
     /// Gives the face its own copies of its vertices, for attributes that belong to faces, and renumbers its corners.
     void copy_corners(const Record& record, Geometry& geometry) {
         for (size_t i = 0; i < corners_.size(); ++i) {
@@ -140,7 +150,7 @@ private:
             copy(vertices_.colors, geometry.colors);
             if (colored_) geometry.colors.push_back(color_.read_color(record));
             if (uvs_) {
-                const std::vector<double>& uv = record[*uvs_];
+                const std::span<const double> uv = record[*uvs_];
                 geometry.uvs[0].push_back(2 * i + 1 < uv.size() ? flip_v({uv[2 * i], uv[2 * i + 1]}) : vec2(0));
             } else {
                 copy(vertices_.uvs[0], geometry.uvs[0]);
@@ -152,12 +162,51 @@ private:
     Columns<1> texture_;
     Columns<3> color_;
     bool colored_;
-    Geometry vertices_;
+    const Geometry& vertices_;
     std::vector<Geometry> geometries_;
     std::vector<uint32_t> corners_;
     std::vector<vec3> outline_;
     std::vector<uvec3> triangles_;
 };
+
+std::vector<Geometry> read_faces(ply::File& file, const Element& element, Geometry vertices, Scene& scene) {
+    if (vertices.positions.empty()) throw Error("the faces must come after their vertices");
+    check_limit(element.count, max_triangles, "faces");
+    const FaceReader blank(element, vertices, file.texture_files.size());
+    // Each chunk has a geometry for each texture, so a file with very many textures is read as one.
+    std::vector<ply::Chunk> chunks = file.take(element);
+    if (file.texture_files.size() > 256) {
+        chunks.erase(chunks.begin() + 1, chunks.end());
+        chunks[0].end = element.count;
+    }
+    std::vector<std::vector<Geometry>> pieces(chunks.size());
+    std::atomic<size_t> left_out = 0;
+    parallel_for_in_order(chunks.size(), [&](size_t index) {
+        ply::Chunk chunk = std::move(chunks[index]);
+        FaceReader faces = blank;
+        for (size_t i = chunk.begin; i < chunk.end; ++i) {
+            if (!faces.add(chunk.items.next(element), i)) ++left_out;
+        }
+        pieces[index] = faces.take();
+    });
+    if (left_out > 0) warn(scene, "faces with fewer than 3 corners are left out: {}", left_out.load());
+
+    std::vector<Geometry> geometries(pieces[0].size());
+    for (size_t texture = 0; texture < geometries.size(); ++texture) {
+        std::vector<Geometry> of_texture;
+        of_texture.reserve(pieces.size());
+        for (std::vector<Geometry>& piece : pieces) of_texture.push_back(std::move(piece[texture]));
+        geometries[texture] = concatenated(std::move(of_texture));
+    }
+    if (const auto range = blank.color_range()) convert_vertex_colors(geometries, *range);
+    if (blank.splits_vertices()) {
+        parallel_for(geometries.size(), [&](size_t i) { weld(geometries[i]); });
+    } else {
+        vertices.triangles = std::move(geometries[0].triangles);
+        geometries[0] = std::move(vertices);
+    }
+    return geometries;
+}
 
 }  // namespace
 
@@ -171,16 +220,10 @@ Scene read_ply(const Source& source, const LoadOptions&) {
         if (element.name == "vertex") {
             vertices = read_vertices(file, element, scene);
         } else if (element.name == "face") {
-            if (vertices.positions.empty()) throw Error("the faces must come after their vertices");
-            check_limit(element.count, max_triangles, "faces");
-            FaceReader faces(element, std::exchange(vertices, {}), file.texture_files.size());
-            size_t left_out = 0;
-            for (size_t i = 0; i < element.count; ++i) left_out += faces.add(file.next(element), i) ? 0 : 1;
-            if (left_out > 0) warn(scene, "faces with fewer than 3 corners are left out: {}", left_out);
-            geometries = faces.take();
+            geometries = read_faces(file, element, std::exchange(vertices, {}), scene);
         } else {
             warn(scene, "the element \"{}\" is left out", element.name);
-            for (size_t i = 0; i < element.count; ++i) file.next(element);
+            file.take(element);
         }
     }
     if (file.has_more()) warn(scene, "data beyond what the header counts is left out");

@@ -16,12 +16,28 @@ Type read_type(Words& words) {
 }
 
 size_t size_of(Type type) {
-    constexpr size_t sizes[] = {1, 1, 2, 2, 4, 4, 4, 8};
+    static constexpr size_t sizes[] = {1, 1, 2, 2, 4, 4, 4, 8};
     return sizes[static_cast<size_t>(type)];
 }
 
 bool is_count(double value) {
-    return value >= 0 && value <= UINT32_MAX && value == std::trunc(value);
+    return value >= 0 && value <= UINT32_MAX && value == static_cast<uint32_t>(value);
+}
+
+[[noreturn]] void refuse_length(const Property& property, double length) {
+    throw Error("a list {} has the length {}", printable(property.name), length);
+}
+
+inline size_t list_length(const Property& property, double length) {
+    if (!is_count(length)) refuse_length(property, length);
+    return static_cast<uint32_t>(length);
+}
+
+template <class Value>
+Value decoded(const char* bytes, Encoding encoding) {
+    auto copy = read_as<std::array<char, sizeof(Value)>>(bytes);
+    if (encoding == Encoding::big_endian) std::ranges::reverse(copy);
+    return std::bit_cast<Value>(copy);
 }
 
 }  // namespace
@@ -32,11 +48,12 @@ std::optional<size_t> Element::find(std::initializer_list<std::string_view> name
     return found - properties.begin();
 }
 
-File::File(std::string_view bytes) : lines_(bytes) {
-    auto words = lines_.next();
+File::File(std::string_view bytes) {
+    Lines lines(bytes);
+    auto words = lines.next();
     if (!words || words->keyword() != "ply") throw Error("not a PLY file: it does not start with \"ply\"");
     while (true) {
-        words = lines_.next();
+        words = lines.next();
         if (!words) throw Error("the file is cut short, inside its header");
         const std::string key = words->keyword();
         words->expect_ascii(key);
@@ -44,7 +61,7 @@ File::File(std::string_view bytes) : lines_(bytes) {
         read_header_line(key, *words);
     }
     if (!encoding_) throw Error("the header has no format line");
-    binary_ = lines_.rest();
+    rest_.emplace(*encoding_, lines, lines.rest());
 
     size_t min_size = 0;
     for (const Element& element : elements) {
@@ -53,7 +70,7 @@ File::File(std::string_view bytes) : lines_(bytes) {
             const bool text = encoding_ == Encoding::ascii;
             min_size += element.count * (text ? 2 : size_of(property.length_type.value_or(property.type)));
         }
-        if (min_size > binary_.size() + 1) {
+        if (min_size > lines.rest().size() + 1) {
             throw Error("the file is cut short: it cannot hold {} of element {}", element.count, element.name);
         }
     }
@@ -84,50 +101,93 @@ void File::read_header_line(const std::string& key, Words& words) {
     }
 }
 
-bool File::has_more() const {
-    const std::string_view rest = encoding_ == Encoding::ascii ? lines_.rest() : binary_;
+std::vector<Chunk> File::take(const Element& element) {
+    constexpr size_t items_per_chunk = 1 << 15;
+    std::vector<Chunk> chunks;
+    for (size_t begin = 0; begin < element.count; begin += items_per_chunk) {
+        chunks.push_back({begin, std::min(begin + items_per_chunk, element.count), *rest_});
+        rest_->skip(element, chunks.back().end - begin);
+    }
+    return chunks;
+}
+
+bool Items::has_more() const {
+    const std::string_view rest = encoding_ == Encoding::ascii ? lines_.rest() : bytes_;
     return rest.find_first_not_of(" \t\r\n") != std::string_view::npos;
 }
 
-double File::next_binary(Type type) {
-    const size_t size = size_of(type);
-    if (binary_.size() < size) throw Error("the file is cut short");
-    std::array<char, 8> bytes{};
-    binary_.copy(bytes.data(), size);
-    binary_.remove_prefix(size);
-    if (encoding_ == Encoding::big_endian) std::reverse(bytes.data(), bytes.data() + size);
+Words Items::next_line(const Element& element) {
+    const std::optional<Words> words = lines_.next();
+    if (!words) throw Error("the file is cut short, in element {}", element.name);
+    return *words;
+}
+
+inline const char* Items::take_bytes(size_t count) {
+    if (bytes_.size() < count) throw Error("the file is cut short");
+    bytes_.remove_prefix(count);
+    return bytes_.data() - count;
+}
+
+inline double Items::next_binary(Type type) {
     switch (type) {
         case Type::int8:
-            return read_as<int8_t>(bytes.data());
+            return read_as<int8_t>(take_bytes(1));
+        case Type::uint8:
+            return read_as<uint8_t>(take_bytes(1));
         case Type::int16:
-            return read_as<int16_t>(bytes.data());
+            return decoded<int16_t>(take_bytes(2), encoding_);
+        case Type::uint16:
+            return decoded<uint16_t>(take_bytes(2), encoding_);
         case Type::int32:
-            return read_as<int32_t>(bytes.data());
+            return decoded<int32_t>(take_bytes(4), encoding_);
+        case Type::uint32:
+            return decoded<uint32_t>(take_bytes(4), encoding_);
         case Type::float32:
-            return read_as<float>(bytes.data());
-        case Type::float64:
-            return read_as<double>(bytes.data());
+            return decoded<float>(take_bytes(4), encoding_);
         default:
-            return read_as<uint32_t>(bytes.data());
+            return decoded<double>(take_bytes(8), encoding_);
     }
 }
 
-const Record& File::next(const Element& element) {
-    std::optional<Words> words;
+void Items::skip(const Element& element, size_t count) {
+    for (; encoding_ == Encoding::ascii && count > 0; --count) next_line(element);
+    std::vector<size_t> length_bytes;
+    while (count > 0) {
+        const char* first = bytes_.data();
+        length_bytes.clear();
+        for (const Property& property : element.properties) {
+            const size_t start = bytes_.data() - first;
+            const size_t length = property.length_type ? list_length(property, next_binary(*property.length_type)) : 1;
+            for (size_t at = start; first + at < bytes_.data(); ++at) length_bytes.push_back(at);
+            take_bytes(length * size_of(property.type));
+        }
+        // Usually the following items have lists of the same lengths, and so the same size.
+        const size_t size = bytes_.data() - first;
+        const auto is_same = [&](size_t at) { return bytes_[at] == first[at]; };
+        for (--count; count > 0 && bytes_.size() >= size && std::ranges::all_of(length_bytes, is_same); --count) {
+            bytes_.remove_prefix(size);
+        }
+    }
+}
+
+const Record& Items::next(const Element& element) {
+    record_.values_.clear();
+    record_.starts_.resize(element.properties.size() + 1);
+    const auto read = [&](auto next_value) {
+        for (size_t i = 0; i < element.properties.size(); ++i) {
+            const Property& property = element.properties[i];
+            const size_t length = property.length_type ? list_length(property, next_value(*property.length_type)) : 1;
+            for (size_t j = 0; j < length; ++j) record_.values_.push_back(next_value(property.type));
+            record_.starts_[i + 1] = record_.values_.size();
+        }
+    };
     if (encoding_ == Encoding::ascii) {
-        words = lines_.next();
-        if (!words) throw Error("the file is cut short, in element {}", element.name);
+        Words words = next_line(element);
+        read([&](Type) { return words.number(); });
+        words.expect_end();
+    } else {
+        read([&](Type type) { return next_binary(type); });
     }
-    const auto next_value = [&](Type type) { return words ? words->number() : next_binary(type); };
-    record_.resize(element.properties.size());
-    for (size_t i = 0; i < record_.size(); ++i) {
-        const Property& property = element.properties[i];
-        const double length = property.length_type ? next_value(*property.length_type) : 1;
-        if (!is_count(length)) throw Error("a list {} has the length {}", printable(property.name), length);
-        record_[i].clear();
-        while (record_[i].size() < static_cast<size_t>(length)) record_[i].push_back(next_value(property.type));
-    }
-    if (words) words->expect_end();
     return record_;
 }
 
