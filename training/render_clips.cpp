@@ -160,7 +160,7 @@ void render_clip(const Context& context, std::filesystem::path file) {
     Scene scene = load_scene(file);
     std::mt19937 random(std::stoul(file.stem()));
     Script script(scene, random);
-    const RenderOptions options{.switchable_camera = false, .all_features = true, .movers = script.movers};
+    const RenderOptions options{.all_features = true, .movers = script.movers};
     Renderer renderer(context, scene, strategy_for(context.device()), scene.settings.trace, options);
     Clip clip;
     add_stills(renderer, scene, random, clip);

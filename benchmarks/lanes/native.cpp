@@ -72,7 +72,7 @@ NativeTracer::NativeTracer(const Scene& scene) {
     pack_geometry(scene, {}, false, layout, arrays);
     pairs_ = make_leaves(arrays.triangles.host, arrays.vertices.host);
     sources_ = triangle_sources(layout);
-    bvh_ = build_bvh({pairs_, leaves_by_group(scene, layout)});
+    bvh_ = build_bvh({pairs_, leaf_groups(layout)});
 }
 
 FoundHit NativeTracer::trace(const GivenRay& given) const {

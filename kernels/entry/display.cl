@@ -26,6 +26,13 @@ __kernel void meter_cells(FILM_PARAMETERS, const Display display, __global const
     cells[cell] = total.x > 0 && total.y > 0 ? (float2)(total.x / total.y, total.z / 64) : (float2)(0);
 }
 
+// Unrolling keeps a GPU's array in registers, but would double the time that this file takes to compile for a CPU.
+#if IS_CPU
+#define UNROLL_ON_GPU _Pragma("nounroll")
+#else
+#define UNROLL_ON_GPU _Pragma("unroll")
+#endif
+
 /// One work-group of METER_SIDE work-items finds the picture's typical light.
 ///
 /// A mean would be ruled by a bright window or by deep shade, and a median can jump when the view changes a little. So
@@ -36,7 +43,7 @@ __kernel void meter_picture(__global const float2* cells, __global float* typica
     __local float pulls[METER_SIDE];
     const uint column = get_local_id(0);
     float2 stops_and_weights[METER_SIDE];
-#pragma unroll
+    UNROLL_ON_GPU
     for (uint row = 0; row < METER_SIDE; ++row) {
         const float2 cell = cells[row * METER_SIDE + column];
         const float2 offset = ((float2)(column, row) + 0.5f) * (2.0f / METER_SIDE) - 1;
@@ -46,7 +53,7 @@ __kernel void meter_picture(__global const float2* cells, __global float* typica
     float stops = 0;
     for (float step = 32; step > 0.001f; step /= 2) {
         float pull = 0;
-#pragma unroll
+        UNROLL_ON_GPU
         for (uint row = 0; row < METER_SIDE; ++row) {
             pull += stops_and_weights[row].y * clamp(stops_and_weights[row].x - stops, -0.35f, 0.65f);
         }

@@ -1,73 +1,52 @@
 // Brings the BVH up to date after vertices or instances have moved. The tree keeps its shape.
 
-#include "math/vector.h"
-#include "shared/compression.h"
-
-typedef struct {
-    float3 low, high;
-} Box;
-
-INLINE Box box_of_node(__global const FullNode* node) {
-    __global const float4* planes = node->planes;
-    const Box box = {(float3)(least_of(planes[0]), least_of(planes[2]), least_of(planes[4])),
-                     (float3)(most_of(planes[1]), most_of(planes[3]), most_of(planes[5]))};
-    return box;
-}
-
-INLINE Box padded(Box leaf) {
-    const float size = max3(leaf.high - leaf.low);
-    const float3 reach = fmax(fabs(leaf.low), fabs(leaf.high));
-    const float3 margin = (float3)(leaf_margin(size, reach.x), leaf_margin(size, reach.y), leaf_margin(size, reach.z));
-    const Box box = {leaf.low - margin, leaf.high + margin};
-    return box;
-}
-
-INLINE Box box_of_pair(__global const TrianglePair* pair) {
-    __global const float4* axis = pair->axis;
-    const Box box = {(float3)(least_of(axis[0]), least_of(axis[1]), least_of(axis[2])),
-                     (float3)(most_of(axis[0]), most_of(axis[1]), most_of(axis[2]))};
-    return padded(box);
-}
-
-INLINE Box box_of_instance(__global const Instance* instance, Box inner) {
-    Box box = {(float3)(INFINITY), (float3)(-INFINITY)};
-    for (int i = 0; i < 8; ++i) {
-        const float3 corner =
-            transform_point(instance->to_world, select(inner.low, inner.high, (i & (int3)(1, 2, 4)) != 0));
-        box.low = fmin(box.low, corner);
-        box.high = fmax(box.high, corner);
-    }
-    return padded(box);
-}
+#include "builder/boxes.h"
+#include "builder/work_groups.h"
+#include "shared/motion.h"
 
 /// Copies the positions of the triangle pairs from `begin` to `end` out of the indexed geometry and into the leaves.
-__kernel void update_leaves(const uint begin, const uint end, __global const Triangle* triangles,
-                            __global const Vertex* vertices, __global TrianglePair* pairs) {
-    const uint index = begin + get_global_id(0);
-    if (index < end) pairs[index] = make_leaf(triangles + 2 * index, vertices);
+LIST_KERNEL void update_leaves(const uint begin, const uint end, __global const Triangle* triangles,
+                               __global const Vertex* vertices, __global TrianglePair* pairs) {
+    FOR_EACH_ELEMENT(i, end - begin) pairs[begin + i] = make_leaf(triangles + 2 * (begin + i), vertices);
 }
 
-/// Recomputes the boxes of one level of a RefitPlan, with one work-item for each node.
-__kernel void refit(__global const uint2* plan, const uint begin, const uint end, __global const TrianglePair* pairs,
-                    __global const Instance* instances, __global FullNode* full_nodes,
-                    __global CompressedNode* compressed_nodes) {
-    if (begin + get_global_id(0) >= end) return;
-    const uint index = plan[begin + get_global_id(0)].x, changing = plan[begin + get_global_id(0)].y;
-    __global float* planes = (__global float*)full_nodes[index].planes;
-    for (uint i = 0; i < 4; ++i) {
-        if (!(changing >> i & 1)) continue;
-        const uint child = ((__global const uint*)&full_nodes[index].children)[i], leaf = child & CHILD_INDEX;
-        const Box box = child < CHILD_PAIR ? box_of_node(full_nodes + child)
-                        : child < CHILD_INSTANCE
-                            ? box_of_pair(pairs + leaf)
-                            : box_of_instance(instances + leaf, box_of_node(full_nodes + instances[leaf].root));
-        planes[i] = box.low.x;
-        planes[4 + i] = box.high.x;
-        planes[8 + i] = box.low.y;
-        planes[12 + i] = box.high.y;
-        planes[16 + i] = box.low.z;
-        planes[20 + i] = box.high.z;
+/// Recomputes the boxes of one level of a RefitPlan.
+LIST_KERNEL void refit(__global const RefitEntry* plan, const uint begin, const uint end,
+                       __global const TrianglePair* pairs, __global const Instance* instances,
+                       __global FullNode* full_nodes, __global CompressedNode* compressed_nodes) {
+    FOR_EACH_ELEMENT(i, end - begin) {
+        const RefitEntry entry = plan[begin + i];
+        FullNode node = full_nodes[entry.node];
+#pragma unroll
+        for (uint slot = 0; slot < 4; ++slot) {
+            if (!(entry.changing >> slot & 1)) continue;
+            const uint child = as_uint(component(as_float4(node.children), slot));
+            const Bounds box = box_of_child(child, pairs, instances, full_nodes);
+            set_child_box(&node, slot, child < CHILD_PAIR ? box : padded(box, box));
+        }
+        full_nodes[entry.node] = node;
+        compressed_nodes[entry.node] = compress(&node);
     }
-    const FullNode node = full_nodes[index];
-    compressed_nodes[index] = compress(&node);
+}
+
+/// Adds to each tree's cost the areas of the boxes that change, as multiples of its root's area. The sums are integers,
+/// so that they do not depend on the order of the additions.
+LIST_KERNEL void measure_costs(__global const RefitEntry* plan, const uint count, __global const FullNode* full_nodes,
+                               __global uint* costs) {
+    const uint run_length = 16;
+    FOR_EACH_ELEMENT(run, (count + run_length - 1) / run_length) {
+        const uint end = min((run + 1) * run_length, count);
+        float sum = 0;
+        for (uint i = run * run_length; i < end; ++i) {
+            const RefitEntry entry = plan[i];
+            __global const float4* planes = full_nodes[entry.node].planes;
+            const float4 x = planes[1] - planes[0], y = planes[3] - planes[2], z = planes[5] - planes[4];
+            const int4 is_changing = (entry.changing & (uint4)(1, 2, 4, 8)) != 0;
+            sum += dot(is_changing ? x * y + y * z + z * x : 0, (float4)(1));
+            if (i + 1 < end && plan[i + 1].root == entry.root) continue;
+            const float root_area = fmax(half_area(box_of_node(full_nodes + entry.root)), 1e-30f);
+            atomic_add(costs + entry.root, (uint)(sum / root_area * 0x1p16f + 0.5f));
+            sum = 0;
+        }
+    }
 }

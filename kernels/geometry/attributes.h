@@ -26,7 +26,7 @@ INLINE Attributes attributes_at(const Scene* scene, Triangle triangle, float2 ba
     const float2 b = scene->vertices[triangle.vertex[1]].uv;
     const float2 c = scene->vertices[triangle.vertex[2]].uv;
     Attributes attributes = {INTERPOLATE(a, b, c, barycentrics).xyxy, (float4)(1), (float2)(doubled_area(a, b, c))};
-    if (HAS_VERTEX_EXTRAS) {
+    if (HAS_VERTEX_EXTRAS && scene->has_vertex_extras) {
         const VertexExtra p = scene->vertex_extras[triangle.vertex[0]];
         const VertexExtra q = scene->vertex_extras[triangle.vertex[1]];
         const VertexExtra r = scene->vertex_extras[triangle.vertex[2]];

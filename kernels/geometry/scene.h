@@ -13,13 +13,15 @@ typedef struct {
     FOR_EACH_SCENE_ARRAY(AS_MEMBER)
     Lighting lighting;
     uint medium_bits;  ///< that an index into `media` takes in a MediumStack
+    uint has_vertex_extras;
 } Scene;
 
 // In OpenCL 1.2 an argument cannot contain pointers, so a kernel takes the scene's members one by one, and then puts
 // them together with `const Scene scene = SCENE_FROM_PARAMETERS`.
-#define SCENE_PARAMETERS FOR_EACH_SCENE_ARRAY(AS_PARAMETER) const Lighting lighting, const uint medium_bits
+#define SCENE_PARAMETERS \
+    FOR_EACH_SCENE_ARRAY(AS_PARAMETER) const Lighting lighting, const uint medium_bits, const uint has_vertex_extras
 #define SCENE_FROM_PARAMETERS \
-    { FOR_EACH_SCENE_ARRAY(AS_VALUE) lighting, medium_bits }
+    { FOR_EACH_SCENE_ARRAY(AS_VALUE) lighting, medium_bits, has_vertex_extras }
 
 /// The t_max of a ray that has no end.
 #define FAR_AWAY 1e30f

@@ -40,9 +40,7 @@ INLINE SurfacePoint surface_point(const Scene* scene, uint instance_index, uint 
     const float extent = max3(fmax(fabs(edge1), fmax(fabs(edge2), fabs(edge1 - edge2))));
 
     // Exact products keep the normal of a sliver accurate, and scaling keeps that of a tiny triangle from underflowing.
-    const float3 across = (float3)(difference_of_products(edge1.y, edge2.z, edge1.z, edge2.y),
-                                   difference_of_products(edge1.z, edge2.x, edge1.x, edge2.z),
-                                   difference_of_products(edge1.x, edge2.y, edge1.y, edge2.x));
+    const float3 across = exact_cross(edge1, edge2);
     point.position = corner + (barycentrics.x * edge1 + barycentrics.y * edge2);
     point.normal = unit_or(across * (1 / max3(fabs(across))), (float3)(0, 1, 0));
     point.area = 0.5f * dot(across, point.normal);

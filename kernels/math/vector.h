@@ -76,6 +76,12 @@ INLINE float component(float4 v, uint index) {
     }
 DEFINE_DIFFERENCE_OF_PRODUCTS(difference_of_products, float)
 
+/// Stays accurate for vectors that are nearly parallel.
+INLINE float3 exact_cross(float3 a, float3 b) {
+    return (float3)(difference_of_products(a.y, b.z, a.z, b.y), difference_of_products(a.z, b.x, a.x, b.z),
+                    difference_of_products(a.x, b.y, a.y, b.x));
+}
+
 INLINE float3 transform_vector(__global const float4* rows, float3 v) {
     return (float3)(dot(rows[0].xyz, v), dot(rows[1].xyz, v), dot(rows[2].xyz, v));
 }

@@ -85,6 +85,15 @@ typedef RECORD {
 Texture;
 CHECK_SIZE(Texture, 48);
 
+/// Says how to make one mip level of a texture from the level above it.
+typedef RECORD {
+    uint from, to;  ///< the indices in `texels` of the two levels
+    uint size;      ///< of the larger one, as in a Texture
+    uint flags;     ///< likewise
+}
+MipStep;
+CHECK_SIZE(MipStep, 16);
+
 typedef RECORD {
     float4 base_color_metallic;
     uint flags;

@@ -15,6 +15,7 @@
 #define GLOBAL
 
 namespace rayscope::gpu {
+using uchar = uint8_t;
 using ushort = uint16_t;
 using uint = uint32_t;
 using ulong = uint64_t;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "accel/bvh.hpp"
 #include "accel/splits.hpp"
 
 /// The three steps by which build_bvh makes one tree: build a binary tree from the top down, improve it by reinsertion,
@@ -28,7 +29,7 @@ struct BuildContext {
     double split_budget = 0;  ///< how many references spatial splits may add, as a fraction of the original number
 };
 
-BuildContext make_build_context(const References& references, std::span<const gpu::TrianglePair> pairs);
+BuildContext make_build_context(const References& references, std::span<const gpu::TrianglePair> pairs, bool may_split);
 
 /// Splits nodes by the SAH down to `sah_depth`, and at the median below that. There must be at least one reference.
 BinaryTree build_binary_tree(References references, const BuildContext& context, int sah_depth);
@@ -42,13 +43,8 @@ struct WideTree {
     int stack_size = 0;  ///< the most traversal stack entries that a ray can need
 };
 
-/// Makes the four-wide tree of least total area that can be had by removing inner nodes of `tree`.
-///
-/// An unused child gets an empty box and refers to `filler`. That must be a leaf that no ray can hit, because rounding
-/// in the box test may let a ray enter even an empty box.
+/// Makes the four-wide tree of least total area that can be had by removing inner nodes of `tree`. Unused children are
+/// as in empty_node.
 WideTree collapse(const BinaryTree& tree, uint32_t filler);
-
-/// A node whose four children are all unused.
-gpu::FullNode empty_node(uint32_t filler);
 
 }  // namespace rayscope

@@ -14,6 +14,10 @@ namespace {
 /// While a tree is in pieces, this kind of child refers to a cluster. The kernels never see it.
 constexpr uint32_t cluster_child = 0xE0000000u;
 
+/// Group 0 is in world space and needs no transform, so the top-level tree holds its root as an ordinary node. This
+/// child stands for that root while the tree is in pieces.
+constexpr uint32_t world_child = CHILD_INSTANCE;
+
 /// One BVH whose pieces are still apart in memory. In each piece, node indices count from that piece's own root.
 struct ClusteredTree {
     /// The first holds the root. If there are more, they are the clusters, and the first one's leaves refer to them.
@@ -27,8 +31,9 @@ struct ClusteredTree {
         return count;
     }
 
-    /// Copies the pieces into `nodes`, starting at index `first`, links them to each other, and frees them.
-    void move_into(std::span<gpu::FullNode> nodes, size_t first);
+    /// Copies the pieces into `nodes`, links them to each other, and frees them. The root goes to the index `root`, and
+    /// the other nodes start at `first`.
+    void move_into(std::span<gpu::FullNode> nodes, uint32_t root, uint32_t first);
 };
 
 /// The SAH can make a tree that is too deep for the kernels' stack. Such a tree is built again with median splits in
@@ -65,8 +70,8 @@ std::vector<std::span<Reference>> divide_into_clusters(std::span<Reference> all,
     return first;
 }
 
-void ClusteredTree::move_into(std::span<gpu::FullNode> nodes, size_t first) {
-    std::vector<uint32_t> roots{static_cast<uint32_t>(first)};
+void ClusteredTree::move_into(std::span<gpu::FullNode> nodes, uint32_t root, uint32_t first) {
+    std::vector<uint32_t> roots{first - 1};
     for (const WideTree& tree : trees) roots.push_back(roots.back() + tree.nodes.size());
     parallel_for(trees.size(), [&](size_t index) {
         uint32_t next = roots[index];
@@ -76,17 +81,20 @@ void ClusteredTree::move_into(std::span<gpu::FullNode> nodes, size_t first) {
                 child = child >= cluster_child ? roots[child & CHILD_INDEX]
                         : child < CHILD_PAIR   ? child + roots[index]
                                                : child;
+                if (child == world_child) child = root_of_group(0, true);
             }
-            nodes[next++] = node;
+            nodes[next == roots[0] ? root : next] = node;
+            ++next;
         }
     });
 }
 
 /// Builds one BVH. Over a million references are first divided into clusters, whose trees fit in the processor's caches
 /// and are built in parallel. A small tree over the clusters then joins them.
-ClusteredTree build_clustered_tree(References references, std::span<const gpu::TrianglePair> pairs, uint32_t filler) {
+ClusteredTree build_clustered_tree(References references, std::span<const gpu::TrianglePair> pairs, bool may_split,
+                                   uint32_t filler) {
     constexpr size_t cluster_above = 1'000'000;
-    const BuildContext context = make_build_context(references, pairs);
+    const BuildContext context = make_build_context(references, pairs, may_split);
     ClusteredTree result{std::vector<WideTree>(1)};
     if (references.size() <= cluster_above) {
         result.trees[0] = build_tree(references, context, filler, TREE_STACK_SIZE);
@@ -101,33 +109,38 @@ ClusteredTree build_clustered_tree(References references, std::span<const gpu::T
         result.trees[1 + i] = build_tree({clusters[i].begin(), clusters[i].end()}, context, filler, cluster_stack_size);
         roots[i] = {result.trees[1 + i].bounds, cluster_child | static_cast<uint32_t>(1 + i)};
     });
-    result.trees[0] = build_tree(roots, make_build_context(roots, {}), filler, TREE_STACK_SIZE - cluster_stack_size);
+    result.trees[0] =
+        build_tree(roots, make_build_context(roots, {}, false), filler, TREE_STACK_SIZE - cluster_stack_size);
     return result;
 }
 
-References references_to(std::span<const uint32_t> leaves, std::span<const gpu::TrianglePair> pairs) {
-    References references(leaves.size());
-    parallel_chunks(leaves.size(), 1 << 16, [&](size_t begin, size_t end) {
-        for (size_t i = begin; i < end; ++i) references[i] = {box_of(pairs[leaves[i] & CHILD_INDEX]), leaves[i]};
+References references_to(const LeafGroup& group, std::span<const gpu::TrianglePair> pairs) {
+    References references;
+    size_t total = 0;
+    for (const LeafRange& range : group) total += range.count;
+    references.reserve(total);
+    for (const LeafRange& range : group) {
+        for (uint32_t i = 0; i < range.count; ++i) references.push_back({{}, range.first + i});
+    }
+    parallel_chunks(references.size(), 1 << 16, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) references[i].box = box_of(pairs[references[i].child & CHILD_INDEX]);
     });
     return references;
 }
 
-/// Group 0 is in world space and needs no transform, so the top-level tree holds its root as an ordinary node. This
-/// child stands for that root until its index is known.
-constexpr uint32_t world_child = CHILD_INSTANCE;
-
-References references_to(std::span<const Placement> placements, std::span<const ClusteredTree> groups) {
+/// An instance of an empty group counts as a point.
+References references_to(std::span<const gpu::Instance> instances, std::span<const ClusteredTree> groups) {
     References references;
     if (!groups[0].bounds().empty()) references.push_back({groups[0].bounds(), world_child});
-    for (uint32_t i = 0; i < placements.size(); ++i) {
-        const Box box = transform_box(placements[i].transform, groups[placements[i].group].bounds());
-        if (!box.empty()) references.push_back({box, CHILD_INSTANCE | (i + 1)});
+    for (uint32_t i = 1; i < instances.size(); ++i) {
+        const vec4* rows = instances[i].to_world;
+        const mat4 transform = glm::transpose(mat4(rows[0], rows[1], rows[2], {0, 0, 0, 1}));
+        const Box& inner = groups[instances[i].root - root_of_group(0, true)].bounds();
+        references.push_back(
+            {transform_box(transform, inner.empty() ? Box{vec3(0), vec3(0)} : inner), CHILD_INSTANCE | i});
     }
     return references;
 }
-
-}  // namespace
 
 gpu::Instance make_instance(const Placement& placement, uint32_t root) {
     const mat4 to_world = glm::transpose(placement.transform);
@@ -140,31 +153,38 @@ gpu::Instance make_instance(const Placement& placement, uint32_t root) {
             .handedness = glm::determinant(linear) < 0 ? -1.0f : 1.0f};
 }
 
+}  // namespace
+
+LargeVector<gpu::Instance> make_instances(std::span<const Placement> placements) {
+    LargeVector<gpu::Instance> instances(placements.size() + 1);
+    instances[0] = make_instance({}, root_of_group(0, !placements.empty()));
+    parallel_chunks(placements.size(), 1 << 12, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) {
+            instances[i + 1] = make_instance(placements[i], root_of_group(placements[i].group, true));
+        }
+    });
+    return instances;
+}
+
 Bvh build_bvh(const BvhInput& input) {
     // Each group gets a bottom-level tree. If there are instances, a top-level tree is built over them.
     const uint32_t filler = CHILD_PAIR | static_cast<uint32_t>(input.pairs.size() - 1);
-    std::vector<ClusteredTree> groups(input.groups.size());
-    parallel_for(groups.size(), [&](size_t i) {
-        groups[i] = build_clustered_tree(references_to(input.groups[i], input.pairs), input.pairs, filler);
+    std::vector<ClusteredTree> trees(input.groups.size());
+    parallel_for(trees.size(), [&](size_t i) {
+        const bool may_split = !std::ranges::all_of(input.groups[i], &LeafRange::moves);
+        trees[i] = build_clustered_tree(references_to(input.groups[i], input.pairs), input.pairs, may_split, filler);
     });
-    ClusteredTree top;
-    if (!input.placements.empty()) top = build_clustered_tree(references_to(input.placements, groups), {}, filler);
+    if (input.instances.size() > 1) {
+        trees.insert(trees.begin(), build_clustered_tree(references_to(input.instances, trees), {}, false, filler));
+    }
 
-    // All trees go into one array, with the top-level tree first.
-    std::vector<uint32_t> roots{static_cast<uint32_t>(top.node_count())};
-    for (const ClusteredTree& group : groups) roots.push_back(roots.back() + group.node_count());
+    // The trees are now in the order of their roots.
+    std::vector<uint32_t> firsts{static_cast<uint32_t>(trees.size())};
+    for (const ClusteredTree& tree : trees) firsts.push_back(firsts.back() + tree.node_count() - 1);
     Bvh bvh;
-    bvh.full_nodes.resize(roots.back());
-    top.move_into(bvh.full_nodes, 0);
-    for (gpu::FullNode& node : std::span(bvh.full_nodes).first(roots[0])) {
-        for (int i = 0; i < 4; ++i) node.children[i] = node.children[i] == world_child ? roots[0] : node.children[i];
-    }
-    parallel_for(groups.size(), [&](size_t i) { groups[i].move_into(bvh.full_nodes, roots[i]); });
+    bvh.full_nodes.resize(firsts.back());
+    parallel_for(trees.size(), [&](size_t i) { trees[i].move_into(bvh.full_nodes, i, firsts[i]); });
 
-    bvh.instances.push_back(make_instance({}, roots[0]));
-    for (const Placement& placement : input.placements) {
-        bvh.instances.push_back(make_instance(placement, roots[placement.group]));
-    }
     bvh.compressed_nodes.resize(bvh.full_nodes.size());
     parallel_chunks(bvh.full_nodes.size(), 4096, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) bvh.compressed_nodes[i] = gpu::compress(&bvh.full_nodes[i]);

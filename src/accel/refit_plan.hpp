@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/math.hpp"
-#include "shared/bvh.h"
+#include "accel/bvh.hpp"
+#include "shared/motion.h"
 
 namespace rayscope {
 
@@ -11,12 +11,13 @@ namespace rayscope {
 /// plan lists the nodes to refit in levels. A level depends only on earlier levels, so its nodes can be done in
 /// parallel.
 struct RefitPlan {
-    std::vector<glm::uvec2> nodes;     ///< a node's index, and a mask of the children whose boxes change
-    std::vector<uint32_t> level_ends;  ///< the index in `nodes` at which each level ends
+    std::vector<gpu::RefitEntry> entries;
+    std::vector<uint32_t> level_ends;  ///< the index in `entries` at which each level ends
 };
 
-/// Plans the refit of all boxes above the pairs and instances that move. `children` holds the children of each node.
-RefitPlan plan_refit(const std::vector<glm::uvec4>& children, const std::vector<gpu::Instance>& instances,
-                     const std::vector<bool>& pair_moves, const std::vector<bool>& instance_moves);
+/// Plans the refit of all boxes above the leaves and instances that move. `children` holds the children of each node.
+/// `instance_moves` has an entry for each placement.
+RefitPlan plan_refit(std::span<const glm::uvec4> children, std::span<const LeafGroup> groups,
+                     std::span<const Placement> placements, const std::vector<bool>& instance_moves);
 
 }  // namespace rayscope

@@ -26,10 +26,16 @@ constexpr int reinsertion_rounds = 6;
 /// The candidates for a move are the largest tenth of the nodes, because those are the ones that most rays visit.
 constexpr size_t nodes_per_candidate = 10, max_candidates = 100'000;
 
+/// Where boxes overlap a lot, as in hair, the search prunes little and gains little. So the rounds end early once they
+/// have looked at this many nodes for each candidate.
+constexpr size_t visits_per_candidate = 600;
+constexpr int max_visits_in_search = 1000;
+
 struct Move {
     uint32_t node = NONE;
     uint32_t target = NONE;  ///< the node that becomes its sibling
     float gain = 0;
+    int visits = 0;  ///< that finding it took
 };
 
 class Reinserter {
@@ -48,11 +54,14 @@ public:
         std::ranges::sort(candidates_);
     }
 
+    bool has_allowance() const { return visits_ < visits_per_candidate * candidates_.size(); }
+
     void run_round() {
         std::vector<Move> moves(candidates_.size());
         parallel_chunks(moves.size(), 256, [&](size_t begin, size_t end) {
             for (size_t i = begin; i < end; ++i) moves[i] = best_move(candidates_[i]);
         });
+        for (const Move& move : moves) visits_ += move.visits;
         std::erase_if(moves, [](const Move& move) { return move.target == NONE; });
         std::ranges::stable_sort(moves, std::greater(), &Move::gain);
 
@@ -94,7 +103,7 @@ private:
         Box without_node;
         thread_local std::vector<std::pair<uint32_t, float>> stack;
         // Where many boxes coincide, the bound prunes nothing, so the search also has a fixed limit.
-        int visits_left = 1000;
+        int visits_left = max_visits_in_search;
         for (uint32_t from = node; from != 0; from = parents_[from]) {
             for (stack = {{sibling(from), saved}}; !stack.empty() && visits_left > 0; --visits_left) {
                 const auto [target, budget] = stack.back();
@@ -109,6 +118,7 @@ private:
             without_node.grow(tree_[sibling(from)].box);
             if (from != node) saved += area(parents_[from]) - without_node.half_area();
         }
+        best.visits = max_visits_in_search - visits_left;
         return best;
     }
 
@@ -136,13 +146,14 @@ private:
 
     BinaryTree& tree_;
     std::vector<uint32_t> parents_, candidates_;
+    size_t visits_ = 0;
 };
 
 }  // namespace
 
 void optimize_by_reinsertion(BinaryTree& tree) {
     Reinserter reinserter(tree);
-    for (int round = 0; round < reinsertion_rounds; ++round) reinserter.run_round();
+    for (int round = 0; round < reinsertion_rounds && reinserter.has_allowance(); ++round) reinserter.run_round();
 }
 
 }  // namespace rayscope

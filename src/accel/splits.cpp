@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "accel/pairing.hpp"
 #include "core/parallel.hpp"
+#include "shared/clipping.h"
 
 namespace rayscope {
 namespace {
@@ -78,30 +78,9 @@ Split cheapest_split(const Bins& all_bins, const Binning& binning) {
     return best;
 }
 
-/// Clips the part of `pair` that is inside `box` by a plane, and returns the boxes on the left and on the right. Either
-/// may be empty.
 std::pair<Box, Box> clip(const gpu::TrianglePair& pair, const Box& box, int axis, float plane) {
-    Box left, right;
-    const vec4 along = pair.axis[axis];
-    for (int corner = 0; corner < 4; ++corner) {
-        if (along[corner] <= plane) left.grow(corner_of(pair, corner));
-        if (along[corner] >= plane) right.grow(corner_of(pair, corner));
-    }
-    constexpr std::pair<int, int> edges[] = {{0, 1}, {0, 2}, {1, 2}, {1, 3}, {2, 3}};
-    for (const auto& [a, b] : edges) {
-        if ((along[a] < plane) == (along[b] < plane)) continue;
-        const vec3 from = corner_of(pair, a);
-        vec3 crossing = from + (plane - along[a]) / (along[b] - along[a]) * (corner_of(pair, b) - from);
-        crossing[axis] = plane;
-        left.grow(crossing);
-        right.grow(crossing);
-    }
-    // The parts are clamped to `box`. Intersecting them with it could lose a thin part through rounding.
-    const auto within = [&](const Box& part) {
-        return part.empty() ? part
-                            : Box{glm::clamp(part.min, box.min, box.max), glm::clamp(part.max, box.min, box.max)};
-    };
-    return {within(left), within(right)};
+    const auto [left, right] = gpu::clip_pair(&pair, {box.min, box.max}, axis, plane);
+    return {{left.low, left.high}, {right.low, right.high}};
 }
 
 Box centroid_bounds(const References& references) {
@@ -148,6 +127,13 @@ Partition apply_object_split(const References& references, const Split& split) {
         (split.is_left(reference) ? partition.first : partition.second).push_back(reference);
     }
     return partition;
+}
+
+float clips_for_search(const References& references, const Box& bounds) {
+    glm::dvec3 sizes(0);
+    for (const Reference& reference : references) sizes += reference.box.size();
+    const Binning binning(bounds, bin_count_for(references.size()));
+    return glm::dot(vec3(sizes), binning.bins_per_unit);
 }
 
 Split best_spatial_split(const References& references, const Box& bounds, std::span<const gpu::TrianglePair> pairs) {

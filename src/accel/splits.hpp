@@ -63,6 +63,9 @@ struct Split {
 Split best_object_split(const References& references);
 Partition apply_object_split(const References& references, const Split& split);
 
+/// About how often best_spatial_split would clip a reference.
+float clips_for_search(const References& references, const Box& bounds);
+
 /// Only references to `pairs` can be clipped. `bounds` is the box around all of the references.
 Split best_spatial_split(const References& references, const Box& bounds, std::span<const gpu::TrianglePair> pairs);
 Partition apply_spatial_split(const References& references, Split split, std::span<const gpu::TrianglePair> pairs);

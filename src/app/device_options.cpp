@@ -35,7 +35,6 @@ Choice parse_headless_choice(std::string_view text) {
 }
 
 void DeviceOptions::declare(Arguments& arguments) {
-    render.switchable_camera = false;
     declare(arguments, {}, [this](const std::string& text) { choices.push_back(parse_headless_choice(text)); });
 }
 

@@ -21,7 +21,7 @@ struct DeviceOptions {
     bool untuned = false;
     bool takes_several = false;  ///< changes the help, so it must be set before `declare`
 
-    /// For a command without a window. `--set` fills `choices`, and only the chosen `camera` variant is built.
+    /// For a command without a window. `--set` fills `choices`.
     void declare(Arguments& arguments);
 
     /// For a command that has axes of its own. The help lists them too, and `on_set` gets the text of each `--set`.

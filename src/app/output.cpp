@@ -6,6 +6,7 @@
 #include "core/escape.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
+#include "core/parallel.hpp"
 #include "core/system.hpp"
 
 namespace rayscope {
@@ -134,6 +135,17 @@ void ProgressBar::show(double fraction) {
     log::raw(fmt::format("{}{} [{:<{}}] {:3.0f}%, {:.0f} s left", clear_line, label_,
                          std::string(static_cast<size_t>(fraction * width), '#'), width, 100 * fraction,
                          clock_.milliseconds() / 1000 * (1 - fraction) / fraction));
+}
+
+void with_build_progress(const Context& context, const std::function<void()>& build) {
+    if (!system::standard_error_is_terminal()) return build();
+    std::future<void> building = on_own_thread(build);
+    do {
+        const std::string compiling = context.compile_clock()->describe_progress();
+        log::raw(fmt::format("{}Building the scene{}{}", clear_line, compiling.empty() ? "..." : ": ", compiling));
+    } while (building.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready);
+    log::raw(clear_line);
+    building.get();
 }
 
 }  // namespace rayscope

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "app/command.hpp"
+#include "compute/context.hpp"
 #include "core/stopwatch.hpp"
 #include "measure/report/report.hpp"
 #include "render/strategy.hpp"
@@ -97,5 +98,8 @@ private:
     bool is_terminal_;
     Stopwatch clock_;
 };
+
+/// Runs `build`. On a terminal, a line says meanwhile that the scene is being built, and how far the compiler has got.
+void with_build_progress(const Context& context, const std::function<void()>& build);
 
 }  // namespace rayscope

@@ -188,7 +188,7 @@ void SceneOptions::adjust(Camera& camera, glm::dvec3 world_offset) const {
 }
 
 void SceneOptions::move_to(Scene& scene, float seconds) const {
-    pose(scene, seconds);
+    pose_without_vertices(scene, seconds);
     if (scene.path.empty() || camera_ || position_) return;
     scene.cameras[0] = camera_at(scene.path, seconds);
     adjust(scene.cameras[0], scene.world_offset);
@@ -208,7 +208,10 @@ Scene SceneOptions::read(const std::optional<std::filesystem::path>& file) const
 Scene SceneOptions::load(const std::optional<std::filesystem::path>& file) const {
     Scene scene = read(file);
     choose_camera(scene);
-    if (time.seconds) move_to(scene, *time.seconds);
+    if (time.seconds) {
+        move_to(scene, *time.seconds);
+        pose_vertices(scene);
+    }
     return scene;
 }
 

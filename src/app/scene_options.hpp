@@ -66,7 +66,8 @@ public:
     Scene load(const std::optional<std::filesystem::path>& file) const;
     Scene load() const { return load(path); }
 
-    /// Poses a loaded scene. Its first camera follows the path, unless `--camera` or `--look-from` holds it.
+    /// Poses a loaded scene, but not its vertices. Its first camera follows the path, unless `--camera` or
+    /// `--look-from` holds it.
     void move_to(Scene& scene, float seconds) const;
 
     /// Applies the options that change the camera.

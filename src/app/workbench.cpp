@@ -82,10 +82,9 @@ Workbench WorkbenchOptions::open(bool for_experiments) const {
     render.denoises = view.denoises;
     render.denoiser = view.denoiser;
     if (may_animate && bench.scene.animation.duration > 0) render.movers = movers_of(bench.scene);
-    {
-        const ProgressBar bar("Building the scene and its kernels");
+    with_build_progress(context, [&] {
         bench.renderer = std::make_unique<Renderer>(context, bench.scene, bench.strategy, view.trace, render);
-    }
+    });
     bench.build_seconds = watch.milliseconds() / 1000 - bench.load_seconds;
     for (const std::string& warning : bench.renderer->warnings()) log::warning(warning);
     return bench;

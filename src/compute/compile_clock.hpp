@@ -1,7 +1,10 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <mutex>
+#include <string>
 
 namespace rayscope {
 
@@ -21,7 +24,32 @@ public:
         return total_ms_;
     }
 
+    /// Counts a program as being compiled while it exists.
+    class Compiling {
+    public:
+        explicit Compiling(CompileClock& clock) : clock_(clock) {
+            const std::scoped_lock lock(clock_.mutex_);
+            ++clock_.started_;
+        }
+        ~Compiling() {
+            const std::scoped_lock lock(clock_.mutex_);
+            if (++clock_.finished_ == clock_.started_) clock_.started_ = clock_.finished_ = 0;
+        }
+        Compiling(const Compiling&) = delete;
+        Compiling& operator=(const Compiling&) = delete;
+
+    private:
+        CompileClock& clock_;
+    };
+
+    /// For the user. It is empty unless a program is being compiled.
+    std::string describe_progress() const {
+        const std::scoped_lock lock(mutex_);
+        return started_ == 0 ? "" : fmt::format("compiling kernels for the cache, {} of {} done", finished_, started_);
+    }
+
 private:
+    int started_ = 0, finished_ = 0;
     mutable std::mutex mutex_;
     double total_ms_ = 0;
     double covered_until_ms_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compute/opencl.hpp"
+#include "compute/program.hpp"
 #include "core/error.hpp"
 #include "core/math.hpp"
 #include "core/system.hpp"
@@ -23,7 +24,8 @@ std::string limit_note(const Device& device) {
 
 }  // namespace
 
-Context::Context(Device device, std::span<const cl_context_properties> properties) : device_(std::move(device)) {
+Context::Context(Device device, std::span<const cl_context_properties> properties)
+    : device_(std::move(device)), programs_(std::make_shared<SharedPrograms>()) {
     std::vector<cl_context_properties> all{CL_CONTEXT_PLATFORM,
                                            reinterpret_cast<cl_context_properties>(device_.platform_id)};
     std::ranges::copy(properties, std::back_inserter(all));

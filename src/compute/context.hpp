@@ -18,6 +18,8 @@ class Memory;
 
 namespace rayscope {
 
+class SharedPrograms;
+
 /// Which other API uses an image. That decides how the image is acquired and released.
 enum class Sharing { none, gl, external };
 
@@ -51,6 +53,13 @@ public:
     /// The time that the driver has spent on compiling kernels for this context.
     const std::shared_ptr<CompileClock>& compile_clock() const { return compile_clock_; }
 
+    /// The programs that are in use on this context.
+    SharedPrograms& programs() const { return *programs_; }
+
+    uint64_t free_bytes() const {
+        return device_.global_memory - std::min<uint64_t>(*bytes_in_use_, device_.global_memory);
+    }
+
     /// Throws an Error with the figures unless the device has room for `bytes` besides this context's buffers.
     void check_room(std::string_view purpose, uint64_t bytes) const;
 
@@ -75,6 +84,7 @@ private:
     std::shared_ptr<const cl::Context> context_;
     std::shared_ptr<const cl::CommandQueue> setup_queue_;
     std::shared_ptr<std::atomic<uint64_t>> bytes_in_use_ = std::make_shared<std::atomic<uint64_t>>();
+    std::shared_ptr<SharedPrograms> programs_;
     std::shared_ptr<CompileClock> compile_clock_ = std::make_shared<CompileClock>();
 };
 

@@ -78,6 +78,9 @@ bool lacks_memory_to_start(const std::string& platform) {
 }
 
 DeviceSurvey survey_platforms() {
+    // PoCL would compile each kernel again at its first launch, for that size of work-group. Our kernels gain nothing
+    // from that, and it cannot be done in the background.
+    system::set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "0");
     std::vector<cl::Platform> platforms;
     cl::Platform::get(&platforms);
     DeviceSurvey survey;

@@ -19,6 +19,11 @@ std::string digest(std::string_view bytes) {
 
 DiskCache::DiskCache() : folder_(cache_folder()) {}
 
+bool DiskCache::has(std::string_view key) const {
+    std::error_code ignored;
+    return folder_ && exists(*folder_ / digest(key), ignored);
+}
+
 std::optional<std::string> DiskCache::find(std::string_view key) const {
     if (!folder_) return std::nullopt;
     try {

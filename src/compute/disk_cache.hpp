@@ -18,6 +18,7 @@ public:
     DiskCache();
     explicit DiskCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
+    bool has(std::string_view key) const;
     std::optional<std::string> find(std::string_view key) const;
     void store(std::string_view key, std::string_view bytes) const;
 

@@ -7,6 +7,7 @@
 
 #include "compute/opencl.hpp"
 #include "compute/pocl_cache.hpp"
+#include "core/cancellation.hpp"
 #include "core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
@@ -201,6 +202,11 @@ Program::Program(const Context& context, const ProgramSource& source, const Disk
     }
     came_from_cache_ = program.has_value();
     if (!program) {
+        const CompileClock::Compiling compiling(*context.compile_clock());
+        // PoCL compiles one program at a time anyway. Waiting here instead lets a build that is cancelled give up.
+        static std::mutex pocl_compiler;
+        const auto turn = context.device().is_pocl() ? std::unique_lock(pocl_compiler) : std::unique_lock<std::mutex>();
+        stop_if_cancelled();
         program = compile(context, source);
         description_ = describe(*program, context, source);
         const auto binaries = program->getInfo<CL_PROGRAM_BINARIES>();
@@ -216,6 +222,18 @@ Program::Program(const Context& context, const ProgramSource& source, const Disk
                     if (folder) pocl::record_checksums(*folder);
                 }};
     context.compile_clock()->add(start_ms, now_ms());
+}
+
+std::shared_ptr<const Program> SharedPrograms::obtain(const Context& context, const ProgramSource& source,
+                                                      const DiskCache& cache) {
+    const std::string key = digest(source.cache_key(context.device()));
+    std::unique_lock all_slots(mutex_);
+    Slot& slot = slots_[key];
+    all_slots.unlock();
+    const std::scoped_lock lock(slot.mutex);
+    std::shared_ptr<const Program> program = slot.program.lock();
+    if (!program) slot.program = program = std::make_shared<const Program>(context, source, cache);
+    return program;
 }
 
 const std::vector<KernelParameter>& Program::parameters_of(const std::string& kernel) const {

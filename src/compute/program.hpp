@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -69,6 +70,23 @@ private:
     Description description_;
     bool came_from_cache_ = false;
     std::string fingerprint_;
+};
+
+/// Lets all the users of a context share their programs, so that none is compiled or loaded twice. A program lasts as
+/// long as one of them holds it.
+class SharedPrograms {
+public:
+    /// Any thread may call this. If another is making the same program, it waits for that one.
+    std::shared_ptr<const Program> obtain(const Context& context, const ProgramSource& source, const DiskCache& cache);
+
+private:
+    struct Slot {
+        std::mutex mutex;
+        std::weak_ptr<const Program> program;
+    };
+
+    std::mutex mutex_;
+    std::map<std::string, Slot> slots_;
 };
 
 /// A buffer, an image or a plain value for the kernel's parameter called `name`. It refers to the value without copying

@@ -13,7 +13,8 @@ namespace {
 constexpr const char* acquire_external_name = "clEnqueueAcquireExternalMemObjectsKHR";
 constexpr const char* release_external_name = "clEnqueueReleaseExternalMemObjectsKHR";
 
-std::unique_ptr<cl::CommandQueue> create_queue(const Context& context, cl_command_queue_properties properties) {
+std::unique_ptr<cl::CommandQueue> create_queue(const Context& context, bool profiles) {
+    const cl_command_queue_properties properties = profiles ? CL_QUEUE_PROFILING_ENABLE : 0;
     cl_int status = CL_SUCCESS;
     auto queue =
         std::make_unique<cl::CommandQueue>(context.handle(), cl::Device(context.device().id), properties, &status);
@@ -90,7 +91,10 @@ std::vector<CommandTimes> Batch::times() const {
     return times;
 }
 
-Queue::Queue(const Context& context) : context_(context), queue_(create_queue(context, CL_QUEUE_PROFILING_ENABLE)) {
+Queue::Queue(const Context& context, Profiles profiles)
+    : context_(context),
+      queue_(create_queue(context, profiles == Profiles::yes)),
+      profiles_(profiles == Profiles::yes) {
     const Device& device = context.device();
     if (device.has_extension("cl_khr_external_memory")) {
         acquire_external_ = clGetExtensionFunctionAddressForPlatform(device.platform_id, acquire_external_name);
@@ -105,7 +109,7 @@ Queue::~Queue() {
 void Queue::set_profiling(bool is_on) {
     if (std::exchange(profiles_, is_on) == is_on) return;
     check(queue_->finish(), "finish the device's work");
-    if (!other_queue_) other_queue_ = create_queue(context_, 0);
+    if (!other_queue_) other_queue_ = create_queue(context_, is_on);
     std::swap(queue_, other_queue_);
 }
 
@@ -155,10 +159,10 @@ void Queue::write(std::string_view label, const Memory& buffer, std::span<const 
     });
 }
 
-void Queue::read(std::string_view label, const Memory& buffer, std::span<std::byte> bytes) {
+void Queue::read(std::string_view label, const Memory& buffer, std::span<std::byte> bytes, size_t offset) {
     if (bytes.empty()) return;
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
-        return clEnqueueReadBuffer(queue, (*buffer.object)(), CL_FALSE, 0, bytes.size(), bytes.data(), 0, nullptr,
+        return clEnqueueReadBuffer(queue, (*buffer.object)(), CL_FALSE, offset, bytes.size(), bytes.data(), 0, nullptr,
                                    event);
     });
 }
@@ -193,6 +197,18 @@ void Queue::clear(std::string_view label, const Memory& buffer) {
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
         return clEnqueueFillBuffer(queue, (*buffer.object)(), &zero, pattern_bytes, 0, buffer.bytes, 0, nullptr, event);
     });
+}
+
+Memory Queue::snapshot(std::string_view purpose, const Memory& buffer, size_t bytes) const {
+    Memory copy = context_.create_buffer(purpose, bytes);
+    const std::string action = fmt::format("copy a buffer for {}", purpose);
+    cl::Event event;
+    check(clEnqueueCopyBuffer((*queue_)(), (*buffer.object)(), (*copy.object)(), 0, 0, bytes, 0, nullptr, &event()),
+          action);
+    note_created(ObjectType::event, event());
+    check(queue_->flush(), action);
+    check(event.wait(), action);
+    return copy;
 }
 
 void Queue::write_image(std::string_view label, const Memory& image, int width, int height, const std::byte* pixels) {

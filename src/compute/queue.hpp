@@ -59,7 +59,9 @@ class Queue {
 public:
     enum class Blocks { no, yes };
 
-    explicit Queue(const Context& context);
+    enum class Profiles { no, yes };
+
+    explicit Queue(const Context& context, Profiles profiles = Profiles::yes);
     Queue(const Queue&) = delete;
     Queue& operator=(const Queue&) = delete;
     ~Queue();
@@ -77,7 +79,7 @@ public:
 
     void write(std::string_view label, const Memory& buffer, std::span<const std::byte> bytes,
                Blocks blocks = Blocks::no, size_t offset = 0);
-    void read(std::string_view label, const Memory& buffer, std::span<std::byte> bytes);
+    void read(std::string_view label, const Memory& buffer, std::span<std::byte> bytes, size_t offset = 0);
 
     /// This one blocks, so that `rows` can be freed safely even if a later call throws.
     void read(std::string_view label, const Memory& buffer, const Rectangle& part, void* rows);
@@ -88,6 +90,10 @@ public:
     /// Copies a range of `from` to the same offset in `to`.
     void copy(std::string_view label, const Memory& from, const Memory& to, size_t offset, size_t bytes);
     void clear(std::string_view label, const Memory& buffer);
+
+    /// Returns a new buffer with the first `bytes` of `buffer`, as they are between two of this queue's commands. It
+    /// waits for the copy. Unlike the other functions, any thread may call this one.
+    Memory snapshot(std::string_view purpose, const Memory& buffer, size_t bytes) const;
 
     void write_image(std::string_view label, const Memory& image, int width, int height, const std::byte* pixels);
     void copy_to_image(std::string_view label, const Memory& buffer, const Memory& image, int width, int height);
@@ -111,7 +117,7 @@ private:
 
     Context context_;
     std::unique_ptr<cl::CommandQueue> queue_, other_queue_;
-    bool profiles_ = true;
+    bool profiles_;
     Batch pending_;
     std::set<std::array<size_t, 6>> launched_shapes_;
     void* acquire_external_ = nullptr;

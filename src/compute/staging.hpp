@@ -15,11 +15,11 @@ public:
     void write(std::string_view label, const Memory& buffer, size_t offset, std::span<const std::byte> bytes,
                Queue::Blocks blocks = Queue::Blocks::no);
 
-    /// Enqueues a read of the record at the start of `buffer`. The result is valid once the frame has completed, and
+    /// Enqueues a read of the records at the start of `buffer`. The result is valid once the frame has completed, and
     /// until the ring comes round to the frame's memory again.
     template <class Record>
-    const Record* read(std::string_view label, const Memory& buffer) {
-        const std::span<std::byte> bytes = allocate(sizeof(Record));
+    const Record* read(std::string_view label, const Memory& buffer, size_t count = 1) {
+        const std::span<std::byte> bytes = allocate(count * sizeof(Record));
         queue_.read(label, buffer, bytes);
         return reinterpret_cast<const Record*>(bytes.data());
     }

@@ -79,7 +79,10 @@ void DeviceGroup::for_each_device(const std::function<void(size_t index)>& task)
 }
 
 void DeviceGroup::update(const Scene& scene) {
-    for_each_device([&](size_t i) { renderers_[i]->update(scene); });
+    for_each_device([&](size_t i) {
+        renderers_[i]->update(scene);
+        if (const auto repair = renderers_[i]->tree_repair(false)) repair();
+    });
 }
 
 size_t DeviceGroup::max_layers(const View& view) const {

@@ -30,7 +30,7 @@ public:
     DeviceGroup(std::span<const DeviceChoice> devices, const Scene& scene, const View& view,
                 const RenderOptions& options);
 
-    /// Follows the scene to its new pose.
+    /// Follows the scene to its new pose, and rebuilds the BVH if the last pose had spoilt it.
     void update(const Scene& scene);
 
     /// Renders some of the `missing` samples, in all the view's layers. The round ends when one device has finished its

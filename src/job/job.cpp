@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "image/io.hpp"
 #include "job/noise_level.hpp"
+#include "job/start_up.hpp"
 
 namespace rayscope {
 namespace {
@@ -252,7 +253,10 @@ std::vector<std::string> JobRun::build(std::span<const DeviceChoice> devices) {
     const Stopwatch watch;
     pose_for(outputs_[0]);
     if (outputs_.size() > 1 && has_moving_parts(scene_)) job_.render.movers = movers_of(scene_);
-    devices_.emplace(devices, scene_, job_.view, job_.render);
+    if (outputs_[0].frame) pose_vertices(scene_);
+    std::vector<DeviceChoice> chosen(devices.begin(), devices.end());
+    for (auto& [context, strategy] : chosen) strategy = suited_to(job_, scene_, context.device(), strategy);
+    devices_.emplace(chosen, scene_, job_.view, job_.render);
     if (const std::optional<int> limit = devices_->first_renderer().texture_limit()) {
         scene_recipe_[texture_limit_key] = resumed_recipe_[texture_limit_key] = fmt::to_string(*limit);
     }

@@ -39,8 +39,9 @@ struct RenderJob {
     bool has_several_devices = false;   ///< then the frames of a sequence are denoised one by one, without a history
     CheckpointOptions checkpoint;
     RenderOptions render;
+    std::vector<Choice> fixed_choices;  ///< these stand, where the job would otherwise choose by its size
 
-    /// Poses the scene and its first camera for a frame of the sequence.
+    /// Poses the scene and its first camera for a frame of the sequence. It need not pose the vertices.
     std::function<void(Scene& scene, float seconds)> pose;
 
     /// Applies the command's camera options again, after the scene's first camera was moved to where a checkpoint of

@@ -1,5 +1,7 @@
 #include "render/features.hpp"
 
+#include <bit>
+
 namespace rayscope {
 namespace {
 
@@ -58,6 +60,7 @@ Defines features_of(const Scene& scene, bool has_instances) {
 Defines defines_of(const Device& device, const KernelVariant& variant) {
     return {
         {"IS_CPU", device.is_cpu},
+        {"LIST_GROUP_ITEMS", list_group_items(device)},
         {"HAS_PTX", device.has_ptx()},
         {"HAS_TENSOR_CORES", device.has_tensor_cores},
         {"CAMERA_IN_CONSTANT_MEMORY", variant.camera == CameraRoute::constant},
@@ -78,10 +81,23 @@ Defines defines_of(const Device& device, const KernelVariant& variant) {
 KernelVariant::KernelVariant(const Strategy& strategy, const View& view)
     : camera(strategy.camera),
       bvh(strategy.bvh),
-      lanes(strategy.lanes),
+      lanes(view.is_draft ? Lanes::scalar : strategy.lanes),
       warps(strategy.warps),
-      integrator(view.trace.integrator),
+      integrator(view.is_draft ? Integrator::preview : view.trace.integrator),
+      is_general(strategy.kernels == Kernels::general),
+      is_draft(view.is_draft),
       records_cost(view.renders(Layer::cost)) {}
+
+bool is_compiled_in(const KernelVariant& variant, const Defines::value_type& feature) {
+    const auto& [macro, is_used] = feature;
+    if (!variant.is_draft) return is_used || variant.is_general;
+    return macro == "HAS_INSTANCES" || macro == "HAS_EMITTERS" || macro.ends_with("_LIGHTS") ||
+           macro == "HAS_ENVIRONMENT_MAP";
+}
+
+uint32_t list_group_items(const Device& device) {
+    return device.is_cpu ? 1 : std::bit_floor(std::min<size_t>(device.max_group_size, 256));
+}
 
 int packet_size(const Device& device, const KernelVariant& variant) {
     // Work is counted for a ray on its own.

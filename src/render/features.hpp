@@ -26,6 +26,8 @@ struct KernelVariant {
     Lanes lanes = Lanes::scalar;
     Warps warps = Warps::solo;
     Integrator integrator = Integrator::path;
+    bool is_general = false;    ///< every feature is compiled, whether or not the scene uses it
+    bool is_draft = false;      ///< only the features of geometry and lights are
     bool is_guided = false;     ///< paths follow the guide
     bool records_cost = false;  ///< camera rays count their traversal steps, for the layer `cost`
     bool counts_work = false;   ///< given rays return their work instead of their hits, for `trace --count`
@@ -38,6 +40,19 @@ struct KernelVariant {
 
     auto operator<=>(const KernelVariant&) const = default;
 };
+
+/// Whether the variant has the code for a feature that features_of names.
+bool is_compiled_in(const KernelVariant& variant, const Defines::value_type& feature);
+
+/// For a kernel that is the same for every scene and strategy.
+inline KernelVariant general_variant() {
+    KernelVariant variant;
+    variant.is_general = true;
+    return variant;
+}
+
+/// The size of the work-groups of kernels/builder/work_groups.h.
+uint32_t list_group_items(const Device& device);
 
 /// The macros that follow from the device and the variant.
 Defines defines_of(const Device& device, const KernelVariant& variant);

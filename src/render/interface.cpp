@@ -17,7 +17,8 @@ uint32_t View::layer_mask() const {
 }
 
 bool View::has_same_kernels(const View& other) const {
-    return trace == other.trace && extra_layers == other.extra_layers && denoises == other.denoises &&
+    return is_draft == other.is_draft && trace == other.trace && extra_layers == other.extra_layers &&
+           denoises == other.denoises &&
            (!denoises || (denoiser == other.denoiser && is_denoised_by_renderer() == other.is_denoised_by_renderer()));
 }
 

@@ -38,8 +38,9 @@ struct RenderOptions {
     /// Sources that were read earlier. They are used instead of what the folder holds now.
     std::optional<KernelSources> kernel_sources;
 
-    /// Builds the kernels for every value of the `camera` strategy at the start, so that a switch never stalls.
-    bool switchable_camera = true;
+    /// Lets the renderer start with whatever gives a picture soonest: the device's BVH, the general kernels, or even a
+    /// draft. Its `method` and `view` say what it chose.
+    bool starts_quickly = false;
 
     /// Compiles every feature, whether or not the scene uses it. The kernels are slower, but they suit any scene.
     bool all_features = false;
@@ -58,6 +59,12 @@ struct RenderOptions {
     Denoiser denoiser = Denoiser::filter;
     std::set<Layer> extra_layers;
 };
+
+/// About how many triangles the device will hold, which is fewer than the scene shows if it has many instances.
+uint64_t stored_triangles(const Scene& scene, const RenderOptions& options);
+
+/// Whether `builder=device` is likely to give the first picture sooner than the host's builder, and has room to.
+bool device_builds_sooner(const Device& device, const Scene& scene, const RenderOptions& options);
 
 /// A rectangle of pixels, measured from the image's top left corner.
 struct Region {
@@ -87,6 +94,10 @@ struct View {
     /// time, and keeps what it knows when the view or the scene changes. Otherwise a picture depends on nothing before
     /// it.
     bool is_live = false;
+
+    /// A draft is the preview integrator's picture without textures, gloss or transparency. Its kernels compile many
+    /// times faster than any others.
+    bool is_draft = false;
 
     /// If this is above 0, sampling stops wherever the picture's relative error has fallen below it.
     float noise_level = 0;

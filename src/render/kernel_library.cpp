@@ -1,9 +1,10 @@
 #include "render/kernel_library.hpp"
 
-#include <future>
 #include <set>
 
+#include "core/cancellation.hpp"
 #include "core/log.hpp"
+#include "core/parallel.hpp"
 
 namespace rayscope {
 
@@ -76,7 +77,7 @@ ProgramSource KernelLibrary::source_of(std::string_view file, const KernelVarian
         source.options += fmt::format(" -cl-nv-maxrregcount={}", std::atoi(&source.text[at + limit.size()]));
     }
     Defines defines = defines_of(device, variant);
-    defines.insert(features_.begin(), features_.end());
+    for (const auto& feature : features_) defines[feature.first] = is_compiled_in(variant, feature);
     for (const auto& [macro, value] : defines) {
         if (mentions(macro)) source.options += fmt::format(" -D{}={}", macro, value);
     }
@@ -98,7 +99,9 @@ KernelLibrary::Entry& KernelLibrary::entry_for(std::string_view file, const Kern
 void KernelLibrary::build_once(Entry& entry) const {
     const std::scoped_lock lock(entry.mutex);
     if (entry.program) return;
-    std::string warnings = entry.program.emplace(context_, entry.source, cache_).warnings();
+    stop_if_cancelled();
+    entry.program = context_.programs().obtain(context_, entry.source, cache_);
+    std::string warnings = entry.program->warnings();
     entry.is_built = true;
     if (warnings.empty()) return;
     warnings.pop_back();
@@ -117,9 +120,22 @@ void KernelLibrary::build(std::span<const KernelChoice> kernels) try {
     for (const auto& [name, variant] : kernels) {
         Entry& entry = entry_for(name.file, variant);
         if (entry.is_built || !started.insert(&entry).second) continue;
-        builds.push_back(std::async(std::launch::async, [&] { build_once(entry); }));
+        builds.push_back(on_own_thread([&] { build_once(entry); }));
     }
     for (auto& pending : builds) pending.get();
+} catch (const Error& error) {
+    rethrow(error);
+}
+
+bool KernelLibrary::is_compiled(const KernelChoice& kernel) {
+    const Entry& entry = entry_for(kernel.name.file, kernel.variant);
+    return entry.is_built || cache_.has(entry.source.cache_key(context_.device()));
+}
+
+Kernel KernelLibrary::make(KernelName name, const KernelVariant& variant) try {
+    Entry& entry = entry_for(name.file, variant);
+    build_once(entry);
+    return {*entry.program, std::string(name.function)};
 } catch (const Error& error) {
     rethrow(error);
 }

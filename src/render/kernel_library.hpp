@@ -34,12 +34,18 @@ public:
     /// mentions share one kernel.
     Kernel& get(KernelName name, const KernelVariant& variant = {});
 
+    /// Like `get`, but returns a kernel that no other caller sets arguments on.
+    Kernel make(KernelName name, const KernelVariant& variant);
+
     /// Builds the programs of these kernels in parallel.
     void build(std::span<const KernelChoice> kernels);
     void build(std::span<const KernelName> names, const KernelVariant& variant);
 
     /// Whether `get` would return without compiling.
     bool is_built(KernelName name, const KernelVariant& variant) { return entry_for(name.file, variant).is_built; }
+
+    /// Whether the program is built or in the cache, so that it needs no compiler.
+    bool is_compiled(const KernelChoice& kernel);
 
     /// Throws `error` again. If the sources are edited, it adds that they may not fit this version of the host's code.
     [[noreturn]] void rethrow(const Error& error) const;
@@ -56,7 +62,7 @@ private:
         std::mutex mutex;
         ProgramSource source;
         std::atomic<bool> is_built = false;
-        std::optional<Program> program;
+        std::shared_ptr<const Program> program;
         std::map<std::string, Kernel, std::less<>> kernels;
     };
 

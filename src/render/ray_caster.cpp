@@ -18,9 +18,9 @@ Scene bare_geometry(Scene scene) {
 
 }  // namespace
 
-RayCaster::RayCaster(const Context& context, Scene scene, const RenderOptions& options)
+RayCaster::RayCaster(const Context& context, Scene scene, const RenderOptions& options, Builder builder)
     : context_(context),
-      scene_(upload_scene(context, bare_geometry(std::move(scene)), options)),
+      scene_(upload_scene(context, bare_geometry(std::move(scene)), options, builder)),
       sources_(context.create_buffer_from("the triangles' numbers", triangle_sources(scene_.layout.geometry))) {}
 
 CastResult RayCaster::cast(std::span<const GivenRay> rays, const Strategy& strategy, bool coherent, int repeats) {

@@ -38,7 +38,7 @@ struct RayWork {
 /// Finds the nearest hits of given rays with the renderer's traversal. Every triangle is opaque.
 class RayCaster {
 public:
-    RayCaster(const Context& context, Scene scene, const RenderOptions& options = {});
+    RayCaster(const Context& context, Scene scene, const RenderOptions& options = {}, Builder builder = Builder::host);
 
     /// `coherent` selects the traversal of camera rays instead of that of bounce rays. One untimed run comes before the
     /// `repeats` timed ones.
@@ -46,6 +46,8 @@ public:
 
     /// The rays are traced one by one, even if the strategy has packets.
     RayWork count_work(std::span<const GivenRay> rays, const Strategy& strategy, bool coherent);
+
+    double bvh_seconds() const { return scene_.bvh_seconds; }
 
 private:
     CastResult run(std::span<const GivenRay> rays, const Strategy& strategy, const KernelVariant& variant,

@@ -1,49 +1,46 @@
 #pragma once
 
+#include "render/list_kernels.hpp"
 #include "render/pass.hpp"
 
 namespace rayscope {
 
-/// The label of the commands that send a scene's changes to the device.
-inline constexpr std::string_view scene_upload_stage = "scene upload";
-
-/// Sends moved vertices and instances to the device, and refits the BVH there. The tree keeps its shape, and only its
-/// boxes change.
+/// Keeps the boxes of the BVH that is in use around the geometry that moves, and notices when motion has spoilt it.
 class Refitter {
 public:
-    Refitter(DeviceScene& scene, FrameState& frame, Movers movers);
+    Refitter(const DeviceScene& scene, FrameState& frame);
 
-    static void build_kernels(KernelLibrary& library);
+    /// Must be called when more parts or placements have begun to move.
+    void forget_plan() { planned_tree_.reset(); }
 
-    /// From now on these instances are followed too.
-    void add_movers(const std::vector<uint32_t>& instances);
+    /// Refits the tree, unless it fits the scene's pose already.
+    void fit(const std::shared_ptr<SceneTree>& tree);
 
-    void follow(const Scene& source);
-    bool moves_emitters() const { return moves_emitters_; }
+    /// Adds the commands to the frame that measure the tree, if it has been refitted since the last frame.
+    void measure();
+
+    /// Whether the last finished measurement was of this tree, and found that a new one would be much faster.
+    bool has_spoilt(const std::shared_ptr<SceneTree>& tree) const {
+        return tree == planned_tree_.lock() && !spoilt_roots_.empty();
+    }
+    std::set<uint32_t> spoilt_groups() const;
 
 private:
-    /// A range of neighbouring stored parts that move.
-    struct Run {
-        PartOffset begin, end;
-    };
+    void plan(const std::shared_ptr<SceneTree>& tree);
+    void enqueue_costs(const Memory& costs);
 
-    void plan();
-    void keep_previous_pose();
-    void send_parts(const Scene& source);
-    void send_instances(const Scene& source);
-    void refit();
-
-    template <class Element>
-    void send(const SceneArray<Element>& array, size_t begin, size_t end);
-
-    DeviceScene& scene_;
+    const DeviceScene& scene_;
     FrameState& frame_;
-    Movers movers_;
-    std::vector<uint32_t> moving_parts_, moving_placements_;
-    std::vector<Run> runs_;
-    std::vector<uint32_t> level_ends_;  ///< of the RefitPlan
+    ListKernels kernels_;
+
+    std::weak_ptr<SceneTree> planned_tree_;
+    uint64_t plan_number_ = 0;
     Memory plan_;
-    bool moves_emitters_ = false;
+    std::vector<uint32_t> level_ends_;  ///< of the RefitPlan
+
+    Memory planned_costs_, costs_;  ///< of each root's tree, as it was when the plan was made and as it is now
+    bool is_measured_ = true;
+    std::vector<uint32_t> spoilt_roots_;
 };
 
 }  // namespace rayscope

@@ -1,6 +1,5 @@
 #include "render/renderer.hpp"
 
-#include <future>
 #include <utility>
 
 #include "render/passes/passes.hpp"
@@ -40,56 +39,100 @@ View warm_up_view(const TraceSettings& trace, const RenderOptions& options) {
     return view;
 }
 
-/// `strategy` comes last. If `switchable_camera` is set, the strategies that differ from it only in `camera` come
-/// first.
-std::vector<Strategy> strategies_to_build(const Strategy& strategy, bool switchable_camera) {
-    std::vector<Strategy> strategies;
-    for (size_t route = 0; switchable_camera && route < names_of(strategy.camera).size(); ++route) {
-        Strategy other = strategy;
-        other.camera = static_cast<CameraRoute>(route);
-        if (other != strategy) strategies.push_back(other);
+bool are_compiled(KernelLibrary& library, const Strategy& strategy, const View& view) {
+    const Passes passes = frame_passes({library.context().device(), view, strategy, library.features()});
+    return std::ranges::all_of(kernels_of(passes), [&](KernelName name) {
+        return library.is_compiled({name, KernelVariant(strategy, view)});
+    });
+}
+
+/// Gives up as little as possible to avoid the compiler. If it cannot be avoided, a draft is the least to compile.
+void choose_quick_kernels(KernelLibrary& library, Strategy& strategy, View& view) {
+    if (are_compiled(library, strategy, view)) return;
+    strategy.kernels = Kernels::general;
+    if (are_compiled(library, strategy, view)) return;
+    view.denoises = false;
+    view.is_draft = !are_compiled(library, strategy, view);
+}
+
+/// Compiles the general kernels that other scenes may need, so that the next ones do not wait for the compiler. On a
+/// CPU, the guide's take too long for that, and the builder's are seldom used.
+void complete_general_kernels(KernelLibrary& library, const Strategy& strategy, const View& view) {
+    const Device& device = library.context().device();
+    std::vector<KernelChoice> kernels{{albedo_kernel, general_variant()}, {mip_level_kernel, general_variant()}};
+    if (!device.is_cpu && view.trace.guiding) {
+        std::ranges::copy(guided_kernels(device, strategy, view), std::back_inserter(kernels));
     }
-    strategies.push_back(strategy);
-    return strategies;
+    std::erase_if(kernels, [&](const KernelChoice& kernel) { return library.is_compiled(kernel); });
+    library.build(kernels);
 }
 
 }  // namespace
 
 Renderer::Renderer(const Context& context, const Scene& scene, const Strategy& strategy, const TraceSettings& trace,
                    const RenderOptions& options)
-    : frame_(std::make_unique<FrameState>(context, max_frames_in_flight)), first_method_{strategy}, method_{strategy} {
-    const View view = warm_up_view(trace, options);
-    const std::vector<Strategy> strategies = strategies_to_build(strategy, options.switchable_camera);
-    scene_ = std::make_unique<DeviceScene>(upload_scene(context, scene, options, [&](KernelLibrary& library) {
-        std::vector<std::future<void>> builds;
-        builds.reserve(strategies.size());
-        for (const Strategy& each : strategies) {
-            builds.push_back(std::async(std::launch::async, [&] { build_kernels(library, each, view); }));
-        }
-        for (auto& build : builds) build.get();
-    }));
+    : frame_(std::make_unique<FrameState>(context, max_frames_in_flight)), method_{strategy} {
+    View view = warm_up_view(trace, options);
+    Strategy& first = method_.strategy;
+    if (options.starts_quickly && device_builds_sooner(context.device(), scene, options))
+        first.builder = Builder::device;
+    scene_ =
+        std::make_unique<DeviceScene>(upload_scene(context, scene, options, first.builder, [&](KernelLibrary& library) {
+            if (options.starts_quickly) choose_quick_kernels(library, first, view);
+            auto others = on_own_thread([&] {
+                if (strategy.kernels == Kernels::general) complete_general_kernels(library, strategy, view);
+            });
+            build_kernels(library, first, view);
+            others.get();
+        }));
+    first_method_ = method_;
     frame_->scene = scene_.get();
     frame_->kernels = scene_->kernels.get();
+    frame_->strategy = first;
     if (options.movers) {
-        updater_ = std::make_unique<SceneUpdater>(scene, *scene_, *frame_, *options.movers);
+        updater_ = std::make_unique<SceneUpdater>(scene, *scene_, *frame_);
     } else {
         scene_->layout = {.texels = std::move(scene_->layout.texels)};
     }
-    warm_up(strategies, view);
+
+    // Some drivers finish compiling a kernel when it is first launched, so this renders one pixel.
+    empty_film(view, false);
+    submit({});
+    wait();
+    submitted_ = 0;
+    restart();
 }
 
 Renderer::~Renderer() = default;
 
-/// Some drivers finish compiling a kernel when it is first launched, so this renders one pixel with each strategy.
-void Renderer::warm_up(std::span<const Strategy> strategies, const View& view) {
-    for (const Strategy& strategy : strategies) {
-        frame_->strategy = strategy;
-        empty_film(view, false);
-        submit({});
-        wait();
+bool Renderer::has_tree(Builder builder) const {
+    return scene_->trees->latest(builder) != nullptr;
+}
+
+void Renderer::prepare_tree(Builder builder) const {
+    scene_->trees->build(builder, &frame_->queue, true);
+}
+
+void Renderer::use_latest_tree() {
+    const std::shared_ptr<SceneTree> tree = scene_->trees->latest(method_.strategy.builder);
+    scene_->use_tree(*tree);
+    if (!updater_) return;
+    updater_->refitter().fit(tree);
+    updater_->refitter().measure();
+}
+
+std::function<void()> Renderer::tree_repair(bool is_at_rest) {
+    if (!updater_) return nullptr;
+    const Builder builder = method_.strategy.builder;
+    const std::shared_ptr<SceneTree> tree = scene_->trees->latest(builder);
+    Refitter& refitter = updater_->refitter();
+    if (refitter.has_spoilt(tree)) {
+        return [this, builder, groups = leaf_groups(scene_->layout.geometry), spoilt = refitter.spoilt_groups()] {
+            scene_->trees->rebuild(builder, frame_->queue, groups, spoilt);
+        };
     }
-    submitted_ = 0;
-    restart();
+    if (!is_at_rest || builder != Builder::host || !tree->rebuilt_groups.contains(0)) return nullptr;
+    return [this] { scene_->trees->build(Builder::host, &frame_->queue, false); };
 }
 
 KernelLibrary& Renderer::library_of(const Method& method) const {
@@ -154,20 +197,25 @@ std::shared_ptr<KernelLibrary> Renderer::load_kernels(KernelSources sources) con
 }
 
 void Renderer::prepare(const Method& method, const View& view) const {
-    // prepare_for_editing builds the kernels that pick and refit, but only for the renderer's first method. Edited
-    // kernels, or another value of `warps`, need their own.
-    const bool edits = updater_ && (method.kernels || method.strategy.warps != first_method_.strategy.warps);
-    build_kernels(library_of(method), method.strategy, view, edits);
-    if (edits) Refitter::build_kernels(library_of(method));
+    prepare_tree(method.strategy.builder);
+    build_kernels(library_of(method), method.strategy, view, picks_with(method));
+}
+
+/// prepare_for_editing builds the kernel that picks, but only for the renderer's first method. Some others need their
+/// own.
+bool Renderer::picks_with(const Method& method) const {
+    const Strategy &strategy = method.strategy, &first = first_method_.strategy;
+    return updater_ && (method.kernels || strategy.warps != first.warps || strategy.kernels != first.kernels);
 }
 
 void Renderer::prepare_for_editing() const {
     build_kernels(*scene_->kernels, first_method_.strategy, {}, true);
-    Refitter::build_kernels(*scene_->kernels);
+    scene_->kernels->build(Poser::kernels(), general_variant());
 }
 
 std::vector<const Kernel*> Renderer::kernels(const Method& method, const View& view) const {
     KernelLibrary& library = library_of(method);
+    build_kernels(library, method.strategy, view, picks_with(method));
     std::vector<const Kernel*> kernels = unguided_kernels(library, method.strategy, view);
     if (!wants_guide_) return kernels;
     for (const auto& [name, variant] : guided_kernels(device(), method.strategy, view)) {
@@ -182,6 +230,7 @@ uint64_t Renderer::submit(const FrameRequest& request) {
     frame.request = request;
     if (view_.upscales) frame.request.undenoised_share = 0;
     frame.on_completion.clear();
+    use_latest_tree();
     enqueue_passes(frame,
                    frame_passes({.device = device(),
                                  .view = frame.view,

@@ -39,12 +39,20 @@ public:
     /// Empties the film, and makes the denoiser forget its history. A new view or an update keeps that history.
     void restart();
 
-    // Any thread may call the next four functions, at any time.
+    /// Returns the work that would replace a BVH which motion has spoilt, or nothing if there is no need. The device
+    /// rebuilds the spoilt parts. With `is_at_rest`, the host's builder then gets its turn again, if the method names
+    /// it. Any thread may do the work while the renderer exists, and the frames after that use the new tree.
+    std::function<void()> tree_repair(bool is_at_rest);
+
+    // Any thread may call the next six functions, at any time.
+
+    bool has_tree(Builder builder) const;
+    void prepare_tree(Builder builder) const;
 
     /// Makes a library of other kernels for this scene, for use in a Method.
     std::shared_ptr<KernelLibrary> load_kernels(KernelSources sources) const;
 
-    /// Builds the kernels that the method needs for the view, so that setting them takes no time.
+    /// Builds the BVH and the kernels that the method needs for the view, so that setting them takes no time.
     void prepare(const Method& method, const View& view) const;
 
     /// Builds the kernels for picking and for moving geometry.
@@ -119,7 +127,8 @@ private:
     };
 
     KernelLibrary& library_of(const Method& method) const;
-    void warm_up(std::span<const Strategy> strategies, const View& view);
+    bool picks_with(const Method& method) const;
+    void use_latest_tree();
     void empty_film(const View& view, bool continues_sequence);
     FrameReport collect();
     void read_shown(const std::function<void()>& read);
@@ -127,7 +136,7 @@ private:
     std::unique_ptr<DeviceScene> scene_;
     std::unique_ptr<FrameState> frame_;
     std::unique_ptr<SceneUpdater> updater_;  ///< null without RenderOptions::movers
-    const Method first_method_;
+    Method first_method_;
     Method method_;
     View view_;
     std::deque<FrameInFlight> in_flight_;

@@ -30,6 +30,7 @@ struct SceneArrays {
 #undef DECLARE_ARRAY
     gpu::Lighting lighting{};
     uint32_t medium_bits = 1;
+    uint32_t has_vertex_extras = false;
     SceneLight light;
 };
 

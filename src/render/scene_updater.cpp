@@ -2,8 +2,12 @@
 
 namespace rayscope {
 
-SceneUpdater::SceneUpdater(const Scene& source, DeviceScene& scene, FrameState& frame, const Movers& movers)
-    : scene_(scene), frame_(frame), refitter_(scene, frame, movers), built_materials_(source.materials) {}
+SceneUpdater::SceneUpdater(const Scene& source, DeviceScene& scene, FrameState& frame)
+    : scene_(scene),
+      frame_(frame),
+      poser_(source, scene, frame),
+      refitter_(scene, frame),
+      built_materials_(source.materials) {}
 
 bool SceneUpdater::can_follow(const Scene& source) const {
     const auto is_built = [&](const auto& feature) {
@@ -47,8 +51,11 @@ void SceneUpdater::send_lights(const Scene& source) {
 
 void SceneUpdater::follow(const Scene& source, const SceneChanges& changes) {
     const bool moves = changes.pose || !changes.instances.empty();
-    refitter_.add_movers(changes.instances);
-    if (moves) refitter_.follow(source);
+    if (poser_.add_movers(source, changes.instances)) refitter_.forget_plan();
+    if (moves && poser_.moves_anything()) {
+        poser_.follow(source);
+        scene_.trees->count_pose();
+    }
     if (changes.materials) {
         pack_materials(source, scene_.layout.texels, scene_.arrays);
         send(scene_.arrays.materials);
@@ -56,7 +63,7 @@ void SceneUpdater::follow(const Scene& source, const SceneChanges& changes) {
     }
     if (changes.environment_map) send_environment(source);
     const auto is_mounted = [](const Light& light) { return light.mount.has_value(); };
-    if (changes.materials || changes.lights || changes.environment_map || (moves && refitter_.moves_emitters()) ||
+    if (changes.materials || changes.lights || changes.environment_map || (moves && poser_.moves_emitters()) ||
         (changes.pose && std::ranges::any_of(source.lights, is_mounted))) {
         send_lights(source);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/poser.hpp"
 #include "render/refitter.hpp"
 
 namespace rayscope {
@@ -8,12 +9,15 @@ namespace rayscope {
 class SceneUpdater {
 public:
     /// The commands go on the frame's queue.
-    SceneUpdater(const Scene& source, DeviceScene& scene, FrameState& frame, const Movers& movers);
+    SceneUpdater(const Scene& source, DeviceScene& scene, FrameState& frame);
 
     /// Whether the kernels and the BVH that were built still suit the scene's materials and lights.
     bool can_follow(const Scene& source) const;
 
+    /// Afterwards, the refitter has to fit the tree that is in use.
     void follow(const Scene& source, const SceneChanges& changes);
+
+    Refitter& refitter() { return refitter_; }
 
 private:
     template <class Element>
@@ -23,6 +27,7 @@ private:
 
     DeviceScene& scene_;
     FrameState& frame_;
+    Poser poser_;
     Refitter refitter_;
     std::vector<Material> built_materials_;
 };

@@ -6,11 +6,12 @@ namespace rayscope {
 namespace {
 
 template <auto Member>
-Axis axis(std::string_view name, std::string_view help) {
+Axis axis(std::string_view name, std::string_view help, bool is_about_start_up = false) {
     using Value = std::remove_cvref_t<decltype(Strategy().*Member)>;
     return {{name, help, names_of(Value{})},
             [](const Strategy& strategy) { return static_cast<size_t>(strategy.*Member); },
-            [](Strategy& strategy, size_t value) { strategy.*Member = static_cast<Value>(value); }};
+            [](Strategy& strategy, size_t value) { strategy.*Member = static_cast<Value>(value); },
+            is_about_start_up};
 }
 
 }  // namespace
@@ -55,6 +56,16 @@ Names names_of(RegionWay) {
     return names;
 }
 
+Names names_of(Builder) {
+    static constexpr std::string_view names[] = {"host", "device"};
+    return names;
+}
+
+Names names_of(Kernels) {
+    static constexpr std::string_view names[] = {"specialised", "general"};
+    return names;
+}
+
 std::span<const Axis> strategy_axes() {
     static const Axis axes[] = {
         axis<&Strategy::camera>("camera",
@@ -76,6 +87,12 @@ std::span<const Axis> strategy_axes() {
         axis<&Strategy::region>("region",
                                 "How a rectangle is rendered: by a global work offset, by one that is rounded down, "
                                 "by masking the whole image, or into its own small buffer."),
+        axis<&Strategy::builder>(
+            "builder", "Whether the host builds the BVH, or the device builds one much sooner that is slower to trace.",
+            true),
+        axis<&Strategy::kernels>(
+            "kernels", "Whether the kernels are compiled for this scene's features alone, or once for all scenes.",
+            true),
     };
     return axes;
 }

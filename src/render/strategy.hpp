@@ -18,6 +18,8 @@ enum class Lanes { scalar, xyz, packet };
 enum class Warps { vote, solo };
 enum class Workgroup { of_32, of_128 };
 enum class RegionWay { offset, aligned, mask, crop };
+enum class Builder { host, device };
+enum class Kernels { specialised, general };
 
 Names names_of(CameraRoute);
 Names names_of(Upload);
@@ -27,6 +29,8 @@ Names names_of(Lanes);
 Names names_of(Warps);
 Names names_of(Workgroup);
 Names names_of(RegionWay);
+Names names_of(Builder);
+Names names_of(Kernels);
 
 inline size_t items_of(Workgroup group) {
     return group == Workgroup::of_32 ? 32 : 128;
@@ -42,6 +46,8 @@ struct Strategy {
     Warps warps = Warps::solo;
     Workgroup workgroup = Workgroup::of_32;
     RegionWay region = RegionWay::crop;
+    Builder builder = Builder::host;
+    Kernels kernels = Kernels::specialised;
 
     bool operator==(const Strategy&) const = default;
 };
@@ -57,6 +63,9 @@ struct AxisDescription {
 struct Axis : AxisDescription {
     size_t (*get)(const Strategy&) = nullptr;
     void (*set)(Strategy&, size_t value) = nullptr;
+
+    /// Such an axis trades the time to the first picture for the speed of the frames, so `tune` leaves it alone.
+    bool is_about_start_up = false;
 
     std::string_view value_in(const Strategy& strategy) const { return values[get(strategy)]; }
 };

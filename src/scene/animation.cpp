@@ -38,14 +38,9 @@ void pose_instances(Scene& scene) {
     });
 }
 
-void pose_geometries(Scene& scene, float seconds) {
-    parallel_for(scene.animation.deformations.size(), [&](size_t i) {
-        Deformation& deformation = scene.animation.deformations[i];
-        if (deformation.morph_curve) deformation.morph_weights = numbers_at(deformation.morph_curve, seconds);
-        Geometry& geometry = scene.geometries[deformation.geometry];
-        deform(*deformation.rig, scene.animation.pose_of(deformation), geometry);
-        for (vec3& position : geometry.positions) position = clamped_point(position, deformation.limit);
-    });
+void apply_deformation(const Animation& animation, const Deformation& deformation, Geometry& geometry) {
+    deform(*deformation.rig, animation.pose_of(deformation), geometry);
+    for (vec3& position : geometry.positions) position = clamped_point(position, deformation.limit);
 }
 
 mat3 frame_of(const Light& light) {
@@ -95,12 +90,34 @@ Movers movers_of(const Scene& scene) {
     return movers;
 }
 
-void pose(Scene& scene, float seconds) {
+void pose_without_vertices(Scene& scene, float seconds) {
     pose_nodes(scene.animation, seconds);
     pose_instances(scene);
-    pose_geometries(scene, seconds);
+    for (Deformation& deformation : scene.animation.deformations) {
+        if (deformation.morph_curve) deformation.morph_weights = numbers_at(deformation.morph_curve, seconds);
+    }
     pose_mounted(scene.lights, scene.animation);
     pose_mounted(scene.cameras, scene.animation);
+}
+
+void pose_vertices(Scene& scene) {
+    parallel_for(scene.animation.deformations.size(), [&](size_t i) {
+        const Deformation& deformation = scene.animation.deformations[i];
+        apply_deformation(scene.animation, deformation, scene.geometries[deformation.geometry]);
+    });
+}
+
+void pose(Scene& scene, float seconds) {
+    pose_without_vertices(scene, seconds);
+    pose_vertices(scene);
+}
+
+std::vector<vec3> posed_positions(const Scene& scene, uint32_t geometry) {
+    const auto moving = scene.animation.find_deformation(geometry);
+    if (!moving) return scene.geometries[geometry].positions;
+    Geometry posed;
+    apply_deformation(scene.animation, scene.animation.deformations[*moving], posed);
+    return std::move(posed.positions);
 }
 
 Box bounds_over_time(const Scene& scene) {

@@ -24,6 +24,14 @@ Movers movers_of(const Scene& scene);
 /// that.
 void pose(Scene& scene, float seconds);
 
+/// The two halves of `pose`. A renderer that follows a scene deforms the geometry on its device, and needs only the
+/// first half. The second is needed before a renderer is built.
+void pose_without_vertices(Scene& scene, float seconds);
+void pose_vertices(Scene& scene);
+
+/// The geometry's positions in the current pose, whether or not pose_vertices has been called for that.
+std::vector<vec3> posed_positions(const Scene& scene, uint32_t geometry);
+
 /// The framing_bounds of the scene over a number of poses that are spread evenly through the animation.
 Box bounds_over_time(const Scene& scene);
 

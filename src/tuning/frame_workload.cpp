@@ -63,7 +63,8 @@ void check_same_image(Renderer& renderer, const FrameSettings& settings, const M
 bool are_same_code(const Renderer& renderer, const View& view, const Method& a, const Method& b) {
     // These are the axes that change the commands without changing the kernels.
     const auto commands_of = [&](const Strategy& strategy) {
-        return std::tuple(strategy.upload, strategy.workgroup, view.region ? strategy.region : RegionWay::crop);
+        return std::tuple(strategy.upload, strategy.workgroup, strategy.builder,
+                          view.region ? strategy.region : RegionWay::crop);
     };
     const auto code_of = [&](const Method& method) {
         std::string code;

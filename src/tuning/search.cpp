@@ -24,7 +24,7 @@ std::vector<Choice> choices_to_try(const Strategy& start, std::span<const Choice
     std::vector<Choice> choices;
     for (const Axis& axis : strategy_axes()) {
         const bool has_no_effect = axis.name == "region" && !view.region;
-        if (has_no_effect || std::ranges::count(fixed, &axis, &Choice::axis) > 0) continue;
+        if (has_no_effect || axis.is_about_start_up || std::ranges::count(fixed, &axis, &Choice::axis) > 0) continue;
         for (size_t value = 0; value < axis.values.size(); ++value) {
             if (value != axis.get(start)) choices.push_back({&axis, value});
         }

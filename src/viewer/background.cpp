@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/cancellation.hpp"
+
 namespace rayscope::viewer {
 
 BackgroundTasks::~BackgroundTasks() {
@@ -14,7 +16,10 @@ void BackgroundTasks::start(Kind kind, std::string description, Work work, Failu
     task.kind = kind;
     task.description = std::move(description);
     task.on_failure = std::move(on_failure);
-    task.completion = in_background([run = std::move(work), &task] { return run(task.status); });
+    task.completion = in_background([run = std::move(work), &task] {
+        const CancellationScope scope(task.kind == Kind::save ? nullptr : &task.status.is_cancelled);
+        return run(task.status);
+    });
 }
 
 void BackgroundTasks::cancel(Kind kind) {

@@ -27,6 +27,11 @@ bool is_ready(const Future& future, std::chrono::milliseconds timeout = {}) {
     return future.wait_for(timeout) == std::future_status::ready;
 }
 
+template <class Future>
+bool has_ended(const Future& future) {
+    return !future.valid() || is_ready(future);
+}
+
 /// What a running task and the window's thread tell each other.
 struct TaskStatus {
     std::atomic<const char*> phase = "";  ///< set by the task, and shown to the user after its description
@@ -37,8 +42,8 @@ struct TaskStatus {
 ///
 /// A task has two halves. Its work runs on a thread of its own, and must not touch anything that the window's thread
 /// changes. The work returns a completion, which `finish_next` later runs on the window's thread to apply the result.
-/// Neither a driver nor a file reader can be stopped halfway, so a cancelled task runs to its end, and only its
-/// completion is dropped.
+/// A cancelled task stops at its next call of stop_if_cancelled, and its completion is dropped. A driver cannot be
+/// stopped in the middle of a program, and a save always runs to its end.
 class BackgroundTasks {
 public:
     enum class Kind { load, rebuild, save, environment, kernels };

@@ -80,7 +80,8 @@ EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDev
       overlay_(window),
       prompts_(options, workspace_, preferences_) {
     // Most scenes load within this short wait, so that their window opens at its final size.
-    if (is_ready(first_scene, std::chrono::milliseconds(300))) fit_window(first_scene.get()->scene().settings);
+    if (is_ready(first_scene.result, std::chrono::milliseconds(300)))
+        fit_window(first_scene.result.get()->scene().settings);
 }
 
 void EventLoop::fit_window(const Settings& settings) {
@@ -133,7 +134,7 @@ void EventLoop::run() {
         preferences_.window_size = size;
     }
     preferences_.store(state_);
-    // Cancelled tasks run to their end before the program can exit, and the window should not linger meanwhile.
+    // The driver may have to finish compiling a program before we can exit, and the window should not linger meanwhile.
     window_.set_visible(false);
 }
 

@@ -1,2 +1,2 @@
 find_package(TBB REQUIRED)
-rayscope_tests(accel accel import TBB::tbb)
+rayscope_tests(accel accel render import TBB::tbb)

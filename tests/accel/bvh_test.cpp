@@ -6,6 +6,7 @@
 
 #include "accel/refit_plan.hpp"
 #include "fixture.hpp"
+#include "scene/transforms.hpp"
 #include "shared/compression.h"
 
 namespace rayscope::test {
@@ -14,7 +15,8 @@ namespace {
 /// Checks all that the kernels assume of a BVH.
 class StructureCheck {
 public:
-    StructureCheck(const TestScene& scene, const Bvh& bvh) : scene_(scene), bvh_(bvh), visits_(bvh.full_nodes.size()) {}
+    StructureCheck(const TestScene& scene, const TestBvh& bvh)
+        : scene_(scene), bvh_(bvh), visits_(bvh.full_nodes.size()) {}
 
     void run() {
         ASSERT_EQ(bvh_.compressed_nodes.size(), bvh_.full_nodes.size());
@@ -24,7 +26,7 @@ public:
         for (uint32_t i = 0; i < scene_.placements.size(); ++i) {
             const uint32_t group = scene_.placements[i].group, root = bvh_.instances[i + 1].root;
             EXPECT_EQ(roots.try_emplace(group, root).first->second, root) << "instances of a group share its tree";
-            if (!scene_.groups[group].empty()) instances.push_back(CHILD_INSTANCE | (i + 1));
+            instances.push_back(CHILD_INSTANCE | (i + 1));
         }
         for (const auto& [group, root] : roots) check_tree(root, scene_.groups[group]);
         if (!scene_.placements.empty()) check_tree(0, instances);
@@ -60,29 +62,27 @@ private:
             }
             EXPECT_TRUE(contains(child_box(compressed, i), box)) << "node " << index;
             if (!is_node(child)) {
-                check_leaf(index, child, box);
+                check_leaf(child, box);
                 continue;
             }
-            EXPECT_GT(child, index) << "refitting needs each node to come after its parent";
             EXPECT_TRUE(contains(box, node_box(bvh_.full_nodes.at(child)))) << "node " << index;
             // The tree of the geometry in world space hangs in the tree of the instances, and is checked by itself.
-            if (child > index && child != bvh_.instances[0].root) depth = std::max(depth, check_node(child));
+            if (child != bvh_.instances[0].root && visits_.at(child) == 0) depth = std::max(depth, check_node(child));
         }
         return depth + 1;
     }
 
-    void check_leaf(uint32_t parent, uint32_t leaf, const Box& box) {
+    void check_leaf(uint32_t leaf, const Box& box) {
         leaves_.push_back(leaf);
         EXPECT_TRUE(glm::all(glm::greaterThan(box.size(), vec3(0)))) << "even a flat leaf's box has a thickness";
         if (!is_instance(leaf)) return;
         const uint32_t instance = leaf & CHILD_INDEX, root = bvh_.instances.at(instance).root;
-        EXPECT_GT(root, parent);
         const mat4& transform = scene_.placements.at(instance - 1).transform;
         EXPECT_TRUE(contains(box, transform_box(transform, node_box(bvh_.full_nodes.at(root)))));
     }
 
     const TestScene& scene_;
-    const Bvh& bvh_;
+    const TestBvh& bvh_;
     std::vector<int> visits_;
     std::vector<uint32_t> leaves_;
 };
@@ -101,9 +101,8 @@ Ray ray_towards_geometry(const TestScene& scene, Random& random) {
     return {target - distance * direction, direction};
 }
 
-/// Builds the scene, checks the tree's structure, and compares its hits with those that trying every pair gives.
-void expect_sound_bvh(const TestScene& scene, int ray_count = 1000) {
-    const Bvh bvh = scene.build();
+/// Checks the tree's structure, and compares its hits with those that trying every pair gives.
+void check_bvh(const TestScene& scene, const TestBvh& bvh, int ray_count) {
     StructureCheck(scene, bvh).run();
     if (testing::Test::HasFailure()) return;
     Random random(5);
@@ -120,27 +119,40 @@ void expect_sound_bvh(const TestScene& scene, int ray_count = 1000) {
     }
 }
 
-TEST(Bvh, OfVeryFewTriangles) {
+std::string bytes_of(const Bvh& bvh) {
+    return {reinterpret_cast<const char*>(bvh.full_nodes.data()), std::span(bvh.full_nodes).size_bytes()};
+}
+
+class Builders : public testing::TestWithParam<BuiltBy> {
+protected:
+    static void expect_sound_bvh(const TestScene& scene, int ray_count = 1000) {
+        check_bvh(scene, scene.build(GetParam()), ray_count);
+    }
+};
+
+INSTANTIATE_TEST_SUITE_P(Bvh, Builders, testing::Values(BuiltBy::host, BuiltBy::device, BuiltBy::device_as_gpu));
+
+TEST_P(Builders, OfVeryFewTriangles) {
     for (int count = 0; count <= 9; ++count) expect_sound_bvh(TestScene(triangle_soup(count, 0.3f)), 50);
 }
 
-TEST(Bvh, OfASurface) {
+TEST_P(Builders, OfASurface) {
     expect_sound_bvh(TestScene(terrain(40)));
 }
 
-TEST(Bvh, OfOverlappingTriangles) {
+TEST_P(Builders, OfOverlappingTriangles) {
     expect_sound_bvh(TestScene(triangle_soup(1000, 0.4f)));
     expect_sound_bvh(TestScene(clumps()), 300);
 }
 
-TEST(Bvh, WithSpatialSplits) {
+TEST_P(Builders, WithSpatialSplits) {
     expect_sound_bvh(TestScene(beams_among_clutter()), 500);
     TriangleMesh beams = beams_among_clutter();
     beams.triangles.erase(beams.triangles.begin(), beams.triangles.end() - 300);
     expect_sound_bvh(TestScene(beams), 5000);
 }
 
-TEST(Bvh, AtAnyScaleAndDistanceFromTheOrigin) {
+TEST_P(Builders, AtAnyScaleAndDistanceFromTheOrigin) {
     for (const auto& [scale, offset] : {std::pair(1e-12f, 0.0f), {1e11f, 0.0f}, {1.0f, 3e4f}, {1e6f, -9e11f}}) {
         TriangleMesh mesh = triangle_soup(400, 0.3f);
         for (vec3& position : mesh.positions) position = scale * position + offset;
@@ -148,7 +160,7 @@ TEST(Bvh, AtAnyScaleAndDistanceFromTheOrigin) {
     }
 }
 
-TEST(Bvh, OfFlatCoincidentAndDegenerateTriangles) {
+TEST_P(Builders, OfFlatCoincidentAndDegenerateTriangles) {
     TriangleMesh flat = terrain(20), copies, points;
     for (vec3& position : flat.positions) position.y = 0;
     for (int i = 0; i < 3000; ++i) {
@@ -158,7 +170,7 @@ TEST(Bvh, OfFlatCoincidentAndDegenerateTriangles) {
     for (const TriangleMesh& mesh : {flat, copies, points}) expect_sound_bvh(TestScene(mesh), 100);
 }
 
-TEST(Bvh, OfInstances) {
+TEST_P(Builders, OfInstances) {
     TestScene scene = instanced_scene();
     expect_sound_bvh(scene);
     scene.groups[0].clear();
@@ -168,10 +180,27 @@ TEST(Bvh, OfInstances) {
 }
 
 TEST(Bvh, OfSoManyLeavesThatItIsBuiltInClusters) {
-    expect_sound_bvh(TestScene(triangle_soup(1'010'000, 0.003f)), 20);
+    const TestScene scene(triangle_soup(1'010'000, 0.003f));
+    check_bvh(scene, scene.build(), 20);
 }
 
-TEST(Bvh, StaysWithinTheStackWhereTheHeuristicMakesAChain) {
+TEST_P(Builders, OfManyGroups) {
+    TestScene scene;
+    for (uint32_t group = 1; group <= 700; ++group) {
+        scene.add(triangle_soup(static_cast<int>(1 + group % 7), 0.3f, group), group);
+        scene.placements.push_back({group, compose(vec3(group % 30, 0, group / 30), mat3(1), vec3(1))});
+    }
+    expect_sound_bvh(scene, 100);
+}
+
+TEST_P(Builders, GiveTheSameNodesEveryTime) {
+    TestScene scene = instanced_scene();
+    scene.add(triangle_soup(20'000, 0.02f), 0);
+    scene.add(beams_among_clutter(), 0);
+    EXPECT_TRUE(bytes_of(scene.build(GetParam())) == bytes_of(scene.build(GetParam())));
+}
+
+TEST_P(Builders, StaysWithinTheStackWhereTheHeuristicMakesAChain) {
     // Each triangle is much larger than all the smaller ones together, so the cheapest tree splits off one at a time.
     TriangleMesh mesh;
     TestScene instances;
@@ -190,9 +219,7 @@ TEST(Bvh, IsTheSameWithAnyNumberOfThreads) {
     scene.add(beams_among_clutter(), 0);
     const tbb::global_control more_than_the_cores(tbb::global_control::max_allowed_parallelism, 8);
     const auto nodes_with = [&](int threads) {
-        const Bvh bvh = tbb::task_arena(threads).execute([&] { return scene.build(); });
-        return std::string(reinterpret_cast<const char*>(bvh.full_nodes.data()),
-                           std::span(bvh.full_nodes).size_bytes());
+        return bytes_of(tbb::task_arena(threads).execute([&] { return scene.build(); }));
     };
     const std::string serial = nodes_with(1);
     EXPECT_TRUE(nodes_with(3) == serial);
@@ -201,13 +228,14 @@ TEST(Bvh, IsTheSameWithAnyNumberOfThreads) {
 
 TEST(Bvh, AnInstanceHoldsBothTransformsAndItsHandedness) {
     const mat4 mirror({0, 2, 0, 0}, {4, 0, 0, 0}, {0, 0, 1, 0}, {1, 2, 3, 1});
-    const gpu::Instance instance = make_instance({1, mirror, 7}, 9);
+    const auto instances = make_instances(std::array{Placement{8, mirror, 7}});
+    const gpu::Instance& instance = instances.at(1);
     EXPECT_TRUE(instance.to_world[0] == vec4(0, 4, 0, 1));
     EXPECT_TRUE(instance.to_object[0] == vec4(0, 0.5, 0, -1));
     EXPECT_EQ(instance.handedness, -1);
     EXPECT_EQ(instance.root, 9);
     EXPECT_EQ(instance.first_triangle, 7);
-    EXPECT_EQ(make_instance({}, 0).handedness, 1);
+    EXPECT_EQ(instances[0].handedness, 1);
 }
 
 TEST(Compression, GrowsEachBoxByLittleMoreThanAStep) {
@@ -238,7 +266,7 @@ TEST(Compression, GrowsEachBoxByLittleMoreThanAStep) {
 
 /// Some of a scene's pairs and instances, and which boxes their motion changes.
 struct Motion {
-    const Bvh& bvh;
+    const TestBvh& bvh;
     std::vector<bool> pairs, instances;
 
     bool moves(uint32_t child) const {
@@ -255,43 +283,44 @@ struct Motion {
 };
 
 /// The plan must list exactly the boxes that change, and each node only after the nodes that its boxes enclose.
-void expect_sound_plan(const Motion& motion) {
-    const Bvh& bvh = motion.bvh;
+void expect_sound_plan(const TestScene& scene, const Motion& motion) {
+    const TestBvh& bvh = motion.bvh;
     std::vector<glm::uvec4> children(bvh.full_nodes.size());
     std::ranges::transform(bvh.full_nodes, children.begin(), &gpu::FullNode::children);
-    const RefitPlan plan = plan_refit(children, bvh.instances, motion.pairs, motion.instances);
+    const RefitPlan plan = plan_refit(children, scene.leaf_groups(motion.pairs), scene.placements,
+                                      {motion.instances.begin() + 1, motion.instances.end()});
 
     std::set<uint32_t> done;
     uint32_t begin = 0;
     for (const uint32_t end : plan.level_ends) {
         ASSERT_LT(begin, end);
-        const auto level = std::span(plan.nodes).subspan(begin, end - begin);
-        for (const glm::uvec2 entry : level) {
-            EXPECT_NE(entry.y, 0);
-            EXPECT_EQ(entry.y, motion.moving_children(entry.x));
+        const auto level = std::span(plan.entries).subspan(begin, end - begin);
+        for (const gpu::RefitEntry& entry : level) {
+            EXPECT_NE(entry.changing, 0);
+            EXPECT_EQ(entry.changing, motion.moving_children(entry.node));
             for (int i = 0; i < 4; ++i) {
-                const uint32_t child = children[entry.x][i];
+                const uint32_t child = children[entry.node][i];
                 const uint32_t below = is_instance(child) ? bvh.instances[child & CHILD_INDEX].root : child;
                 EXPECT_TRUE(!is_node(below) || !motion.moves(below) || done.contains(below));
             }
         }
-        for (const glm::uvec2 entry : level) EXPECT_TRUE(done.insert(entry.x).second);
+        for (const gpu::RefitEntry& entry : level) EXPECT_TRUE(done.insert(entry.node).second);
         begin = end;
     }
-    EXPECT_EQ(begin, plan.nodes.size());
+    EXPECT_EQ(begin, plan.entries.size());
     for (uint32_t node = 0; node < children.size(); ++node) EXPECT_EQ(done.contains(node), motion.moves(node));
 }
 
 TEST(RefitPlan, ListsTheBoxesAboveWhatMovesFromTheBottomUp) {
     const TestScene scene = instanced_scene();
-    const Bvh bvh = scene.build();
+    const TestBvh bvh = scene.build();
     Random random(7);
     for (const auto& [pair_share, instance_share] :
          {std::pair(0.0f, 0.0f), {0, 0.2f}, {0.01f, 0}, {0.1f, 0.1f}, {1, 1}}) {
         Motion motion{bvh, std::vector<bool>(scene.pairs.size()), std::vector<bool>(bvh.instances.size())};
         for (size_t i = 0; i + 1 < scene.pairs.size(); ++i) motion.pairs[i] = random.number() < pair_share;
         for (size_t i = 1; i < bvh.instances.size(); ++i) motion.instances[i] = random.number() < instance_share;
-        expect_sound_plan(motion);
+        expect_sound_plan(scene, motion);
     }
 }
 

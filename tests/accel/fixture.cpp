@@ -2,6 +2,9 @@
 
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "render/device_builder.hpp"
+#include "support/device.hpp"
+
 namespace rayscope::test {
 namespace {
 
@@ -41,7 +44,7 @@ Ray transformed(const glm::dmat4& matrix, const Ray& ray) {
 
 struct Traverser {
     const TestScene& scene;
-    const Bvh& bvh;
+    const TestBvh& bvh;
     bool compressed;
     Traversal result;
 
@@ -160,6 +163,40 @@ void TestScene::add(const TriangleMesh& mesh, uint32_t group, uint32_t kind) {
     groups[group].pop_back();
 }
 
+std::vector<LeafGroup> TestScene::leaf_groups(const std::vector<bool>& moves) const {
+    std::vector<LeafGroup> result(placements.empty() ? 1 : groups.size());
+    for (size_t i = 0; i < result.size(); ++i) {
+        LeafGroup& ranges = result[i];
+        for (const uint32_t leaf : groups[i]) {
+            const bool is_moving = !moves.empty() && moves[leaf & CHILD_INDEX];
+            if (ranges.empty() || ranges.back().first + ranges.back().count != leaf ||
+                ranges.back().moves != is_moving) {
+                ranges.push_back({leaf, 0, is_moving});
+            }
+            ++ranges.back().count;
+        }
+    }
+    return result;
+}
+
+TestBvh TestScene::build(BuiltBy builder) const {
+    const std::vector<LeafGroup> leaves = leaf_groups();
+    const LargeVector<gpu::Instance> instances = make_instances(placements);
+    if (builder == BuiltBy::host) return {build_bvh({pairs, leaves, instances}), instances};
+
+    const Context& context = builder == BuiltBy::device ? test_context() : gpu_form_context();
+    KernelLibrary library(context, read_kernel_sources(), {});
+    const DeviceBvh built = build_bvh(library, {context.create_buffer_from("pairs", pairs),
+                                                context.create_buffer_from("instances", instances), leaves});
+    TestBvh bvh{{LargeVector<gpu::FullNode>(built.node_count), LargeVector<gpu::CompressedNode>(built.node_count)},
+                instances};
+    Queue queue(context);
+    queue.read("read back", built.full_nodes, std::as_writable_bytes(std::span(bvh.full_nodes)));
+    queue.read("read back", built.compressed_nodes, std::as_writable_bytes(std::span(bvh.compressed_nodes)));
+    queue.finish();
+    return bvh;
+}
+
 TestScene instanced_scene() {
     TestScene scene(terrain(12));
     scene.add(triangle_soup(150, 0.2f), 1);
@@ -212,7 +249,7 @@ double brute_force(const TestScene& scene, const Ray& ray) {
     return nearest;
 }
 
-Traversal traverse(const TestScene& scene, const Bvh& bvh, const Ray& ray, bool compressed) {
+Traversal traverse(const TestScene& scene, const TestBvh& bvh, const Ray& ray, bool compressed) {
     Traverser traverser{scene, bvh, compressed};
     traverser.visit_node(0, ray);
     return traverser.result;

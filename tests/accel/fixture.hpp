@@ -46,13 +46,23 @@ TriangleMesh beams_among_clutter();
 /// Dense clumps of very different sizes, which a top-down build divides badly and reinsertion repairs.
 TriangleMesh clumps();
 
+/// Who builds a tree. The last two run the device's builder, in its forms for a CPU and for a GPU.
+enum class BuiltBy { host, device, device_as_gpu };
+
+struct TestBvh : Bvh {
+    LargeVector<gpu::Instance> instances;
+};
+
 /// The input of build_bvh, together with the pairs that it points to.
 struct TestScene {
     TestScene() = default;
     explicit TestScene(const TriangleMesh& mesh) { add(mesh, 0); }
 
     void add(const TriangleMesh& mesh, uint32_t group, uint32_t kind = CHILD_PAIR);
-    Bvh build() const { return build_bvh({pairs, groups, placements}); }
+    TestBvh build(BuiltBy builder = BuiltBy::host) const;
+
+    /// The groups as the builders take them. `moves` may have an entry for each pair.
+    std::vector<LeafGroup> leaf_groups(const std::vector<bool>& moves = {}) const;
 
     /// What an unused child refers to.
     uint32_t filler() const { return CHILD_PAIR | static_cast<uint32_t>(pairs.size() - 1); }
@@ -97,6 +107,6 @@ struct Traversal {
 };
 
 /// Finds the nearest hit, visiting each node's children from the nearest to the farthest.
-Traversal traverse(const TestScene& scene, const Bvh& bvh, const Ray& ray, bool compressed = false);
+Traversal traverse(const TestScene& scene, const TestBvh& bvh, const Ray& ray, bool compressed = false);
 
 }  // namespace rayscope::test

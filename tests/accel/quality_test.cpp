@@ -18,8 +18,8 @@ struct Quality {
     double visits = 0;
 };
 
-Quality measure_quality(const TestScene& scene) {
-    const Bvh bvh = scene.build();
+Quality measure_quality(const TestScene& scene, BuiltBy builder) {
+    const TestBvh bvh = scene.build(builder);
     const Box bounds = node_box(bvh.full_nodes[0]);
     Quality quality{.sah_cost = 1};
     for (const gpu::FullNode& node : bvh.full_nodes) {
@@ -41,11 +41,14 @@ Quality measure_quality(const TestScene& scene) {
 void expect_quality(const TriangleMesh& mesh, Quality expected) {
     // The build is deterministic. The margin is for compilers and processors that round differently. A result that is
     // much better fails too, because it would leave room for a later loss to pass unnoticed.
-    const Quality quality = measure_quality(TestScene(mesh));
+    const TestScene scene(mesh);
+    const Quality quality = measure_quality(scene, BuiltBy::host);
     constexpr double worse = 1.005, better = 0.98;
     using testing::AllOf, testing::Ge, testing::Le;
     EXPECT_THAT(quality.sah_cost, AllOf(Le(worse * expected.sah_cost), Ge(better * expected.sah_cost)));
     EXPECT_THAT(quality.visits, AllOf(Le(worse * expected.visits), Ge(better * expected.visits)));
+    // The device's tree varies with the device's rounding, because one merge that goes the other way changes many more.
+    EXPECT_LE(measure_quality(scene, BuiltBy::device).visits, 1.6 * expected.visits);
 }
 
 /// All triangles of a public scene, in world space.
@@ -76,7 +79,7 @@ TEST(TreeQuality, Clumps) {
 
 TEST(TreeQuality, Sponza) {
     SKIP_WITHOUT_DATA();
-    expect_quality(public_scene("sponza.glb"), {.sah_cost = 29.96, .visits = 21.7});
+    expect_quality(public_scene("sponza.glb"), {.sah_cost = 30.36, .visits = 21.7});
 }
 
 TEST(TreeQuality, Classroom) {

@@ -2,8 +2,39 @@
 
 #include <gmock/gmock.h>
 
+#include "job/start_up.hpp"
+
 namespace rayscope::test {
 namespace {
+
+TEST(StartUp, OnlyASmallWholeJobGivesUpSpeedForAQuickStart) {
+    const Scene scene{
+        .geometries = {{.triangles = std::vector<uvec3>(1'000'000)}}, .meshes = {{"", {{0, 0}}}}, .instances = {{0}}};
+    const Device gpu{.is_gpu = true, .global_memory = uint64_t{8} << 30, .max_allocation = uint64_t{2} << 30};
+    const auto choices = [&](const RenderJob& job, const Device& device) {
+        return describe(differences({}, suited_to(job, scene, device, {})));
+    };
+    const RenderJob small{.view = {.size = {512, 512}}, .samples = 32};
+    const auto changed = [&](auto change) {
+        RenderJob job = small;
+        change(job);
+        return choices(job, gpu);
+    };
+    EXPECT_EQ(choices(small, gpu), "builder=device kernels=general");
+    EXPECT_EQ(
+        choices(small, {.is_cpu = true, .global_memory = gpu.global_memory, .max_allocation = gpu.max_allocation}),
+        "kernels=general");
+    EXPECT_EQ(choices(small, {.is_gpu = true, .global_memory = 1 << 28, .max_allocation = 1 << 26}), "kernels=general");
+    EXPECT_EQ(changed([](RenderJob& job) { job.samples = 512; }), "builder=device");
+    EXPECT_EQ(changed([](RenderJob& job) { job.samples = 4096; }), "");
+    EXPECT_EQ(changed([](RenderJob& job) { job.samples = 4096, job.view.region = {{0, 0}, {8, 8}}; }), "");
+    EXPECT_EQ(changed([](RenderJob& job) { job.samples = 4096, job.time_limit = 1; }),
+              "builder=device kernels=general");
+    EXPECT_EQ(changed([](RenderJob& job) { job.purpose = Purpose::part; }), "");
+    EXPECT_EQ(changed([](RenderJob& job) { job.checkpoint.file = "a"; }), "");
+    EXPECT_EQ(changed([](RenderJob& job) { job.frames.resize(1); }), "");
+    EXPECT_EQ(changed([](RenderJob& job) { job.fixed_choices = {parse_choice("builder=host")}; }), "kernels=general");
+}
 
 TEST(SampleSets, JoinWhereTheyTouchAndSplitAroundHoles) {
     SampleSet samples(10, 5);

@@ -69,7 +69,7 @@ protected:
     const Strategy usual = strategy_for(context.device());
     Scene scene = a_bit_of_everything();
     View view = view_of(scene, {17, 13});
-    RenderOptions options{.switchable_camera = false, .all_features = true, .copied_triangles = 0};
+    RenderOptions options{.all_features = true, .copied_triangles = 0};
 };
 
 TEST_P(Simulated, EveryStrategyAndLayer) {
@@ -138,6 +138,15 @@ TEST_P(Simulated, GuidingAndANoiseLevel) {
     view.is_live = false;
     view.noise_level = 0.05f;
     EXPECT_GE(render_still(renderer, view, 20).samples, 16);
+}
+
+TEST_P(Simulated, TheBuilderOnSeveralWorkGroups) {
+    scene = scene_from(
+        R"(object = [{ shape = "sphere", detail = 36 }, { shape = "quad", size = 9, rotate = [9, 40, 0] }])");
+    RayCaster caster(context, scene, options, Builder::device);
+    const GivenRay ray{.origin = {0, 9, 0}, .direction = {0, -1, 0}};
+    EXPECT_EQ(caster.cast({&ray, 1}, usual, false).hits[0].t,
+              RayCaster(context, scene, options).cast({&ray, 1}, usual, false).hits[0].t);
 }
 
 TEST_P(Simulated, GivenRays) {

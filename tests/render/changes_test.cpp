@@ -27,6 +27,7 @@ protected:
     void expect_as_rebuilt(const SceneChanges& changes) {
         ASSERT_TRUE(renderer->can_follow(scene));
         renderer->update(scene, changes);
+        pose_vertices(scene);
         const FloatImage followed = picture(1);
         EXPECT_GE(agreeing_share(followed, render(scene, size, 1, options)), least_agreement);
         EXPECT_LT(agreeing_share(followed, std::exchange(before, followed)), 0.98);
@@ -67,7 +68,7 @@ TEST_F(Following, AnimatedModelsHaveTheHitsOfARebuild) {
         model.settings.trace.layer = Layer::depth;
         open(std::move(model));
         for (const float share : {0.1f, 0.3f, 0.95f}) {
-            pose(scene, share * duration_of(scene));
+            pose_without_vertices(scene, share * duration_of(scene));
             expect_as_rebuilt({.pose = true});
         }
     }

@@ -3,8 +3,7 @@
 namespace rayscope::test {
 namespace {
 
-const RenderOptions with_denoiser{
-    .switchable_camera = false, .all_features = true, .movers = Movers(), .denoises = true};
+const RenderOptions with_denoiser{.all_features = true, .movers = Movers(), .denoises = true};
 
 /// Lit only by way of the ceiling, so that one sample is mostly noise.
 Scene dim_room(const std::string& more = "") {

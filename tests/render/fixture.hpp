@@ -14,7 +14,7 @@ namespace rayscope::test {
 Scene scene_from(const std::string& toml);
 
 /// One build of the kernels then serves all tests.
-inline const RenderOptions shared_kernels{.switchable_camera = false, .all_features = true};
+inline const RenderOptions shared_kernels{.all_features = true};
 
 inline Strategy default_strategy() {
     return strategy_for(test_context().device());

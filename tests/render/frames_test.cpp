@@ -22,8 +22,6 @@ Scene small_scene() {
                   { shape = "box", translate = [1, 0.6, 0], material = "lamp" }])");
 }
 
-const RenderOptions one_camera{.switchable_camera = false};
-
 FloatImage picture_of(Renderer& renderer, const View& view, int samples = 1) {
     render_still(renderer, view, samples);
     return renderer.read_radiance();
@@ -53,7 +51,7 @@ std::vector<std::vector<Choice>> strategy_matrix() {
 
 TEST(Strategies, AllGiveTheSameImageAtAwkwardSizes) {
     const Scene scene = small_scene();
-    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace);
     for (const ivec2 size : {ivec2(1, 1), ivec2(17, 13), ivec2(1921, 1081)}) {
         View view = view_of(scene, size);
         if (size.x > 100) view.trace.bounces = 1;
@@ -75,7 +73,7 @@ TEST(Strategies, AllGiveTheSameImageAtAwkwardSizes) {
 
 TEST(Strategies, EachRegionIsThatRectangleOfTheFullImage) {
     const Scene scene = small_scene();
-    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace);
     View view = view_of(scene, {301, 203});
     view.trace.bounces = 2;
     const FloatImage whole = picture_of(renderer, view, 2);
@@ -101,7 +99,7 @@ TEST(Strategies, EachRegionIsThatRectangleOfTheFullImage) {
 
 TEST(Strategies, AShownRegionLeavesThePictureAroundIt) {
     const Scene scene = small_scene();
-    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace);
     const auto shown_for = [&](uint32_t seed, std::optional<Region> region) {
         View view = view_of(scene, {70, 50});
         view.trace.seed = seed;
@@ -171,8 +169,12 @@ TEST(Strategies, CamerasSwitchBetweenFramesWithNothingMadeAndNothingLost) {
     const FloatImage expected = picture_of(renderer, view_of(scene, {17, 13}), 1000);
     renderer.submit({1, DisplaySettings{.auto_exposure = true}});
     renderer.restart();
-    reset_api_summary();
     Strategy strategy = default_strategy();
+    for (size_t route = 0; route < names_of(strategy.camera).size(); ++route) {
+        strategy.camera = static_cast<CameraRoute>(route);
+        renderer.prepare({strategy}, renderer.view());
+    }
+    reset_api_summary();
     for (size_t frame = 0; frame < 1000; ++frame) {
         strategy.camera = static_cast<CameraRoute>(frame % names_of(strategy.camera).size());
         renderer.set_method({strategy});
@@ -189,7 +191,7 @@ TEST(Strategies, CamerasSwitchBetweenFramesWithNothingMadeAndNothingLost) {
 
 TEST(Frames, EachInFlightKeepsItsOwnCamera) {
     const Scene scene = small_scene();
-    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace);
     std::vector<ByteImage> pictures(Renderer::max_frames_in_flight, ByteImage(32, 32));
     std::vector<View> views(pictures.size(), view_of(scene, {32, 32}));
     for (size_t i = 0; i < views.size(); ++i) {
@@ -206,7 +208,7 @@ TEST(Frames, EachInFlightKeepsItsOwnCamera) {
 
 TEST(Frames, SamplesDependOnlyOnSeedPixelAndIndex) {
     const Scene scene = small_scene();
-    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace);
     View view = view_of(scene, {41, 30});
     const FloatImage whole = picture_of(renderer, view, 6);
 
@@ -228,7 +230,7 @@ TEST(Frames, SamplesDependOnlyOnSeedPixelAndIndex) {
 
 TEST(Frames, LayersRenderedTogetherEqualEachAloneAndShareTheirCameraRays) {
     const Scene scene = small_scene();
-    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace, one_camera);
+    Renderer renderer(test_context(), scene, default_strategy(), scene.settings.trace);
     View together = view_of(scene, {41, 30});
     together.region = Region{{3, 5}, {30, 20}};
     together.trace.transparent_background = true;
@@ -267,7 +269,7 @@ TEST(Frames, CountTheirRays) {
     for (const Pipeline pipeline : {Pipeline::megakernel, Pipeline::wavefront}) {
         for (const int sky : {0, 1}) {
             scene.environment.source = vec3(sky);
-            Renderer renderer(test_context(), scene, {.pipeline = pipeline}, scene.settings.trace, one_camera);
+            Renderer renderer(test_context(), scene, {.pipeline = pipeline}, scene.settings.trace);
             EXPECT_EQ(render_still(renderer, view_of(scene, {17, 13}), 5).rays, 17 * 13 * 5 * (2 * 3 + sky));
         }
     }
@@ -283,7 +285,9 @@ TEST(Frames, ASampleThatIsNotFiniteIsDroppedAndCounted) {
 
     const Scene scene = scene_from("camera.position = [0, 0, 1]\nenvironment = { type = 'color', color = 0.5 }");
     Renderer renderer(test_context(), scene, {.pipeline = Pipeline::megakernel}, {},
-                      {.kernel_folder = folder.path(), .switchable_camera = false});
+                      {
+                          .kernel_folder = folder.path(),
+                      });
     EXPECT_EQ(render_still(renderer, view_of(scene, {3, 2}), 100).dropped_samples, 6);
     EXPECT_EQ(mean_of(renderer.read_radiance()), vec4(0.5f, 0.5f, 0.5f, 1));
     EXPECT_EQ(renderer.read_picture({.tone_map = ToneMap::none}).at(0, 0).g, 188);

@@ -34,7 +34,7 @@ protected:
         // The guide's kernels take long to build with every feature. With these additions, most tests share one build.
         scene.materials.push_back({.emission = vec3(1)});
         scene.lights.push_back({.intensity = vec3(0)});
-        const RenderOptions options{.switchable_camera = false, .movers = Movers()};
+        const RenderOptions options{.movers = Movers()};
         renderer.emplace(test_context(), scene, default_strategy(), view.trace, options);
     }
 

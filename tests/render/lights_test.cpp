@@ -247,7 +247,7 @@ TEST(Lights, AllTechniquesConvergeOnVeachsScene) {
     constexpr int runs = 16;
     const ivec2 size(12, 8);
     const int samples = test_context().device().is_gpu ? 1 << 19 : 1 << 12;
-    Renderer renderer(test_context(), scene, default_strategy(), {}, {.switchable_camera = false});
+    Renderer renderer(test_context(), scene, default_strategy(), {}, {});
     const double brightest =
         std::ranges::max(scene.materials, {}, [](const Material& m) { return m.emission.g; }).emission.g;
     struct Estimate {

@@ -60,8 +60,7 @@ std::vector<Specialisation> specialisations() {
 }
 
 RenderOptions options_for(const Specialisation& specialisation, bool all_features = false) {
-    return {.switchable_camera = false,
-            .all_features = all_features,
+    return {.all_features = all_features,
             .copied_triangles = specialisation.has_instances ? 0 : RenderOptions().copied_triangles};
 }
 
@@ -78,7 +77,14 @@ TEST(SpecialisedKernels, GiveWhatTheGeneralOnesDoAndCompileWithoutWarnings) {
     for (const Specialisation& each : specialisations()) {
         const FloatImage general = render(each.scene, {64, 64}, 1, options_for(each, true));
         EXPECT_GT(max_component(mean_of(general)), 0.01);
-        EXPECT_TRUE(same_image(render(each.scene, {64, 64}, 1, options_for(each)), general));
+        Renderer renderer(test_context(), each.scene, default_strategy(), each.scene.settings.trace, options_for(each));
+        for (const Kernels kernels : {Kernels::specialised, Kernels::general}) {
+            Strategy strategy = default_strategy();
+            strategy.kernels = kernels;
+            renderer.set_method({strategy});
+            render_still(renderer, view_of(each.scene, {64, 64}), 1);
+            EXPECT_TRUE(same_image(renderer.read_radiance(), general)) << name_of(kernels);
+        }
     }
     EXPECT_EQ(log.text(), "");
 }
@@ -87,17 +93,32 @@ TEST(SpecialisedKernels, GiveWhatTheGeneralOnesDoForARealScene) {
     SKIP_WITHOUT_DATA();
     Scene scene = load_scene(data_file("bench/bathroom.glb"));
     scene.settings.trace.bounces = 2;
-    EXPECT_TRUE(same_image(render(scene, {64, 64}, 1, {.switchable_camera = false}), render(scene, {64, 64}, 1)));
+    EXPECT_TRUE(same_image(render(scene, {64, 64}, 1, {}), render(scene, {64, 64}, 1)));
 }
 
-/// The test device, described as a GPU. On a CPU that selects the wavefront, compressed nodes, several nodes in each
-/// step and a stack without distances.
-Context as_a_gpu() {
-    Device device = test_context().device();
-    device.is_cpu = false;
-    // This keeps the waves small.
-    device.global_memory = std::min<uint64_t>(device.global_memory, 1 << 28);
-    return Context(device);
+TEST(QuickStart, ShowsADraftUntilTheKernelsAreCompiled) {
+    const Scene scene = scene_from(R"(
+        camera = { position = [0, 1, 0], up = [0, 0, 1] }
+        light = { type = "directional", direction = [0, -1, 0], intensity = 3.14159 }
+        material.card = { base_color = 0.5, metallic = 1 }
+        object = { shape = "quad", size = 6, material = "card" })");
+    // No cache has this file.
+    const TemporaryFolder folder;
+    RenderOptions options{.kernel_sources = read_kernel_sources(), .starts_quickly = true};
+    options.kernel_sources->files.at("integrators/integrators.h") += "// " + folder.path().string() + "\n";
+    Renderer cold(test_context(), scene, default_strategy(), scene.settings.trace, options);
+    ASSERT_TRUE(cold.view().is_draft);
+    View view = view_of(scene, {8, 8});
+    view.is_draft = true;
+    render_still(cold, view, 1);
+    EXPECT_THAT(mean_of(cold.read_radiance()), is_rgb(vec3(0.5), 0.01));
+
+    Strategy general = default_strategy();
+    general.kernels = Kernels::general;
+    const Renderer first(test_context(), scene_from("object.shape = 'box'"), general, scene.settings.trace);
+    const Renderer warm(test_context(), scene, default_strategy(), scene.settings.trace, {.starts_quickly = true});
+    EXPECT_FALSE(warm.view().is_draft);
+    EXPECT_EQ(warm.method().strategy.kernels, Kernels::general);
 }
 
 /// The kernels, with the traversal of secondary rays in warps of 32 that are emulated through `lane_values`.
@@ -113,7 +134,7 @@ TEST(GpuForm, OfTheKernelsGivesTheSameImage) {
     const Specialisation glass = specialisations()[1];
     const View view = view_of(glass.scene, {61, 43});
     const FloatImage expected = render(glass.scene, view.size, 2, options_for(glass));
-    const Context context = as_a_gpu();
+    const Context& context = gpu_form_context();
     const CapturedLog log;
     Renderer renderer(context, glass.scene, strategy_for(context.device()), view.trace, options_for(glass));
     const uint64_t rays = render_still(renderer, view, 2).rays;

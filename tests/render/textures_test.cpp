@@ -1,6 +1,9 @@
 // Mip levels, the colour of clear texels, and textures of more than 8 bits.
 
+#include <random>
+
 #include "fixture.hpp"
+#include "image/color.hpp"
 #include "render/pack/materials.hpp"
 
 namespace rayscope::test {
@@ -35,15 +38,17 @@ Image<Pixel> stripes_of(Pixel first, Pixel second, int side, int width = 1) {
 template <class Pixel = glm::u8vec4>
 std::vector<std::vector<Pixel>> base_color_levels(const Scene& scene) {
     const TexelLayout layout = lay_out_texels(scene, UINT64_MAX);
-    const MipChain& chain = layout.stored_as.at(chain_for(scene.materials[0], TextureSlot::base_color));
-    const ChainLocation location{0, layout.chains.at(chain).size, true};
-    std::vector<std::byte> bytes;
-    write_chain(scene, chain, location, [&](auto piece) { bytes.insert(bytes.end(), piece.begin(), piece.end()); });
-    EXPECT_EQ(bytes.size(), 4 * chain_words(scene.images[chain.image], location));
-    const auto* words = reinterpret_cast<const uint32_t*>(bytes.data());
+    const ChainLocation& location = layout.at(chain_for(scene.materials[0], TextureSlot::base_color));
+    KernelLibrary library(test_context(), read_kernel_sources(), features_of(scene, false));
+    SceneArrays arrays;
+    upload_texels(library, scene, layout, arrays);
+    std::vector<uint32_t> words(layout.bytes / sizeof(uint32_t));
+    Queue queue(test_context());
+    queue.read("read back", arrays.texels.device, std::as_writable_bytes(std::span(words)));
+    queue.finish();
     std::vector<std::vector<Pixel>> levels;
     for (ivec2 size = location.size; size != ivec2(0); size /= 2) {
-        const auto* first = reinterpret_cast<const Pixel*>(words + words[levels.size()]);
+        const auto* first = reinterpret_cast<const Pixel*>(&words[words[location.level_list + levels.size()]]);
         levels.emplace_back(first, first + std::max(size.x, 1) * std::max(size.y, 1));
     }
     return levels;
@@ -123,6 +128,44 @@ TEST(ClearTexels, DoNotShowFromNearOrFar) {
             EXPECT_THAT(mean_radiance(scene, 16), is_rgb(0.5f, 0.01f)) << side;
         }
     }
+}
+
+template <class Pixel>
+void expect_means_in_linear_light(double tolerance) {
+    Image<Pixel> image(37, 6);
+    std::mt19937 random(2);
+    for (Pixel& pixel : image.pixels) {
+        pixel = quantized<Pixel>(vec4{random() % 1001, random() % 50, 700, random() % 1001} / 1000.0f);
+    }
+    const auto linear = [](Pixel pixel, int channel) {
+        const float value = pixel[channel] / full_scale<Pixel>;
+        return channel == 3 || std::is_same_v<Pixel, vec4> ? value : srgb_to_linear(value);
+    };
+    const auto levels = base_color_levels<Pixel>(textured_card(image));
+    ASSERT_EQ(levels.size(), 6);
+    EXPECT_TRUE(levels[0] == image.pixels);
+    ivec2 from = image.size();
+    for (size_t level = 1; level < levels.size(); ++level) {
+        const ivec2 to = glm::max(from / 2, 1);
+        std::vector<glm::dvec4> sums(levels[level].size(), glm::dvec4(0));
+        std::vector<int> counts(sums.size());
+        for (int i = 0; i < from.x * from.y; ++i) {
+            const ivec2 target = glm::min(ivec2(i % from.x, i / from.x) / 2, to - 1);
+            for (int c = 0; c < 4; ++c) sums[target.y * to.x + target.x][c] += linear(levels[level - 1][i], c);
+            ++counts[target.y * to.x + target.x];
+        }
+        for (size_t i = 0; i < sums.size(); ++i) {
+            for (int c = 0; c < 4; ++c) EXPECT_NEAR(linear(levels[level][i], c), sums[i][c] / counts[i], tolerance);
+            EXPECT_NEAR(levels[level][i].b, image.pixels[0].b, 1e-6) << "an even colour stays as it is";
+        }
+        from = to;
+    }
+}
+
+TEST(MipLevels, AreMeansInLinearLightInEveryFormat) {
+    expect_means_in_linear_light<glm::u8vec4>(0.005);
+    expect_means_in_linear_light<glm::u16vec4>(2e-4);
+    expect_means_in_linear_light<vec4>(1e-6);
 }
 
 TEST(MipLevels, AreNeitherStoredNorReadIfTheSamplerAsksForNone) {

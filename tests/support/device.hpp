@@ -14,4 +14,17 @@ inline const Context& test_context() {
     return *context;
 }
 
+/// The test device, described as a GPU. On a CPU that selects the wavefront, compressed nodes, several nodes in each
+/// step, a stack without distances, and work-groups whose items work together.
+inline const Context& gpu_form_context() {
+    static const Context* context = [] {
+        Device device = test_context().device();
+        // This keeps the waves small.
+        if (device.is_cpu) device.global_memory = std::min<uint64_t>(device.global_memory, 1 << 28);
+        device.is_cpu = false;
+        return new Context(device);
+    }();
+    return *context;
+}
+
 }  // namespace rayscope::test

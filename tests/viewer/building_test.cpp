@@ -9,7 +9,7 @@ namespace {
 class Building : public ViewerWindow {
 protected:
     Building() {
-        environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER, "LAYER_HOLD=clBuildProgram hold"};
+        environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER, "LAYER_HOLD=clCreateCommandQueue hold"};
         write_display_kernels(display);
     }
 
@@ -24,6 +24,7 @@ protected:
     void hold_builds() { folder.write("hold", ""); }
     void release_builds() { remove(folder / "hold"); }
 
+    /// The load stops where the new renderer creates its queue.
     void start_loading_another_scene() {
         hold_builds();
         desktop.drop(cyan_scene);
@@ -79,6 +80,7 @@ TEST_F(Building, AKernelEditDuringALoadBecomesSideB) {
 TEST_F(Building, AnImageDroppedDuringTheFirstLoadLightsThatScene) {
     const vec3 white(1e3f);
     folder.write("white.pfm", "PF\n1 1\n-1\n" + std::string(reinterpret_cast<const char*>(&white), sizeof white));
+    environment.back() = "LAYER_HOLD=clBuildProgram hold";
     hold_builds();
     launch({folder.write("squares.toml", squares_scene())});
     ASSERT_TRUE(says("holding a call"));

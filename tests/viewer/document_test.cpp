@@ -85,10 +85,10 @@ TEST(Document, ASnapshotKeepsItsPoseWhileTheAnimationPlays) {
     SKIP_WITHOUT_DATA();
     Document document({}, load_scene(test::data_file("gltf/CesiumMan/glTF-Binary/CesiumMan.glb")));
     document.set_time(0.5f);
-    const std::vector<vec3> posed = document.scene().geometries[0].positions;
+    const std::vector<vec3> posed = posed_positions(document.scene(), 0);
     auto assembled = std::async(std::launch::async, [snapshot = document.snapshot()] { return snapshot->assemble(); });
     for (int step = 1; step <= 20; ++step) document.set_time(0.5f + 0.1f * step);
-    ASSERT_NE(document.scene().geometries[0].positions, posed);
+    ASSERT_NE(posed_positions(document.scene(), 0), posed);
     EXPECT_EQ(assembled.get().geometries[0].positions, posed);
 }
 

@@ -206,11 +206,11 @@ TEST_F(Editing, PlaysACameraPath) {
     EXPECT_TRUE(window_shows(on_green, yellow));
 }
 
-/// The layer holds every kernel build for as long as the file `hold` exists, which keeps background work running.
+/// The layer holds up each new renderer for as long as the file `hold` exists, which keeps background work running.
 class EditingInTheMeantime : public Editing {
 protected:
     void SetUp() override {
-        environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER, "LAYER_HOLD=clBuildProgram hold"};
+        environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER, "LAYER_HOLD=clCreateCommandQueue hold"};
         start_without_overlay({"--no-denoise"});
         select_the_green_square();
         folder.write("hold", "");

@@ -22,7 +22,7 @@ TEST(SideChoices, ListsWhatThereIsAfterAMistake) {
         return testing::ThrowsMessage<UsageError>(testing::HasSubstr(words));
     };
     EXPECT_THAT([] { SideChoices().add("present=fast"); }, is_refused_with("external-memory, gl-sharing or copy"));
-    EXPECT_THAT([] { SideChoices().add("presents=copy"); }, is_refused_with("region or present"));
+    EXPECT_THAT([] { SideChoices().add("presents=copy"); }, is_refused_with("kernels or present"));
 }
 
 }  // namespace

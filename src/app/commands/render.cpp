@@ -1,3 +1,5 @@
+#include <future>
+
 #include "app/command.hpp"
 #include "app/device_options.hpp"
 #include "app/reports/reports.hpp"
@@ -70,6 +72,9 @@ public:
             claims.write("the output", file_);
         }
         if (recipe_file_) claims.read("the expected recipe", {&*recipe_file_, 1});
+        // Starting the drivers takes as long as reading a large scene.
+        auto devices = std::async(is_dry_run_ ? std::launch::deferred : std::launch::async,
+                                  [this] { return device_.open_several(); });
         const Stopwatch loading;
         Scene scene = scene_.load();
         claim_files(scene, claims);
@@ -80,7 +85,7 @@ public:
         if (is_dry_run_) {
             print_recipe(scene, job);
         } else {
-            run_render_job(device_.open_several(), std::move(scene), job, output_);
+            run_render_job(devices.get(), std::move(scene), job, output_);
         }
         return ExitStatus::success;
     }
@@ -169,6 +174,7 @@ private:
                       .has_several_devices = device_.names_several(),
                       .checkpoint = checkpoint_,
                       .render = device_.render,
+                      .fixed_choices = device_.choices,
                       .pose = [this](Scene& posed, float seconds) { scene_.move_to(posed, seconds); },
                       .scene_name = scene_.path.value().filename().string()};
         if (!scene_.names_camera())
@@ -208,13 +214,12 @@ private:
 
 void run_render_job(const std::vector<DeviceChoice>& devices, Scene scene, const RenderJob& job, const Output& output) {
     std::optional<JobRun> run(std::in_place, std::move(scene), job);
-    std::optional<ProgressBar> bar(std::in_place, "Building the scene and its kernels");
-    const std::vector<std::string> warnings = run->build(devices);
-    bar.reset();
+    std::vector<std::string> warnings;
+    with_build_progress(devices[0].context, [&] { warnings = run->build(devices); });
     std::ranges::for_each(warnings, log::warning);
 
     system::catch_stop_signals();
-    bar.emplace("Rendering");
+    std::optional<ProgressBar> bar(std::in_place, "Rendering");
     const JobResult result = run->render({[&](double fraction) { bar->show(fraction); }, system::stop_requested});
     bar.reset();
     report_job(job, result, output);

@@ -117,7 +117,7 @@ public:
                 fmt::format("triangle numbers above {} are rounded, as the hits are floats", exact_in_a_float));
         const Context context = device_.open();
         const Strategy strategy = device_.strategy(context.device());
-        RayCaster caster(context, std::move(scene), device_.render);
+        RayCaster caster(context, std::move(scene), device_.render, strategy.builder);
         const CastResult result =
             caster.cast(rays, strategy, coherent_, repeats_.value_or(context.device().is_gpu ? 21 : 3));
         write_npy(hits_, std::as_bytes(std::span(result.hits)), sizeof(FoundHit) / sizeof(float));
@@ -126,7 +126,11 @@ public:
                      speed = rays.empty() ? 0 : static_cast<double>(rays.size()) / ms / 1000;
         const auto hits = std::ranges::count_if(result.hits, [](const FoundHit& hit) { return hit.t >= 0; });
         Json json = json_of_run(context.device(), strategy);
-        json.update({{"rays", rays.size()}, {"hits", hits}, {"median_ms", ms}, {"mrays_per_s", speed}});
+        json.update({{"rays", rays.size()},
+                     {"hits", hits},
+                     {"median_ms", ms},
+                     {"mrays_per_s", speed},
+                     {"bvh_seconds", caster.bvh_seconds()}});
         std::string text = fmt::format("{} of {} rays hit, in {:.3f} ms on {}: {:.1f} Mrays/s\n", hits, rays.size(), ms,
                                        context.device().name, speed);
         if (counts_) {

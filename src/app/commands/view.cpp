@@ -88,10 +88,10 @@ private:
         RenderJob job{.file = unused_picture_name(),
                       .view = view_of(scene),
                       .samples = scene_.samples().value_or(context.device().is_cpu ? 16 : 1024),
-                      .render = device_.render};
+                      .render = device_.render,
+                      .fixed_choices = device_.choices};
         log::note("there is no display, so the scene is rendered to " + job.file.string());
         check_writable(job.file);
-        job.render.switchable_camera = false;
         run_render_job({{context, device_.strategy(context.device())}}, scene, job, Output());
     }
 

@@ -12,14 +12,15 @@ constexpr uint32_t slice_entries = ALBEDO_SIDE * ALBEDO_SIDE;
 void fill_slices(KernelLibrary& kernels, uint32_t first, uint32_t end, std::span<vec4> tables) {
     const Context& context = kernels.context();
     const auto bytes = std::as_writable_bytes(tables.subspan(first * slice_entries, (end - first) * slice_entries));
-    const std::string key = fmt::format("{} {}", first, kernels.source_of("albedo_tables").cache_key(context.device()));
+    const std::string key = fmt::format(
+        "{} {}", first, kernels.source_of(albedo_kernel.file, general_variant()).cache_key(context.device()));
     if (const auto stored = kernels.cache().find(key); stored && stored->size() == bytes.size()) {
         std::memcpy(bytes.data(), stored->data(), bytes.size());
         return;
     }
     const Memory buffer = context.create_buffer("the albedo tables", bytes.size());
     Queue queue(context);
-    Kernel& kernel = kernels.get({"albedo_tables", "albedo_tables"});
+    Kernel& kernel = kernels.get(albedo_kernel, general_variant());
     queue.launch("albedo tables", kernel.with({{"first", first * slice_entries}, {"tables", buffer}}),
                  (end - first) * slice_entries, ALBEDO_SIDE);
     queue.read("albedo tables", buffer, bytes);

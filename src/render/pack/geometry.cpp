@@ -43,8 +43,30 @@ gpu::VertexExtra extra_of(const Geometry& geometry, size_t vertex) {
             {bits.r | bits.g << 16, bits.b | bits.a << 16}};
 }
 
-bool is_mirrored(const StoredPart& stored) {
-    return glm::determinant(glm::dmat3(stored.transform)) < 0;
+void pack_vertices(const Scene& scene, const GeometryLayout& layout, size_t index, SceneArrays& arrays) {
+    const StoredPart& stored = layout.parts[index];
+    const Geometry& geometry = scene.geometries[stored.part.geometry];
+    const PartOffset offset = layout.offsets[index];
+    const glm::dmat3 linear(stored.transform);
+    const bool mirrored = stored.is_mirrored();
+    const mat3 for_normals(glm::transpose(glm::inverse(linear)));
+
+    parallel_chunks(geometry.positions.size(), items_per_task, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) {
+            gpu::Vertex& vertex = arrays.vertices.host[offset.vertex + i];
+            vertex = {.position = transform_point(stored.transform, geometry.positions[i]),
+                      .normal = geometry.normals.empty() ? NO_DIRECTION
+                                                         : pack_any_direction(for_normals * geometry.normals[i]),
+                      .uv = geometry.uvs[0].empty() ? vec2(0) : geometry.uvs[0][i]};
+            if (!geometry.tangents.empty()) {
+                const vec4 tangent = geometry.tangents[i];
+                vertex.tangent = (pack_any_direction(mat3(stored.transform) * vec3(tangent)) & ~1u) |
+                                 static_cast<uint32_t>((tangent.w < 0) != mirrored);
+            }
+            if (!arrays.vertex_extras.host.empty())
+                arrays.vertex_extras.host[offset.vertex + i] = extra_of(geometry, i);
+        }
+    });
 }
 
 }  // namespace
@@ -72,37 +94,37 @@ GeometryLayout arrange_geometry(const Scene& scene, uint64_t copied_triangles, c
         }
         first += in_mesh;
     }
+    for (StoredPart& stored : result.parts) {
+        stored.is_opaque = scene.materials[stored.part.material].is_opaque();
+        stored.moves = std::ranges::binary_search(movers.geometries, stored.part.geometry);
+    }
+    result.placement_moves.resize(result.placements.size());
+    mark_moving(result, movers.instances);
     result.emitting_parts =
         std::stable_partition(result.parts.begin(), result.parts.end(), emits) - result.parts.begin();
     return result;
 }
 
-void pack_part(const Scene& scene, const GeometryLayout& layout, size_t index, SceneArrays& arrays) {
+bool mark_moving(GeometryLayout& layout, std::vector<uint32_t> instances) {
+    if (instances.empty()) return false;
+    std::ranges::sort(instances);
+    const auto moves = [&](uint32_t instance) { return std::ranges::binary_search(instances, instance); };
+    bool is_new = false;
+    for (StoredPart& stored : layout.parts) {
+        if (!stored.moves && moves(stored.instance)) stored.moves = is_new = true;
+    }
+    for (size_t i = 0; i < layout.placements.size(); ++i) {
+        if (!layout.placement_moves[i] && moves(layout.placed_instances[i])) layout.placement_moves[i] = is_new = true;
+    }
+    return is_new;
+}
+
+void pack_triangles(const Scene& scene, const GeometryLayout& layout, size_t index, SceneArrays& arrays) {
     const StoredPart& stored = layout.parts[index];
     const Geometry& geometry = scene.geometries[stored.part.geometry];
     const std::vector<Pairing>& pairings = layout.pairings[stored.part.geometry];
     const PartOffset offset = layout.offsets[index];
-    const glm::dmat3 linear(stored.transform);
-    const bool mirrored = is_mirrored(stored);
-    const mat3 for_normals(glm::transpose(glm::inverse(linear)));
-
-    parallel_chunks(geometry.positions.size(), items_per_task, [&](size_t begin, size_t end) {
-        for (size_t i = begin; i < end; ++i) {
-            gpu::Vertex& vertex = arrays.vertices.host[offset.vertex + i];
-            vertex = {.position = transform_point(stored.transform, geometry.positions[i]),
-                      .normal = geometry.normals.empty() ? NO_DIRECTION
-                                                         : pack_any_direction(for_normals * geometry.normals[i]),
-                      .uv = geometry.uvs[0].empty() ? vec2(0) : geometry.uvs[0][i]};
-            if (!geometry.tangents.empty()) {
-                const vec4 tangent = geometry.tangents[i];
-                vertex.tangent = (pack_any_direction(mat3(stored.transform) * vec3(tangent)) & ~1u) |
-                                 static_cast<uint32_t>((tangent.w < 0) != mirrored);
-            }
-            if (!arrays.vertex_extras.host.empty())
-                arrays.vertex_extras.host[offset.vertex + i] = extra_of(geometry, i);
-        }
-    });
-
+    const bool mirrored = stored.is_mirrored();
     parallel_chunks(pairings.size(), items_per_task, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
             auto pair = paired_triangles(geometry.triangles, pairings[i], offset.vertex, stored.part.material);
@@ -137,18 +159,27 @@ void pack_geometry(const Scene& scene, const Movers& movers, bool with_extras, G
 
     arrays.triangles.host.resize(2 * end.pair);
     arrays.vertices.host.resize(end.vertex);
+    arrays.has_vertex_extras = with_extras;
     arrays.vertex_extras.host.resize(with_extras ? end.vertex : 0);
-    parallel_for(layout.parts.size(), [&](size_t i) { pack_part(scene, layout, i, arrays); });
+    parallel_for(layout.parts.size(), [&](size_t i) {
+        pack_vertices(scene, layout, i, arrays);
+        pack_triangles(scene, layout, i, arrays);
+    });
 }
 
-std::vector<std::vector<uint32_t>> leaves_by_group(const Scene& scene, const GeometryLayout& layout) {
-    std::vector<std::vector<uint32_t>> groups(layout.group_count);
+std::vector<LeafGroup> leaf_groups(const GeometryLayout& layout) {
+    std::vector<LeafGroup> groups(layout.group_count);
     for (size_t i = 0; i < layout.parts.size(); ++i) {
         const StoredPart& stored = layout.parts[i];
-        const bool is_opaque = scene.materials[stored.part.material].is_opaque();
-        for (size_t pair = layout.offsets[i].pair; pair < layout.offsets[i + 1].pair; ++pair) {
-            groups[stored.group].push_back((is_opaque ? CHILD_PAIR : CHILD_NON_OPAQUE_PAIR) |
-                                           static_cast<uint32_t>(pair));
+        const auto first = static_cast<uint32_t>(layout.offsets[i].pair);
+        const LeafRange range{(stored.is_opaque ? CHILD_PAIR : CHILD_NON_OPAQUE_PAIR) | first,
+                              static_cast<uint32_t>(layout.offsets[i + 1].pair - first), stored.moves};
+        LeafGroup& group = groups[stored.group];
+        if (!group.empty() && group.back().first + group.back().count == range.first &&
+            group.back().moves == range.moves) {
+            group.back().count += range.count;
+        } else {
+            group.push_back(range);
         }
     }
     return groups;
@@ -158,7 +189,7 @@ std::vector<uint32_t> triangle_sources(const GeometryLayout& layout) {
     std::vector<uint32_t> sources;
     sources.reserve(2 * layout.offsets.back().pair);
     for (const StoredPart& stored : layout.parts) {
-        const uint32_t reversed = is_mirrored(stored) ? 4 : 0;
+        const uint32_t reversed = stored.is_mirrored() ? 4 : 0;
         for (const Pairing& pairing : layout.pairings[stored.part.geometry]) {
             for (const uint32_t corner : pairing) {
                 sources.push_back(corner == NONE ? NONE

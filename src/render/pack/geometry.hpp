@@ -18,6 +18,10 @@ struct StoredPart {
     uint32_t group = 0;           ///< the BVH that holds it; group 0 is world space
     uint32_t first_triangle = 0;  ///< in the scene's numbering, counted from the first triangle of its placement
     uint32_t instance = NONE;     ///< the scene's instance that it is a copy for, if it is in world space
+    bool is_opaque = true;
+    bool moves = false;  ///< whether its vertices do
+
+    bool is_mirrored() const { return glm::determinant(glm::dmat3(transform)) < 0; }
 };
 
 /// Where a stored part starts in the arrays.
@@ -30,6 +34,7 @@ struct GeometryLayout {
     std::vector<StoredPart> parts;           ///< those that emit light come first
     std::vector<Placement> placements;       ///< the instances that are not copied into world space
     std::vector<uint32_t> placed_instances;  ///< the scene's instance for each placement
+    std::vector<bool> placement_moves;
     uint32_t group_count = 1;
     size_t emitting_parts = 0;
 
@@ -49,15 +54,18 @@ struct GeometryLayout {
 /// that moves stays instanced, so that its motion does not spoil the BVH of world space.
 GeometryLayout arrange_geometry(const Scene& scene, uint64_t copied_triangles, const Movers& movers);
 
+/// Notes that these instances move. Returns whether any was not known to.
+bool mark_moving(GeometryLayout& layout, std::vector<uint32_t> instances);
+
 /// Fills `triangles` and `vertices`, and `vertex_extras` if `with_extras` is set.
 void pack_geometry(const Scene& scene, const Movers& movers, bool with_extras, GeometryLayout& layout,
                    SceneArrays& arrays);
 
-/// Packs the stored part `index` again, from its current transform and geometry.
-void pack_part(const Scene& scene, const GeometryLayout& layout, size_t index, SceneArrays& arrays);
+/// Packs the triangles of the stored part `index`, whose winding depends on its transform.
+void pack_triangles(const Scene& scene, const GeometryLayout& layout, size_t index, SceneArrays& arrays);
 
 /// The BVH's leaves in each group, for BvhInput.
-std::vector<std::vector<uint32_t>> leaves_by_group(const Scene& scene, const GeometryLayout& layout);
+std::vector<LeafGroup> leaf_groups(const GeometryLayout& layout);
 
 /// For each packed triangle, 8 times its number in the scene, plus 4 if its winding was reversed, plus the corner of
 /// that triangle at which it starts.

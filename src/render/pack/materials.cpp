@@ -22,9 +22,7 @@ gpu::Texture pack_texture(const Scene& scene, const Material& material, TextureS
             .to_v = {rows[1], 0},
             .image = location.level_list,
             .size = static_cast<uint32_t>(size.x) | static_cast<uint32_t>(size.y) << 16,
-            .flags = flag_if(holds_color(slot) && !image.is_float(), TEXTURE_SRGB) |
-                     flag_if(std::holds_alternative<WordImage>(image.pixels()), TEXTURE_16_BIT) |
-                     flag_if(image.is_float(), TEXTURE_FLOAT) | flag_if(texture.nearest, TEXTURE_NEAREST) |
+            .flags = format_flags(image, holds_color(slot)) | flag_if(texture.nearest, TEXTURE_NEAREST) |
                      flag_if(texture.uv_set == 1, TEXTURE_SECOND_UV) |
                      flag_if(texture.wrap_u == Wrap::clamp, TEXTURE_CLAMP_U) |
                      flag_if(texture.wrap_u == Wrap::mirror, TEXTURE_MIRROR_U) |

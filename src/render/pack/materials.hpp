@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "render/kernel_library.hpp"
 #include "render/pack/mip_chain.hpp"
 #include "render/scene_arrays.hpp"
 #include "scene/scene.hpp"
@@ -29,8 +30,10 @@ struct TexelLayout {
 /// Halves the largest images until all of them fit in `budget` bytes.
 TexelLayout lay_out_texels(const Scene& scene, uint64_t budget);
 
+inline constexpr KernelName mip_level_kernel{"mip_levels", "make_mip_level"};
+
 /// Creates and fills the device's buffer of `texels`.
-void upload_texels(const Context& context, const Scene& scene, const TexelLayout& layout, SceneArrays& arrays);
+void upload_texels(KernelLibrary& library, const Scene& scene, const TexelLayout& layout, SceneArrays& arrays);
 
 /// Fills `media` and `medium_bits`, and gives each of the packed materials its medium.
 void pack_media(const Scene& scene, SceneArrays& arrays);

@@ -17,6 +17,8 @@
 namespace rayscope {
 namespace {
 
+using ByteSink = std::function<void(std::span<const std::byte>)>;
+
 /// Converts between stored pixels and linear values, which can be averaged.
 template <class Pixel>
 class Coding {
@@ -194,12 +196,16 @@ struct ClearTexelFiller {
     }
 };
 
-std::vector<uint32_t> level_offsets(const ChainLocation& location, uint32_t texel_words) {
+uint32_t texel_words(const TextureImage& image) {
+    return std::visit([](const auto& stored) { return sizeof stored.pixels[0]; }, image.pixels()) / sizeof(uint32_t);
+}
+
+std::vector<uint32_t> level_offsets(const ChainLocation& location, uint32_t words) {
     const int count = level_count(location.size);
     std::vector<uint32_t> offsets(count, location.level_list + count);
     for (int level = count - 1; location.has_levels && level > 0; --level) {
         const ivec2 size = glm::max(location.size >> level, 1);
-        offsets[level - 1] = offsets[level] + texel_words * size.x * size.y;
+        offsets[level - 1] = offsets[level] + words * size.x * size.y;
     }
     return offsets;
 }
@@ -207,19 +213,15 @@ std::vector<uint32_t> level_offsets(const ChainLocation& location, uint32_t texe
 template <class Pixel>
 void write_levels(const Image<Pixel>& image, const Weights& weights, const MipChain& chain,
                   const ChainLocation& location, const ByteSink& append) {
-    const std::vector<uint32_t> offsets = level_offsets(location, sizeof(Pixel) / sizeof(uint32_t));
-    append(std::as_bytes(std::span(offsets)));
     const auto is_stored = [&](ivec2 size) {
         return location.has_levels ? glm::all(glm::lessThanEqual(size, location.size)) : size == location.size;
     };
 
     const Coding<Pixel> coding(chain.is_color);
     std::vector<MipLevel<Pixel>> levels;  // those that are smaller than the image
-    if (location.has_levels || chain.coverage || location.size != image.size()) {
-        for (int level = 1; level < level_count(image.size()); ++level) {
-            levels.push_back(levels.empty() ? next_level(image, weights, coding)
-                                            : next_level(levels.back().image, levels.back().weights, coding));
-        }
+    for (int level = 1; level < level_count(image.size()); ++level) {
+        levels.push_back(levels.empty() ? next_level(image, weights, coding)
+                                        : next_level(levels.back().image, levels.back().weights, coding));
     }
 
     // Each level is freed as soon as it is no longer needed, because the device's copy may be in the same memory.
@@ -308,20 +310,45 @@ uint64_t chain_words(const TextureImage& image, const ChainLocation& location) {
         const ivec2 size = glm::max(location.size >> level, 1);
         texels += size.x * size.y;
     }
-    const size_t texel_bytes = std::visit([](const auto& stored) { return sizeof stored.pixels[0]; }, image.pixels());
-    return count + texels * texel_bytes / sizeof(uint32_t);
+    return count + texels * texel_words(image);
 }
 
-void write_chain(const Scene& scene, const MipChain& chain, const ChainLocation& location, const ByteSink& append) {
+uint32_t format_flags(const TextureImage& image, bool is_color) {
+    if (image.is_float()) return TEXTURE_FLOAT;
+    return (is_color ? TEXTURE_SRGB : 0) | (std::holds_alternative<WordImage>(image.pixels()) ? TEXTURE_16_BIT : 0);
+}
+
+std::vector<gpu::MipStep> write_chain(const Scene& scene, const MipChain& chain, const ChainLocation& location,
+                                      const TexelSink& write) {
     const TextureImage& image = scene.images[chain.image];
+    const std::vector<uint32_t> offsets = level_offsets(location, texel_words(image));
+    write(location.level_list, std::as_bytes(std::span(offsets)));
+
+    const bool is_plain = !chain.coverage && location.size == image.size();
     const Weights weights =
         chain.coverage ? weights_of(scene.images[chain.coverage->image], *chain.coverage, image.size()) : Weights();
-    const auto write = [&](const auto& pixels) { write_levels(pixels, weights, chain, location, append); };
+    const auto write_image = [&](const auto& source) {
+        if (is_plain) return write(offsets[0], std::as_bytes(std::span(source.pixels)));
+        size_t next_word = offsets.back();
+        write_levels(source, weights, chain, location, [&](std::span<const std::byte> bytes) {
+            write(next_word, bytes);
+            next_word += bytes.size() / sizeof(uint32_t);
+        });
+    };
     if (image.is_float() && chain.is_color && (chain.coverage || image.to_rec709() != mat3(1))) {
-        write(straight_colors(std::get<FloatImage>(image.pixels()), image.to_rec709(), chain.coverage.has_value()));
+        write_image(
+            straight_colors(std::get<FloatImage>(image.pixels()), image.to_rec709(), chain.coverage.has_value()));
     } else {
-        std::visit(write, image.pixels());
+        std::visit(write_image, image.pixels());
     }
+
+    std::vector<gpu::MipStep> steps;
+    for (size_t level = 0; is_plain && location.has_levels && level + 1 < offsets.size(); ++level) {
+        const glm::uvec2 size = glm::max(location.size >> static_cast<int>(level), 1);
+        steps.push_back(
+            {offsets[level], offsets[level + 1], size.x | size.y << 16, format_flags(image, chain.is_color)});
+    }
+    return steps;
 }
 
 }  // namespace rayscope

@@ -6,8 +6,10 @@
 #include <span>
 
 #include "scene/scene.hpp"
+#include "shared/materials.h"
 
-/// Makes the mip levels of one image, in the form that geometry/texture.h reads.
+/// Makes the mip levels of one image, in the form that geometry/texture.h reads. The device makes most levels. The host
+/// makes those of an image that is scaled down or has a coverage.
 namespace rayscope {
 
 /// Says how much of a surface is present at each texel. It comes from the opacity texture of the surface's material.
@@ -51,9 +53,15 @@ ivec2 size_within(const TextureImage& image, int longest_side);
 
 uint64_t chain_words(const TextureImage& image, const ChainLocation& location);
 
-using ByteSink = std::function<void(std::span<const std::byte>)>;
+/// The bits of gpu::Texture::flags that say how the image's texels are stored.
+uint32_t format_flags(const TextureImage& image, bool is_color);
 
-/// Passes the chain's bytes to `append`, piece by piece, so that the image is never copied as a whole.
-void write_chain(const Scene& scene, const MipChain& chain, const ChainLocation& location, const ByteSink& append);
+/// Is given bytes of the array `texels`, and the index of their first word.
+using TexelSink = std::function<void(size_t first_word, std::span<const std::byte>)>;
+
+/// Passes the chain's bytes to `write` in ascending pieces, so that the image is never copied as a whole. Returns the
+/// steps by which the device has to make the levels that were left out.
+std::vector<gpu::MipStep> write_chain(const Scene& scene, const MipChain& chain, const ChainLocation& location,
+                                      const TexelSink& write);
 
 }  // namespace rayscope

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "render/list_kernels.hpp"
 #include "render/pack/materials.hpp"
 
 namespace rayscope {
@@ -35,6 +36,29 @@ uint64_t place_chains(const Scene& scene, int longest_side, std::map<MipChain, C
         words += chain_words(scene.images[chain.image], location);
     }
     return words * sizeof(uint32_t);
+}
+
+/// Each launch makes the next level of all the chains.
+void make_mip_levels(KernelLibrary& library, const Memory& texels, std::span<const std::vector<gpu::MipStep>> chains) {
+    const Context& context = library.context();
+    Queue queue(context, Queue::Profiles::no);
+    ListKernels kernels(library, queue, "mip levels");
+    for (size_t level = 0;; ++level) {
+        std::vector<gpu::MipStep> steps;
+        std::vector<uint32_t> first_items{0};
+        for (const std::vector<gpu::MipStep>& chain : chains) {
+            if (level >= chain.size()) continue;
+            const uint32_t size = steps.emplace_back(chain[level]).size;
+            first_items.push_back(first_items.back() + std::max((size & 0xFFFF) / 2, 1u) * std::max(size >> 17, 1u));
+        }
+        if (steps.empty()) return queue.wait();
+        kernels.launch(mip_level_kernel, first_items.back(),
+                       {{"count", first_items.back()},
+                        {"step_count", static_cast<uint32_t>(steps.size())},
+                        {"first_items", context.create_buffer_from("the mip levels", first_items)},
+                        {"steps", context.create_buffer_from("the mip levels", steps)},
+                        {"texels", texels}});
+    }
 }
 
 }  // namespace
@@ -79,30 +103,33 @@ TexelLayout lay_out_texels(const Scene& scene, uint64_t budget) {
     return layout;
 }
 
-void upload_texels(const Context& context, const Scene& scene, const TexelLayout& layout, SceneArrays& arrays) {
-    arrays.texels.device = context.create_buffer(arrays.texels.description, layout.bytes);
+void upload_texels(KernelLibrary& library, const Scene& scene, const TexelLayout& layout, SceneArrays& arrays) {
+    const Context& context = library.context();
+    const Memory& texels = arrays.texels.device = context.create_buffer(arrays.texels.description, layout.bytes);
     const std::vector<std::pair<MipChain, ChainLocation>> chains(layout.chains.begin(), layout.chains.end());
+    std::vector<std::vector<gpu::MipStep>> steps(chains.size());
     std::mutex one_write_at_a_time;
     parallel_for(chains.size(), [&](size_t i) {
-        size_t offset = chains[i].second.level_list * sizeof(uint32_t);
-        const auto send = [&](std::span<const std::byte> bytes) {
+        const auto send = [&](size_t offset, std::span<const std::byte> bytes) {
             const std::scoped_lock lock(one_write_at_a_time);
-            context.write(arrays.texels.description, arrays.texels.device, offset, bytes);
-            offset += bytes.size();
+            context.write(arrays.texels.description, texels, offset, bytes);
         };
-        // Each write waits for the device, so the small levels are gathered into one.
-        constexpr size_t most_gathered = 8 << 20;
+        // Each write waits for the device, so small pieces that follow each other are gathered into one.
+        constexpr size_t most_gathered = 1 << 20;
         std::vector<std::byte> gathered;
-        write_chain(scene, chains[i].first, chains[i].second, [&](std::span<const std::byte> bytes) {
-            if (gathered.size() + bytes.size() <= most_gathered) {
+        size_t start = 0;
+        steps[i] =
+            write_chain(scene, chains[i].first, chains[i].second, [&](size_t word, std::span<const std::byte> bytes) {
+                const size_t offset = word * sizeof(uint32_t);
+                const bool is_large = bytes.size() > most_gathered;
+                if (is_large || offset != start + gathered.size())
+                    send(std::exchange(start, offset), std::exchange(gathered, {}));
+                if (is_large) return send(offset, bytes);
                 gathered.insert(gathered.end(), bytes.begin(), bytes.end());
-                return;
-            }
-            send(std::exchange(gathered, {}));
-            send(bytes);
-        });
-        send(gathered);
+            });
+        send(start, gathered);
     });
+    make_mip_levels(library, texels, steps);
 }
 
 }  // namespace rayscope

@@ -97,9 +97,12 @@ uint32_t size_of_pass(uint32_t paths_before) {
     return std::clamp(std::bit_floor(paths_before / 3), smallest_pass, largest_pass);
 }
 
-/// Training must give the same bits with every strategy, or the strategies would not give the same image.
+/// Training must give the same bits with every strategy, or the strategies would not give the same image. Its
+/// kernels are the general ones, which no new scene has to wait for.
 KernelVariant training_variant(const Device& device) {
-    return KernelVariant(strategy_for(device)).guided();
+    Strategy strategy = strategy_for(device);
+    strategy.kernels = Kernels::general;
+    return KernelVariant(strategy).guided();
 }
 
 KernelVariant variant_of_passes(const FrameState& frame) {
@@ -235,8 +238,8 @@ uint32_t first_guided_sample(ivec2 size) {
 
 bool may_be_guided(const View& view, uint32_t sample) {
     const TraceSettings& trace = view.trace;
-    return trace.guiding && trace.integrator == Integrator::path && trace.bounces > 0 && view.renders(Layer::picture) &&
-           (view.is_live || training_budget(view.size, sample) > 0);
+    return trace.guiding && !view.is_draft && trace.integrator == Integrator::path && trace.bounces > 0 &&
+           view.renders(Layer::picture) && (view.is_live || training_budget(view.size, sample) > 0);
 }
 
 uint32_t samples_until_training(const View& view, uint32_t sample) {

@@ -127,7 +127,6 @@ void KernelBuilds::check_guide() {
 }
 
 bool KernelBuilds::is_idle() const {
-    const auto has_ended = [](const auto& build) { return !build.valid() || is_ready(build); };
     return has_ended(building_) && has_ended(editing_) && has_ended(guide_);
 }
 

@@ -13,12 +13,16 @@ constexpr int max_slow_network_frames = 10;
 /// A picture that has to shrink less than this is sharper without upscaling, which traces at most half its height.
 constexpr float max_upscaled_scale = 0.7f;
 
+/// A scene that has not changed for this long is worth a BVH from the host's builder.
+constexpr double rest_ms = 1000;
+
 }  // namespace
 
 FrameStream::FrameStream(std::shared_ptr<Renderer> renderer, uint64_t scene_version,
                          std::shared_ptr<const Presentation> presentation, Present present)
     : queue_(std::move(renderer), std::move(presentation), present),
       builds_(*queue_.renderer()),
+      upgrades_(*queue_.renderer()),
       resolution_(queue_.renderer()->device().is_cpu ? 0.25f : 1),
       scene_version_(scene_version),
       slow_network_frames_(queue_.renderer()->device().is_cpu ? max_slow_network_frames : 0) {}
@@ -38,8 +42,11 @@ void FrameStream::submit(const State& state, ivec2 window_size) {
     }
 
     builds_.check_guide();
+    const FrameConfig wanted = std::exchange(config, upgrades_.available(config));
     is_building_kernels_ = !builds_.are_ready(queue_.config(), config);
     if (is_building_kernels_) keep_built_kernels(config);
+    // A faster picture comes after the right one.
+    if (has_picture() && !is_building_kernels_) upgrades_.start(wanted, since_scene_changed_.milliseconds() > rest_ms);
     // Configuring only when a frame can follow skips most of the sizes that a window has while it is being resized.
     if (queue_.is_full()) return;
     shrink_in_motion(config, state.frame_target_ms);
@@ -79,6 +86,7 @@ void FrameStream::keep_built_kernels(FrameConfig& config) const {
     const FrameConfig& built = queue_.config();
     config.side = built.side;
     config.view.trace = built.view.trace;
+    config.view.is_draft = built.view.is_draft;
     config.view.denoises = built.view.denoises;
     config.view.denoiser = built.view.denoiser;
     if (config.view.denoises) config.view.region.reset();
@@ -86,7 +94,11 @@ void FrameStream::keep_built_kernels(FrameConfig& config) const {
 
 void FrameStream::revert_to_built_kernels(State& state) const {
     const FrameConfig& built = queue_.config();
-    state.sides[state.side_index] = built.side;
+    const Strategy asked = std::exchange(state.sides[state.side_index], built.side).method.strategy;
+    // The frames may still be using what the renderer started with, which the user never asked for.
+    Strategy& reverted = state.sides[state.side_index].method.strategy;
+    reverted.builder = asked.builder;
+    if (reverted.kernels == Kernels::general) reverted.kernels = asked.kernels;
     if (state.trace == built.view.trace) state.denoises &= built.view.denoises;
     if (built.view.denoises && denoiser_for(state) != built.view.denoiser) state.denoiser = built.view.denoiser;
     state.trace = built.view.trace;
@@ -114,7 +126,7 @@ bool FrameStream::fill_queue(const State& state) {
         // A finished picture still needs a frame without samples to be tone-mapped differently, or to answer a pick.
         if (samples == 0 && queue_.has_displayed(state.display) && !pick_request_) break;
 
-        FrameTag tag{state.side_index, samples == config.samples && !is_building_kernels_};
+        FrameTag tag{state.side_index, samples == config.samples && (!is_building_kernels_ || shows_draft())};
         FrameRequest request{.samples = samples,
                              .display = state.display,
                              .undenoised_share = std::min(1.0f, (so_far + samples) / converged_samples),
@@ -172,6 +184,7 @@ bool FrameStream::send_edits(const Document& document) {
         if (!queue_.update_scene(document.scene(), changes)) return false;
         if (is_testing()) test_->fail("the scene changed during the test.");
         resolution_.note_motion();
+        since_scene_changed_ = {};
     }
     scene_version_ = document.version();
     return true;

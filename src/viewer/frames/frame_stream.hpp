@@ -6,6 +6,7 @@
 #include "viewer/frames/dynamic_resolution.hpp"
 #include "viewer/frames/frame_queue.hpp"
 #include "viewer/frames/live_test.hpp"
+#include "viewer/frames/upgrades.hpp"
 #include "viewer/state.hpp"
 
 namespace rayscope::viewer {
@@ -61,11 +62,16 @@ public:
     /// Returns how long the caller may sleep while the stream is busy.
     double polling_seconds() const;
 
+    bool shows_draft() const { return queue_.config().view.is_draft; }
     bool is_sampling() const { return is_sampling_; }
     bool is_building_kernels() const { return is_building_kernels_; }
 
+    void stop_upgrades() { upgrades_.stop(); }
+
     /// Whether the destructor would return at once.
-    bool is_idle() const { return queue_.is_empty() && builds_.is_idle() && (!test_ || test_->is_idle()); }
+    bool is_idle() const {
+        return queue_.is_empty() && builds_.is_idle() && upgrades_.is_idle() && (!test_ || test_->is_idle());
+    }
 
     /// These concern the newest finished frame.
     void draw(Screen& screen) { queue_.swap_chain().draw(screen); }
@@ -92,13 +98,15 @@ private:
     void judge_network(const FrameReport& report);
     void record_timing(FinishedFrame frame, std::optional<double> draw_ms);
 
-    FrameQueue queue_;  ///< first, because the threads of the next two members use its renderer
+    FrameQueue queue_;  ///< first, because the threads of the next three members use its renderer
     KernelBuilds builds_;
+    Upgrades upgrades_;
     std::optional<LiveTest> test_;
     DynamicResolution resolution_;
     Histories histories_;
 
     uint64_t scene_version_;
+    Stopwatch since_scene_changed_;
     uint32_t picture_samples_ = 0;
     int slow_network_frames_;  ///< in a row
     std::optional<PickRequest> pick_request_;

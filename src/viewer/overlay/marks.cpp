@@ -52,7 +52,7 @@ void SelectionMark::show(const Document& document, uint32_t instance, const Came
     if (const std::tuple now(&mesh, document.time()); std::exchange(measured_, now) != now) {
         box_ = {};
         for (const Part& part : mesh.parts) {
-            for (const vec3 position : scene.geometries[part.geometry].positions) box_.grow(position);
+            for (const vec3 position : posed_positions(scene, part.geometry)) box_.grow(position);
         }
     }
     const auto corner = [&](int bits) {

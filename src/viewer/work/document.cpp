@@ -39,10 +39,8 @@ Scene copy_without_geometries_and_images(Scene& scene) {
 Scene SceneSnapshot::assemble() const {
     Scene scene = editable_;
     scene.images.assign(images_.begin(), images_.end());
-    for (uint32_t i = 0; i < geometries_.size(); ++i) {
-        // The document may be posing a deforming geometry at this moment, so that one must not even be read.
-        if (!scene.animation.find_deformation(i)) scene.geometries[i] = geometries_[i];
-    }
+    scene.geometries.assign(geometries_.begin(), geometries_.end());
+    pose_vertices(scene);
     return scene;
 }
 
@@ -58,12 +56,7 @@ std::shared_ptr<const SceneSnapshot> Document::snapshot() {
     snapshot->owner_ = scene_;
     snapshot->geometries_ = scene_->geometries;
     snapshot->images_ = scene_->images;
-    Scene& editable = snapshot->editable_;
-    editable = copy_without_geometries_and_images(*scene_);
-    editable.geometries.resize(scene_->geometries.size());
-    for (const Deformation& deformation : editable.animation.deformations) {
-        editable.geometries[deformation.geometry] = scene_->geometries[deformation.geometry];
-    }
+    snapshot->editable_ = copy_without_geometries_and_images(*scene_);
     return snapshot;
 }
 
@@ -185,7 +178,7 @@ void Document::note_saved(const std::filesystem::path& file, uint64_t saved_revi
 void Document::set_time(float seconds) {
     time_ = seconds;
     if (scene_->animation.duration == 0) return;
-    pose(*scene_, seconds);
+    pose_without_vertices(*scene_, seconds);
     changed_at_.pose = ++version_;
 }
 

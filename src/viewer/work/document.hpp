@@ -14,18 +14,18 @@ namespace rayscope::viewer {
 /// A document's scene as it was at one moment. Any thread may read it, however the document is edited afterwards, and
 /// also after the document has been closed.
 ///
-/// Nearly all of a large scene's bytes are its images and the geometry that no animation deforms. A document never
-/// changes, adds or removes those, so a snapshot only refers to them, and taking one is cheap for the window's thread.
-/// Everything else is copied.
+/// Nearly all of a large scene's bytes are its images and its geometry. A document never changes, adds or removes
+/// those, so a snapshot only refers to them, and taking one is cheap for the window's thread. Everything else is
+/// copied.
 class SceneSnapshot {
 public:
-    /// Puts the two parts together. This copies the geometry, so it is meant for a background task.
+    /// Puts the two parts together. This copies and poses the geometry, so it is meant for a background task.
     Scene assemble() const;
 
 private:
     friend class Document;
 
-    Scene editable_;  ///< has no images, and an empty geometry in the place of each one that does not deform
+    Scene editable_;  ///< has no images and no geometries
     std::span<const Geometry> geometries_;
     std::span<const TextureImage> images_;
     std::shared_ptr<const void> owner_;  ///< keeps the two spans alive
@@ -69,7 +69,7 @@ public:
     bool can_undo() const { return !done_.empty(); }
     bool can_redo() const { return !undone_.empty(); }
 
-    /// Poses the scene's animation. This is not an edit.
+    /// Poses the scene's animation, but leaves its vertices to the renderer. This is not an edit.
     float time() const { return time_; }
     void set_time(float seconds);
 

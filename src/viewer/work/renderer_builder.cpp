@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/cancellation.hpp"
 #include "render/kernel_library.hpp"
 #include "scene/animation.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 std::shared_ptr<Renderer> build_renderer(const Scene& scene, const BuildTarget& target, const TraceSettings& trace,
                                          RenderOptions options, TaskStatus& status) {
-    status.phase = ": building its BVH and kernels";
+    status.phase = ": building its BVH";
     options.movers = movers_of(scene);
     return std::make_shared<Renderer>(target.presentation->context(), scene, target.strategy, trace, options);
 }
@@ -18,10 +19,13 @@ std::shared_ptr<Renderer> build_renderer(const Scene& scene, const BuildTarget& 
 }  // namespace
 
 FutureDocument read_document(const ViewerOptions& options, const std::optional<std::filesystem::path>& file) {
-    return in_background([&options, file] {
+    const auto is_cancelled = std::make_shared<std::atomic<bool>>(false);
+    const auto read = [&options, file, is_cancelled] {
+        const CancellationScope scope(is_cancelled.get());
         const auto start = std::filesystem::file_time_type::clock::now();
         return std::make_shared<Document>(file, options.load(file), start);
-    });
+    };
+    return {is_cancelled, in_background(read)};
 }
 
 RendererBuilder::RendererBuilder(const ViewerOptions& options, const State& state, BackgroundTasks& tasks,
@@ -32,19 +36,23 @@ RendererBuilder::RendererBuilder(const ViewerOptions& options, const State& stat
     if (options_.kernel_folder) options_.kernel_sources = read_kernel_sources(options_.kernel_folder);
 }
 
-RenderOptions RendererBuilder::next_options() {
+RenderOptions RendererBuilder::next_options(const BuildTarget& target) const {
     RenderOptions options = options_;
-    // The very first picture does not wait for the denoiser's kernels.
-    options.denoises = !std::exchange(is_first_build_, false) && state_.denoises;
+    options.starts_quickly = true;
+    options.denoises = state_.denoises;
+    options.denoiser =
+        state_.denoiser.value_or(target.presentation->device().is_cpu ? Denoiser::filter : Denoiser::network);
     return options;
 }
 
 void RendererBuilder::load(std::string description, const FutureDocument& document, const BuildTarget& target,
                            const std::optional<TraceSettings>& trace, const OnLoaded& on_loaded) {
-    const auto work = [=, options = next_options()](TaskStatus& status) -> BackgroundTasks::Completion {
+    const auto work = [=, options = next_options(target)](TaskStatus& status) -> BackgroundTasks::Completion {
+        while (!is_ready(document.result, std::chrono::milliseconds(10)))
+            *document.is_cancelled = status.is_cancelled.load();
         // Nothing can edit this document before the completion has run, so it needs no snapshot.
-        const std::shared_ptr<Document>& loaded = document.get();
-        if (status.is_cancelled) return nullptr;
+        const std::shared_ptr<Document>& loaded = document.result.get();
+        stop_if_cancelled();
         const Scene& scene = loaded->scene();
         const BuiltRenderer built{build_renderer(scene, target, trace.value_or(scene.settings.trace), options, status),
                                   target, loaded->version()};
@@ -57,7 +65,7 @@ void RendererBuilder::load(std::string description, const FutureDocument& docume
 void RendererBuilder::rebuild(std::string description, Document& document, const BuildTarget& target,
                               const OnRebuilt& on_rebuilt) {
     const auto work = [=, snapshot = document.snapshot(), version = document.version(), trace = state_.trace,
-                       options = next_options()](TaskStatus& status) -> BackgroundTasks::Completion {
+                       options = next_options(target)](TaskStatus& status) -> BackgroundTasks::Completion {
         const BuiltRenderer built{build_renderer(snapshot->assemble(), target, trace, options, status), target,
                                   version};
         return [=] { on_rebuilt(built); };

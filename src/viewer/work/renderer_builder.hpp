@@ -8,7 +8,11 @@
 
 namespace rayscope::viewer {
 
-using FutureDocument = std::shared_future<std::shared_ptr<Document>>;
+/// A document that another thread is reading.
+struct FutureDocument {
+    std::shared_ptr<std::atomic<bool>> is_cancelled;
+    std::shared_future<std::shared_ptr<Document>> result;
+};
 
 /// Starts to read a scene file on another thread. That needs no device, so it can overlap with opening one.
 FutureDocument read_document(const ViewerOptions& options, const std::optional<std::filesystem::path>& file);
@@ -45,13 +49,12 @@ public:
     bool is_building() const;
 
 private:
-    RenderOptions next_options();
+    RenderOptions next_options(const BuildTarget& target) const;
 
     const State& state_;
     BackgroundTasks& tasks_;
     BackgroundTasks::FailureHandler on_failure_;
     RenderOptions options_;
-    bool is_first_build_ = true;
 };
 
 }  // namespace rayscope::viewer

@@ -5,6 +5,7 @@
 namespace rayscope::viewer {
 
 void Viewport::add_stream(const BuiltRenderer& built, Present present) {
+    if (current()) current()->stop_upgrades();
     streams_.push_back(
         std::make_unique<FrameStream>(built.renderer, built.scene_version, built.target.presentation, present));
 }

@@ -137,7 +137,7 @@ void Workspace::finish_device_switch() {
 }
 
 bool Workspace::can_cancel() const {
-    return document_ && (stream()->is_building_kernels() || tasks_.can_cancel());
+    return document_ && ((stream()->is_building_kernels() && !stream()->shows_draft()) || tasks_.can_cancel());
 }
 
 void Workspace::cancel() {
@@ -175,6 +175,8 @@ void Workspace::submit(ivec2 window_size, bool is_mid_gesture) {
     try {
         stream()->submit(state_, window_size);
     } catch (const BuildFailure& failure) {
+        // A draft is nothing to go back to.
+        if (stream()->shows_draft() && !state_.denoises) throw Error("{}", failure.what());
         kernels_.report_failure(failure);
         stream()->revert_to_built_kernels(state_);
     }
@@ -198,10 +200,15 @@ double Workspace::idle_seconds() const {
 }
 
 std::string Workspace::activity() const {
+    const std::string work = describe_work(), compiling = presentation_->context().compile_clock()->describe_progress();
+    return work.empty() || compiling.empty() ? work : fmt::format("{} ({})", work, compiling);
+}
+
+std::string Workspace::describe_work() const {
     if (std::string task = tasks_.activity(); !task.empty() || !document_) return task;
     if (next_device_) return "Opening the device";
     if (stream()->is_preparing_test()) return "Preparing the test";
-    if (stream()->is_building_kernels()) return "Building kernels";
+    if (stream()->is_building_kernels()) return stream()->shows_draft() ? "Showing a draft" : "Building kernels";
     return stream()->has_picture() ? "" : "Rendering the first frame";
 }
 

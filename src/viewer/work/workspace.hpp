@@ -67,6 +67,7 @@ public:
 private:
     BuildTarget current_target() const { return {presentation_, state_.active_side().method.strategy}; }
     bool is_building_or_saving() const { return builder_.is_building() || store_.is_saving(); }
+    std::string describe_work() const;
     void report_failure(const std::exception& error);
 
     void start_opening(const std::optional<std::filesystem::path>& file, const FutureDocument& document);
