@@ -9,7 +9,7 @@
 #define BOUNDS_OF(record) ((Bounds){unpack3((record).low), unpack3((record).high)})
 
 INLINE Bounds merged(Bounds a, Bounds b) {
-    return (Bounds){min(a.low, b.low), max(a.high, b.high)};
+    return (Bounds){fmin(a.low, b.low), fmax(a.high, b.high)};
 }
 
 /// The fused operations make the result the same wherever this is inlined.

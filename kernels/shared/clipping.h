@@ -6,6 +6,16 @@
 
 BEGIN_RECORDS
 
+#ifdef __cplusplus
+inline float3 fmin(float3 a, float3 b) {
+    return glm::min(a, b);
+}
+
+inline float3 fmax(float3 a, float3 b) {
+    return glm::max(a, b);
+}
+#endif
+
 /// An axis-aligned box. It is empty if `low` is above `high`.
 typedef struct {
     float3 low, high;
@@ -21,8 +31,8 @@ SHARED_FUNCTION bool is_empty(Bounds bounds) {
 }
 
 SHARED_FUNCTION void include_point(Bounds* bounds, float3 point) {
-    bounds->low = min(bounds->low, point);
-    bounds->high = max(bounds->high, point);
+    bounds->low = fmin(bounds->low, point);
+    bounds->high = fmax(bounds->high, point);
 }
 
 typedef struct {
@@ -44,7 +54,7 @@ SHARED_FUNCTION void clip_edge(Halves* halves, float3 from, float3 to, float alo
 
 /// The part is clamped to the box. Intersecting the two could lose a thin part through rounding.
 SHARED_FUNCTION Bounds clamped_to(Bounds part, Bounds box) {
-    const Bounds clamped = {min(max(part.low, box.low), box.high), min(max(part.high, box.low), box.high)};
+    const Bounds clamped = {fmin(fmax(part.low, box.low), box.high), fmin(fmax(part.high, box.low), box.high)};
     return is_empty(part) ? part : clamped;
 }
 

@@ -9,6 +9,9 @@
 namespace rayscope {
 namespace {
 
+/// By default, a task that throws makes the loops inside its siblings return with their work half done.
+constexpr auto isolated = tbb::task_group_context::isolated;
+
 /// Lets the task run on any thread, and still be cancelled with the work of the calling one.
 template <class Task>
 auto cancellable(const Task& task) {
@@ -23,7 +26,8 @@ auto cancellable(const Task& task) {
 
 void parallel_for(size_t count, const std::function<void(size_t)>& task) {
     if (count == 1) return cancellable(task)(0);
-    tbb::parallel_for(size_t{0}, count, cancellable(task));
+    tbb::task_group_context context(isolated);
+    tbb::parallel_for(size_t{0}, count, cancellable(task), context);
 }
 
 void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t, size_t)>& task) {
@@ -45,7 +49,8 @@ void parallel_for_in_order(size_t count, const std::function<void(size_t)>& task
 }
 
 void parallel_invoke(const std::function<void()>& first, const std::function<void()>& second) {
-    tbb::parallel_invoke(cancellable(first), cancellable(second));
+    tbb::task_group_context context(isolated);
+    tbb::parallel_invoke(cancellable(first), cancellable(second), context);
 }
 
 std::future<void> on_own_thread(std::function<void()> task) {

@@ -362,10 +362,9 @@ JobResult JobRun::render(JobControl control) {
     const double compiled_before = devices_->compile_seconds();
     control_ = std::move(control);
     for (const OutputFile& output : outputs_) {
-        if (!result_.written.empty()) {
-            pose_for(output);
-            if (job_.render.movers) devices_->update(scene_);
-        }
+        if (!result_.written.empty()) pose_for(output);
+        // The device poses the first frame too, so that a frame is rounded in the same way wherever a run starts.
+        if (job_.render.movers) devices_->update(scene_);
         const Picture picture = render_picture(output);
         const RenderRecord& record = picture.record;
         // The checkpoint is further on, so it could not keep the samples of this unfinished frame.

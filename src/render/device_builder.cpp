@@ -290,9 +290,10 @@ std::span<const KernelName> builder_kernels() {
     return one_of_each_file;
 }
 
-uint64_t builder_bytes(uint64_t leaves) {
-    constexpr uint64_t bytes_per_reference = 3 * sizeof(gpu::Cluster) + sizeof(gpu::InnerNode) + sizeof(gpu::FullNode);
-    return leaves * 3 / 2 * bytes_per_reference;
+bool has_room_to_build(const Device& device, uint64_t leaves) {
+    constexpr uint64_t per_reference = 3 * sizeof(gpu::Cluster) + sizeof(gpu::InnerNode) + sizeof(gpu::FullNode);
+    const uint64_t bytes = leaves * 9 / 8 * per_reference;
+    return bytes <= device.global_memory / 3 && bytes <= 2 * device.max_allocation;
 }
 
 DeviceBvh build_bvh(KernelLibrary& library, const DeviceBvhInput& input) {

@@ -25,8 +25,8 @@ struct DeviceBvhInput {
 /// The kernels that a build needs. They are the same for every scene.
 std::span<const KernelName> builder_kernels();
 
-/// About how much memory a build takes on the device while it runs.
-uint64_t builder_bytes(uint64_t leaves);
+/// Whether a build over this many leaves fits beside a scene of that size. The answer is the same in every run.
+bool has_room_to_build(const Device& device, uint64_t leaves);
 
 /// Waits until the BVH is finished. Any thread may call it.
 DeviceBvh build_bvh(KernelLibrary& library, const DeviceBvhInput& input);

@@ -64,9 +64,8 @@ bool device_builds_sooner(const Device& device, const Scene& scene, const Render
     // On a CPU, both builders run on the same cores, and compiling the device's builder takes as long as the host needs
     // for this many triangles.
     constexpr uint64_t min_triangles_on_cpu = 2'000'000;
-    const uint64_t leaves = stored_triangles(scene, options) + scene.instances.size(), bytes = builder_bytes(leaves);
-    return (!device.is_cpu || leaves >= min_triangles_on_cpu) && bytes <= device.global_memory / 2 &&
-           bytes <= 2 * device.max_allocation;
+    const uint64_t leaves = stored_triangles(scene, options) + scene.instances.size();
+    return (!device.is_cpu || leaves >= min_triangles_on_cpu) && has_room_to_build(device, leaves);
 }
 
 std::vector<KernelArgument> DeviceScene::arguments() const {

@@ -83,16 +83,14 @@ KernelVariant::KernelVariant(const Strategy& strategy, const View& view)
       bvh(strategy.bvh),
       lanes(view.is_draft ? Lanes::scalar : strategy.lanes),
       warps(strategy.warps),
-      integrator(view.is_draft ? Integrator::preview : view.trace.integrator),
+      integrator(view.trace.integrator),
       is_general(strategy.kernels == Kernels::general),
       is_draft(view.is_draft),
       records_cost(view.renders(Layer::cost)) {}
 
 bool is_compiled_in(const KernelVariant& variant, const Defines::value_type& feature) {
     const auto& [macro, is_used] = feature;
-    if (!variant.is_draft) return is_used || variant.is_general;
-    return macro == "HAS_INSTANCES" || macro == "HAS_EMITTERS" || macro.ends_with("_LIGHTS") ||
-           macro == "HAS_ENVIRONMENT_MAP";
+    return variant.is_draft ? macro == "HAS_INSTANCES" : is_used || variant.is_general;
 }
 
 uint32_t list_group_items(const Device& device) {

@@ -27,7 +27,7 @@ struct KernelVariant {
     Warps warps = Warps::solo;
     Integrator integrator = Integrator::path;
     bool is_general = false;    ///< every feature is compiled, whether or not the scene uses it
-    bool is_draft = false;      ///< only the features of geometry and lights are
+    bool is_draft = false;      ///< none is but instances
     bool is_guided = false;     ///< paths follow the guide
     bool records_cost = false;  ///< camera rays count their traversal steps, for the layer `cost`
     bool counts_work = false;   ///< given rays return their work instead of their hits, for `trace --count`

@@ -38,9 +38,11 @@ struct RenderOptions {
     /// Sources that were read earlier. They are used instead of what the folder holds now.
     std::optional<KernelSources> kernel_sources;
 
-    /// Lets the renderer start with whatever gives a picture soonest: the device's BVH, the general kernels, or even a
-    /// draft. Its `method` and `view` say what it chose.
+    /// Lets the renderer start with the device's BVH and the general kernels, if those give a picture sooner. With
+    /// `may_draft`, it starts with a draft instead of waiting for the compiler. Its `method` and `view` say what it
+    /// chose.
     bool starts_quickly = false;
+    bool may_draft = false;
 
     /// Compiles every feature, whether or not the scene uses it. The kernels are slower, but they suit any scene.
     bool all_features = false;
@@ -95,8 +97,8 @@ struct View {
     /// it.
     bool is_live = false;
 
-    /// A draft is the preview integrator's picture without textures, gloss or transparency. Its kernels compile many
-    /// times faster than any others.
+    /// A draft shows the materials' base colours, lit from the camera. Its kernels compile many times faster than any
+    /// others.
     bool is_draft = false;
 
     /// If this is above 0, sampling stops wherever the picture's relative error has fallen below it.

@@ -47,12 +47,12 @@ bool are_compiled(KernelLibrary& library, const Strategy& strategy, const View& 
 }
 
 /// Gives up as little as possible to avoid the compiler. If it cannot be avoided, a draft is the least to compile.
-void choose_quick_kernels(KernelLibrary& library, Strategy& strategy, View& view) {
+void choose_quick_kernels(KernelLibrary& library, Strategy& strategy, View& view, bool may_draft) {
     if (are_compiled(library, strategy, view)) return;
     strategy.kernels = Kernels::general;
     if (are_compiled(library, strategy, view)) return;
     view.denoises = false;
-    view.is_draft = !are_compiled(library, strategy, view);
+    view.is_draft = may_draft && !are_compiled(library, strategy, view);
 }
 
 /// Compiles the general kernels that other scenes may need, so that the next ones do not wait for the compiler. On a
@@ -78,7 +78,7 @@ Renderer::Renderer(const Context& context, const Scene& scene, const Strategy& s
         first.builder = Builder::device;
     scene_ =
         std::make_unique<DeviceScene>(upload_scene(context, scene, options, first.builder, [&](KernelLibrary& library) {
-            if (options.starts_quickly) choose_quick_kernels(library, first, view);
+            if (options.starts_quickly) choose_quick_kernels(library, first, view, options.may_draft);
             auto others = on_own_thread([&] {
                 if (strategy.kernels == Kernels::general) complete_general_kernels(library, strategy, view);
             });
@@ -126,8 +126,10 @@ std::function<void()> Renderer::tree_repair(bool is_at_rest) {
     const Builder builder = method_.strategy.builder;
     const std::shared_ptr<SceneTree> tree = scene_->trees->latest(builder);
     Refitter& refitter = updater_->refitter();
-    if (refitter.has_spoilt(tree)) {
-        return [this, builder, groups = leaf_groups(scene_->layout.geometry), spoilt = refitter.spoilt_groups()] {
+    const GeometryLayout& layout = scene_->layout.geometry;
+    if (refitter.has_spoilt(tree) &&
+        has_room_to_build(device(), layout.offsets.back().pair + layout.placements.size())) {
+        return [this, builder, groups = leaf_groups(layout), spoilt = refitter.spoilt_groups()] {
             scene_->trees->rebuild(builder, frame_->queue, groups, spoilt);
         };
     }

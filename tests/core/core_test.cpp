@@ -206,6 +206,27 @@ TEST(Parallel, CancellingReachesTheTasksOnOtherThreads) {
     EXPECT_EQ(started, 100'000);
 }
 
+TEST(Parallel, ALoopThatReturnsIsCompleteEvenIfAnOuterTaskHasThrown) {
+    std::atomic<bool> has_started = false, has_thrown = false;
+    std::atomic<int> done = 0;
+    const auto wait_for = [](const std::atomic<bool>& flag) {
+        for (int i = 0; i < 1000 && !flag; ++i) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    };
+    const auto inner = [&] {
+        has_started = true;
+        wait_for(has_thrown);
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        parallel_for(1000, [&](size_t) { ++done; });
+    };
+    const auto thrower = [&] {
+        wait_for(has_started);
+        has_thrown = true;
+        throw Error("a sibling");
+    };
+    EXPECT_THROW(parallel_invoke(inner, thrower), Error);
+    EXPECT_EQ(done, has_started ? 1000 : 0);
+}
+
 TEST(Parallel, AnErrorReachesTheCaller) {
     const auto task = [](size_t index) {
         if (index == 37) throw Error("task {}", index);

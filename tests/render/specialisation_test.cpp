@@ -98,25 +98,25 @@ TEST(SpecialisedKernels, GiveWhatTheGeneralOnesDoForARealScene) {
 
 TEST(QuickStart, ShowsADraftUntilTheKernelsAreCompiled) {
     const Scene scene = scene_from(R"(
-        camera = { position = [0, 1, 0], up = [0, 0, 1] }
-        light = { type = "directional", direction = [0, -1, 0], intensity = 3.14159 }
+        camera = { position = [0, 1, 0], up = [0, 0, 1], orthographic_height = 1 }
         material.card = { base_color = 0.5, metallic = 1 }
         object = { shape = "quad", size = 6, material = "card" })");
     // No cache has this file.
     const TemporaryFolder folder;
-    RenderOptions options{.kernel_sources = read_kernel_sources(), .starts_quickly = true};
+    RenderOptions options{.kernel_sources = read_kernel_sources(), .starts_quickly = true, .may_draft = true};
     options.kernel_sources->files.at("integrators/integrators.h") += "// " + folder.path().string() + "\n";
     Renderer cold(test_context(), scene, default_strategy(), scene.settings.trace, options);
     ASSERT_TRUE(cold.view().is_draft);
     View view = view_of(scene, {8, 8});
     view.is_draft = true;
     render_still(cold, view, 1);
-    EXPECT_THAT(mean_of(cold.read_radiance()), is_rgb(vec3(0.5), 0.01));
+    EXPECT_THAT(mean_of(cold.read_radiance()), is_rgb(vec3(0.35), 1e-4));
 
     Strategy general = default_strategy();
     general.kernels = Kernels::general;
     const Renderer first(test_context(), scene_from("object.shape = 'box'"), general, scene.settings.trace);
-    const Renderer warm(test_context(), scene, default_strategy(), scene.settings.trace, {.starts_quickly = true});
+    const Renderer warm(test_context(), scene, default_strategy(), scene.settings.trace,
+                        {.starts_quickly = true, .may_draft = true});
     EXPECT_FALSE(warm.view().is_draft);
     EXPECT_EQ(warm.method().strategy.kernels, Kernels::general);
 }

@@ -105,7 +105,7 @@ std::vector<Chunk> File::take(const Element& element) {
     constexpr size_t items_per_chunk = 1 << 15;
     std::vector<Chunk> chunks;
     for (size_t begin = 0; begin < element.count; begin += items_per_chunk) {
-        chunks.push_back({begin, std::min(begin + items_per_chunk, element.count), *rest_});
+        chunks.push_back({begin, std::min(begin + items_per_chunk, element.count), rest_->fork()});
         rest_->skip(element, chunks.back().end - begin);
     }
     return chunks;

@@ -44,8 +44,11 @@ enum class Encoding { ascii, little_endian, big_endian };
 /// Reads consecutive items of one element.
 class Items {
 public:
-    Items(Encoding encoding, Lines lines, std::string_view bytes)
-        : encoding_(encoding), lines_(std::move(lines)), bytes_(bytes) {}
+    Items(Encoding encoding, const Lines& lines, std::string_view bytes)
+        : encoding_(encoding), lines_(lines.rest(), lines.count()), bytes_(bytes) {}
+
+    /// Another reader at the same place, without this one's buffers.
+    Items fork() const { return {encoding_, lines_, bytes_}; }
 
     /// The record is valid until the next call.
     const Record& next(const Element& element);

@@ -5,8 +5,8 @@
 namespace rayscope {
 namespace {
 
-constexpr KernelName meter_cells_kernel{"display", "meter_cells"};
-constexpr KernelName meter_picture_kernel{"display", "meter_picture"};
+constexpr KernelName meter_cells_kernel{"meter", "meter_cells"};
+constexpr KernelName meter_picture_kernel{"meter", "meter_picture"};
 constexpr KernelName show_in_buffer_kernel{"display", "show_in_buffer"};
 constexpr KernelName show_in_image_kernel{"display", "show_in_image"};
 
@@ -22,7 +22,13 @@ struct WholeImageShown {
     std::optional<DisplaySettings> settings;
 };
 
-gpu::Display pack_display(const FrameState& frame, const DisplaySettings& settings) {
+/// A draft's light is not the scene's, so it needs no exposure.
+bool is_lit_draft(const View& view) {
+    return view.is_draft && view.trace.layer == Layer::picture;
+}
+
+gpu::Display pack_display(const FrameState& frame, const DisplaySettings& given) {
+    const DisplaySettings settings = is_lit_draft(frame.view) ? DisplaySettings{.auto_exposure = false} : given;
     const glm::uvec2 shift = launch_over_region(frame.view, frame.strategy).shift;
     return {.region = pack_rect(frame.view.rendered_region()),
             .shift_x = shift.x,
@@ -113,6 +119,7 @@ Pass meter_exposure(const FramePlan& plan) {
               .writes = {meter_cells, typical_light},
               .enqueue = enqueue_metering};
     pass.reads.push_back(buffers::reflectances);
+    if (is_lit_draft(plan.view)) return {.name = pass.name, .writes = pass.writes};
     return pass;
 }
 

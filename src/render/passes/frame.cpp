@@ -8,7 +8,8 @@ Passes frame_passes(const FramePlan& plan) {
     const bool has_filter = plan.view.uses(Denoiser::filter), has_network = plan.view.uses(Denoiser::network);
     const bool shows_network = has_network && plan.view.is_denoised_by_renderer() && (plan.displays || plan.picks);
     const bool is_adaptive = plan.view.noise_level > 0;
-    const bool has_picture = plan.view.renders(Layer::picture);
+    const bool is_draft = plan.view.is_draft && plan.view.renders(Layer::picture);
+    const bool has_picture = plan.view.renders(Layer::picture) && !is_draft;
     const bool has_other_layers = plan.view.layer_mask() > 1;
     const bool is_wavefront = plan.strategy.pipeline == Pipeline::wavefront;
 
@@ -16,6 +17,7 @@ Passes frame_passes(const FramePlan& plan) {
         trace_camera_rays(),
         only_if(has_other_layers, evaluate_layers()),
         only_if(has_picture, is_wavefront ? wavefront(plan) : megakernel(plan)),
+        only_if(is_draft, shade_draft()),
         only_if(has_filter, reproject()),
         only_if(has_network, accumulate_features()),
         only_if(is_adaptive, track_noise()),

@@ -8,6 +8,7 @@ namespace {
 constexpr KernelName shade_kernel{"shade_hits", "shade_hits"};
 constexpr KernelName secondary_rays_kernel{"secondary_rays", "secondary_rays"};
 constexpr KernelName megakernel_kernel{"megakernel", "megakernel"};
+constexpr KernelName draft_kernel{"draft", "shade_draft"};
 constexpr KernelName layers_kernel{"layers", "evaluate_layers"};
 
 template <class Entry>
@@ -125,6 +126,14 @@ Pass megakernel(const FramePlan& plan) {
 
 KernelName shading_kernel(const Strategy& strategy) {
     return strategy.pipeline == Pipeline::wavefront ? shade_kernel : megakernel_kernel;
+}
+
+Pass shade_draft() {
+    return {.name = "draft",
+            .kernels = {draft_kernel},
+            .reads = {buffers::gbuffer},
+            .writes = {buffers::samples},
+            .enqueue = [](PassContext& pass) { pass.launch(draft_kernel, pass.frame.wave.paths); }};
 }
 
 Pass evaluate_layers() {

@@ -95,6 +95,9 @@ Pass pick(const FramePlan& plan);
 Pass wavefront(const FramePlan& plan);
 Pass megakernel(const FramePlan& plan);
 
+/// Takes their place in a draft.
+Pass shade_draft();
+
 /// The kernel of the strategy's pipeline that shades hits.
 KernelName shading_kernel(const Strategy& strategy);
 

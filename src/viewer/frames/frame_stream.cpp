@@ -131,7 +131,7 @@ bool FrameStream::fill_queue(const State& state) {
                              .display = state.display,
                              .undenoised_share = std::min(1.0f, (so_far + samples) / converged_samples),
                              .may_wait = false};
-        if (pick_request_ && builds_.are_ready_for_editing()) {
+        if (pick_request_ && !shows_draft() && builds_.are_ready_for_editing()) {
             const ivec2 size = config.view.size;
             request.pick = glm::clamp(ivec2(pick_request_->position * vec2(size)), ivec2(0), size - 1);
             tag.pick_purpose = pick_request_->purpose;
@@ -176,7 +176,8 @@ void FrameStream::record_timing(FinishedFrame frame, std::optional<double> draw_
 }
 
 bool FrameStream::is_ready_for_edits() {
-    return !queue_.is_full() && !is_preparing_test() && has_picture() && builds_.are_ready_for_editing();
+    return !queue_.is_full() && !is_preparing_test() && !shows_draft() && has_picture() &&
+           builds_.are_ready_for_editing();
 }
 
 bool FrameStream::send_edits(const Document& document) {

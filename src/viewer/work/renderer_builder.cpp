@@ -36,9 +36,11 @@ RendererBuilder::RendererBuilder(const ViewerOptions& options, const State& stat
     if (options_.kernel_folder) options_.kernel_sources = read_kernel_sources(options_.kernel_folder);
 }
 
-RenderOptions RendererBuilder::next_options(const BuildTarget& target) const {
+RenderOptions RendererBuilder::next_options(const BuildTarget& target) {
     RenderOptions options = options_;
     options.starts_quickly = true;
+    // Later there is a picture to show meanwhile, and to go back to if the kernels do not build.
+    options.may_draft = !std::exchange(has_built_, true);
     options.denoises = state_.denoises;
     options.denoiser =
         state_.denoiser.value_or(target.presentation->device().is_cpu ? Denoiser::filter : Denoiser::network);

@@ -49,12 +49,13 @@ public:
     bool is_building() const;
 
 private:
-    RenderOptions next_options(const BuildTarget& target) const;
+    RenderOptions next_options(const BuildTarget& target);
 
     const State& state_;
     BackgroundTasks& tasks_;
     BackgroundTasks::FailureHandler on_failure_;
     RenderOptions options_;
+    bool has_built_ = false;
 };
 
 }  // namespace rayscope::viewer

@@ -141,7 +141,7 @@ bool Workspace::can_cancel() const {
 }
 
 void Workspace::cancel() {
-    if (stream()->is_building_kernels()) stream()->revert_to_built_kernels(state_);
+    if (stream()->is_building_kernels() && !stream()->shows_draft()) stream()->revert_to_built_kernels(state_);
     // Edits that were made during the rebuild must not start it again at once.
     if (tasks_.is_running(BackgroundTasks::Kind::rebuild)) attempted_revision_ = document_->revision();
     tasks_.cancel_all();
