@@ -3,8 +3,20 @@
 // The boxes of a BVH's nodes and leaves, for building it and for refitting it.
 
 #include "math/vector.h"
-#include "shared/clipping.h"
 #include "shared/compression.h"
+
+/// An axis-aligned box. It is empty if `low` is above `high`.
+typedef struct {
+    float3 low, high;
+} Bounds;
+
+INLINE Bounds empty_bounds(void) {
+    return (Bounds){(float3)(INFINITY), (float3)(-INFINITY)};
+}
+
+INLINE bool is_empty(Bounds bounds) {
+    return bounds.low.x > bounds.high.x;
+}
 
 #define BOUNDS_OF(record) ((Bounds){unpack3((record).low), unpack3((record).high)})
 
@@ -35,8 +47,9 @@ INLINE Bounds box_of_instance(__global const Instance* instance, Bounds inner) {
     if (is_empty(inner)) inner.low = inner.high = 0;
     Bounds box = empty_bounds();
     for (int i = 0; i < 8; ++i) {
-        const float3 corner = select(inner.low, inner.high, (i & (int3)(1, 2, 4)) != 0);
-        include_point(&box, transform_point(instance->to_world, corner));
+        const float3 corner =
+            transform_point(instance->to_world, select(inner.low, inner.high, (i & (int3)(1, 2, 4)) != 0));
+        box = merged(box, (Bounds){corner, corner});
     }
     return box;
 }

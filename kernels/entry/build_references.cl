@@ -8,6 +8,7 @@
 #include "builder/boxes.h"
 #include "builder/work_groups.h"
 #include "shared/builder.h"
+#include "shared/clipping.h"
 
 /// The most references that splitting adds, for each leaf of a tree.
 #define SPLIT_BUDGET 0.125f
@@ -134,13 +135,19 @@ INLINE Bounds box_of_piece(__global const TrianglePair* pair, Bounds box, Grid g
         const uint last = cell_of(grid, mix(low, high, 0.9f) - origin + grid.origin).x;
         const uint level = 31 - clz(first ^ last);
         const float plane = first == last ? 0.5f * (low + high) : origin + (last >> level << level) * grid.cell_size;
-        const Halves halves = clip_pair(pair, box, axis, plane);
-        if (is_empty(halves.left) || is_empty(halves.right)) break;
+        const Halves x = clip_pair(pair, axis, plane, 0, box.low.x, box.high.x);
+        const Halves y = clip_pair(pair, axis, plane, 1, box.low.y, box.high.y);
+        const Halves z = clip_pair(pair, axis, plane, 2, box.low.z, box.high.z);
+        const Bounds left_box = {(float3)(x.left.low, y.left.low, z.left.low),
+                                 (float3)(x.left.high, y.left.high, z.left.high)};
+        const Bounds right_box = {(float3)(x.right.low, y.right.low, z.right.low),
+                                  (float3)(x.right.high, y.right.high, z.right.high)};
+        if (is_empty(left_box) || is_empty(right_box)) break;
 
-        const float left = max3(halves.left.high - halves.left.low), right = max3(halves.right.high - halves.right.low);
+        const float left = max3(left_box.high - left_box.low), right = max3(right_box.high - right_box.low);
         const uint left_count = (uint)clamp(count * left / fmax(left + right, 1e-30f) + 0.5f, 1.0f, count - 1.0f);
         const bool is_left = piece < left_count;
-        box = is_left ? halves.left : halves.right;
+        box = is_left ? left_box : right_box;
         piece -= is_left ? 0 : left_count;
         count = is_left ? left_count : count - left_count;
     }

@@ -4,16 +4,15 @@
 #include "geometry/texture.h"
 
 /// Inverts srgb_to_linear by Newton's method, so that a texture of one colour keeps that colour in every level.
-INLINE float3 linear_to_srgb(float3 linear) {
+INLINE float3 linear_to_srgb(float3 linear, int steps) {
     const float3 curved = fmax(linear, 0.0031308f);
     float3 code = sqrt(curved);
-#pragma unroll
-    for (int i = 0; i < 3; ++i) code -= (code + 0.055f) * (1 - curved / srgb_to_linear(code)) * (1 / 2.4f);
+    for (int i = 0; i < steps; ++i) code -= (code + 0.055f) * (1 - curved / srgb_to_linear(code)) * (1 / 2.4f);
     return linear <= 0.0031308f ? 12.92f * linear : code;
 }
 
 INLINE void store_texel(__global uint* level, uint index, uint flags, float4 value) {
-    if (flags & TEXTURE_SRGB) value.xyz = linear_to_srgb(value.xyz);
+    if (flags & TEXTURE_SRGB) value.xyz = linear_to_srgb(value.xyz, flags & TEXTURE_16_BIT ? 3 : 2);
     if (flags & TEXTURE_FLOAT) {
         vstore4(as_uint4(value), index, level);
     } else if (flags & TEXTURE_16_BIT) {

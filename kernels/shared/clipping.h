@@ -4,74 +4,64 @@
 
 #include "shared/bvh.h"
 
+/// The host's builder spends much of its time here, and its compiler would not inline these functions by itself.
+#define SHARED_INLINE SHARED_FUNCTION __attribute__((always_inline))
+
 BEGIN_RECORDS
 
-#ifdef __cplusplus
-inline float3 fmin(float3 a, float3 b) {
-    return glm::min(a, b);
-}
-
-inline float3 fmax(float3 a, float3 b) {
-    return glm::max(a, b);
-}
-#endif
-
-/// An axis-aligned box. It is empty if `low` is above `high`.
+/// The values of one coordinate. It is empty if `low` is above `high`.
 typedef struct {
-    float3 low, high;
-} Bounds;
+    float low, high;
+} Extent;
 
-SHARED_FUNCTION Bounds empty_bounds(void) {
-    const Bounds bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    return bounds;
-}
-
-SHARED_FUNCTION bool is_empty(Bounds bounds) {
-    return bounds.low.x > bounds.high.x;
-}
-
-SHARED_FUNCTION void include_point(Bounds* bounds, float3 point) {
-    bounds->low = fmin(bounds->low, point);
-    bounds->high = fmax(bounds->high, point);
-}
-
+/// What a plane makes of one coordinate of a pair.
 typedef struct {
-    Bounds left, right;
+    Extent left, right;
 } Halves;
 
-/// Adds the first end of an edge to its side of the plane, and the point where the edge crosses the plane to both.
-/// `normal` is the unit vector of the plane's axis.
-SHARED_FUNCTION void clip_edge(Halves* halves, float3 from, float3 to, float along_from, float along_to, float3 normal,
-                               float plane) {
-    if (along_from <= plane) include_point(&halves->left, from);
-    if (along_from >= plane) include_point(&halves->right, from);
-    if ((along_from < plane) == (along_to < plane)) return;
-    const float3 rounded = from + (plane - along_from) / (along_to - along_from) * (to - from);
-    const float3 crossing = rounded * (1.0f - normal) + plane * normal;
-    include_point(&halves->left, crossing);
-    include_point(&halves->right, crossing);
+SHARED_INLINE void include_value(Extent* extent, float value) {
+    extent->low = value < extent->low ? value : extent->low;
+    extent->high = value > extent->high ? value : extent->high;
 }
 
-/// The part is clamped to the box. Intersecting the two could lose a thin part through rounding.
-SHARED_FUNCTION Bounds clamped_to(Bounds part, Bounds box) {
-    const Bounds clamped = {fmin(fmax(part.low, box.low), box.high), fmin(fmax(part.high, box.low), box.high)};
-    return is_empty(part) ? part : clamped;
+/// `from` and `to` are the values at an edge's ends, and the other two are their distances from the plane.
+SHARED_INLINE void cross_edge(Extent* crossings, float from, float to, float from_plane, float to_plane) {
+    if ((from_plane < 0) != (to_plane < 0))
+        include_value(crossings, from + from_plane / (from_plane - to_plane) * (to - from));
 }
 
-/// Clips the part of `pair` that is inside `box`, and returns the boxes on both sides of the plane. Either may be
-/// empty.
-SHARED_FUNCTION Halves clip_pair(GLOBAL const TrianglePair* pair, Bounds box, int axis, float plane) {
-    const float4 x = pair->axis[0], y = pair->axis[1], z = pair->axis[2], along = pair->axis[axis];
-    const float3 a = {x.x, y.x, z.x}, b = {x.y, y.y, z.y}, c = {x.z, y.z, z.z}, d = {x.w, y.w, z.w};
-    const float3 normal = {(float)(axis == 0), (float)(axis == 1), (float)(axis == 2)};
-    Halves halves = {empty_bounds(), empty_bounds()};
-    clip_edge(&halves, a, b, along.x, along.y, normal, plane);
-    clip_edge(&halves, b, d, along.y, along.w, normal, plane);
-    clip_edge(&halves, d, c, along.w, along.z, normal, plane);
-    clip_edge(&halves, c, a, along.z, along.x, normal, plane);
-    clip_edge(&halves, b, c, along.y, along.z, normal, plane);
-    halves.left = clamped_to(halves.left, box);
-    halves.right = clamped_to(halves.right, box);
+SHARED_INLINE void sort_corner(Halves* halves, float value, float from_plane) {
+    if (from_plane <= 0) include_value(&halves->left, value);
+    if (from_plane >= 0) include_value(&halves->right, value);
+}
+
+/// Intersecting the part with the limits instead could lose a thin part through rounding.
+SHARED_INLINE void clamp_extent(Extent* part, float low, float high) {
+    if (part->low > part->high) return;
+    part->low = part->low < low ? low : part->low > high ? high : part->low;
+    part->high = part->high < low ? low : part->high > high ? high : part->high;
+}
+
+/// Clips a pair by the plane at which the coordinate `plane_axis` is `plane`. Returns the extents of the coordinate
+/// `axis` on both sides, within `low` and `high`. A side that the pair does not reach is empty along every axis.
+SHARED_INLINE Halves clip_pair(GLOBAL const TrianglePair* pair, int plane_axis, float plane, int axis, float low,
+                               float high) {
+    const float4 v = pair->axis[axis], d = pair->axis[plane_axis] - plane;
+    Extent crossings = {INFINITY, -INFINITY};
+    cross_edge(&crossings, v.x, v.y, d.x, d.y);
+    cross_edge(&crossings, v.x, v.z, d.x, d.z);
+    cross_edge(&crossings, v.y, v.z, d.y, d.z);
+    cross_edge(&crossings, v.y, v.w, d.y, d.w);
+    cross_edge(&crossings, v.z, v.w, d.z, d.w);
+    // Rounding may have left the crossings beside the plane.
+    if (axis == plane_axis) clamp_extent(&crossings, plane, plane);
+    Halves halves = {crossings, crossings};
+    sort_corner(&halves, v.x, d.x);
+    sort_corner(&halves, v.y, d.y);
+    sort_corner(&halves, v.z, d.z);
+    sort_corner(&halves, v.w, d.w);
+    clamp_extent(&halves.left, low, high);
+    clamp_extent(&halves.right, low, high);
     return halves;
 }
 

@@ -19,7 +19,7 @@ namespace {
 /// A spatial split is tried only if the object split's children overlap by this fraction of the root's area.
 constexpr float min_overlap = 1e-6f;
 constexpr size_t min_references_per_task = 512;
-constexpr float clips_per_reference = 96;
+constexpr float clips_per_reference = 88;
 
 /// If all references are small compared with their node, a spatial split gains little and is slow to search for.
 bool has_long_reference(const References& references, const Box& bounds) {

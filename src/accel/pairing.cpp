@@ -18,17 +18,37 @@ namespace {
 /// Neighbours are sought only within runs of this many consecutive triangles, so that runs can be paired in parallel.
 constexpr size_t triangles_per_run = 1 << 16;
 
-struct Edge {
-    vec3 from, to;
+uint64_t hash_of(vec3 position) {
+    const auto bits = std::bit_cast<uvec3>(position);
+    const uint64_t mixed = (uint64_t{bits.x} << 32 | bits.y) * 0x9E3779B97F4A7C15u;
+    return (mixed ^ mixed >> 29 ^ bits.z) * 0xC2B2AE3D27D4EB4Fu;
+}
 
-    bool operator==(const Edge&) const = default;
-    size_t hash() const {
-        uint64_t value = 0;
-        for (const float x : {from.x, from.y, from.z, to.x, to.y, to.z}) {
-            value = (value ^ value >> 29 ^ std::bit_cast<uint32_t>(x)) * 0x9E3779B97F4A7C15u;
-        }
-        return value >> 32;
+/// Remembers the last corner that was opposite each directed edge. It knows an edge only by the hashes of its ends, so
+/// the caller has to check what it finds.
+class EdgeTable {
+public:
+    explicit EdgeTable(size_t triangles) : slots_(std::bit_ceil(4 * triangles)) {}
+
+    uint32_t find(uint64_t from, uint64_t to) { return slot_for(from, to).corner; }
+    void store(uint64_t from, uint64_t to, uint32_t corner) { slot_for(from, to).corner = corner; }
+
+private:
+    struct Slot {
+        uint32_t tag = 0;
+        uint32_t corner = NONE;
+    };
+
+    Slot& slot_for(uint64_t from, uint64_t to) {
+        const uint64_t hash = (from ^ std::rotl(to, 23)) * 0x9E3779B97F4A7C15u;
+        const auto tag = static_cast<uint32_t>(hash >> 8);
+        size_t index = hash >> 40 & (slots_.size() - 1);
+        while (slots_[index].corner != NONE && slots_[index].tag != tag) index = (index + 1) & (slots_.size() - 1);
+        slots_[index].tag = tag;
+        return slots_[index];
     }
+
+    std::vector<Slot> slots_;
 };
 
 struct Candidate {
@@ -41,31 +61,25 @@ struct Candidate {
 };
 
 std::vector<Candidate> find_candidates(std::span<const vec3> positions, std::span<const uvec3> triangles) {
-    const auto edge_opposite = [&](uint32_t corner) {
-        const uvec3 vertices = vertices_from(triangles, corner);
-        return Edge{positions[vertices.y], positions[vertices.z]};
-    };
-    const auto triangle_box = [&](uint32_t corner) {
-        Box box;
-        for (int i = 0; i < 3; ++i) box.grow(positions[triangles[corner / 3][i]]);
-        return box;
-    };
-    std::vector<uint32_t> table(std::bit_ceil(6 * triangles.size()), NONE);
-    const auto entry_for = [&](const Edge& edge) -> uint32_t& {
-        size_t slot = edge.hash() & (table.size() - 1);
-        while (table[slot] != NONE && edge_opposite(table[slot]) != edge) slot = (slot + 1) & (table.size() - 1);
-        return table[slot];
-    };
-
+    EdgeTable edges(triangles.size());
+    std::vector<Box> boxes(triangles.size());
     std::vector<Candidate> candidates;
-    for (uint32_t corner = 0; corner < 3 * triangles.size(); ++corner) {
-        const Edge edge = edge_opposite(corner);
-        if (const uint32_t other = entry_for({edge.to, edge.from}); other != NONE && other / 3 != corner / 3) {
-            const Box a = triangle_box(other), b = triangle_box(corner);
-            const float cost = merged(a, b).half_area() / (a.half_area() + b.half_area());
-            if (cost <= 1) candidates.push_back({cost, {other, corner}});
+    for (uint32_t triangle = 0; triangle < triangles.size(); ++triangle) {
+        const uvec3 own = triangles[triangle];
+        const vec3 points[] = {positions[own.x], positions[own.y], positions[own.z]};
+        const uint64_t hashes[] = {hash_of(points[0]), hash_of(points[1]), hash_of(points[2])};
+        Box& box = boxes[triangle];
+        for (const vec3 point : points) box.grow(point);
+        for (uint32_t i = 0; i < 3; ++i) {
+            const uint32_t from = (i + 1) % 3, to = (i + 2) % 3, other = edges.find(hashes[to], hashes[from]);
+            edges.store(hashes[from], hashes[to], 3 * triangle + i);
+            if (other == NONE || other / 3 == triangle) continue;
+            const uvec3 theirs = vertices_from(triangles, other);
+            if (positions[theirs.y] != points[to] || positions[theirs.z] != points[from]) continue;
+            const Box& other_box = boxes[other / 3];
+            const float cost = merged(other_box, box).half_area() / (other_box.half_area() + box.half_area());
+            if (cost <= 1) candidates.push_back({cost, {other, 3 * triangle + i}});
         }
-        entry_for(edge) = corner;
     }
     return candidates;
 }

@@ -28,8 +28,8 @@ constexpr size_t nodes_per_candidate = 10, max_candidates = 100'000;
 
 /// Where boxes overlap a lot, as in hair, the search prunes little and gains little. So the rounds end early once they
 /// have looked at this many nodes for each candidate.
-constexpr size_t visits_per_candidate = 600;
-constexpr int max_visits_in_search = 1000;
+constexpr size_t visits_per_candidate = 400;
+constexpr int max_visits_in_search = 400;
 
 struct Move {
     uint32_t node = NONE;

@@ -78,9 +78,14 @@ Split cheapest_split(const Bins& all_bins, const Binning& binning) {
     return best;
 }
 
-std::pair<Box, Box> clip(const gpu::TrianglePair& pair, const Box& box, int axis, float plane) {
-    const auto [left, right] = gpu::clip_pair(&pair, {box.min, box.max}, axis, plane);
-    return {{left.low, left.high}, {right.low, right.high}};
+/// Clips the part of `pair` that is inside `box` by a plane, and returns the boxes on the left and on the right. Either
+/// may be empty.
+SHARED_INLINE std::pair<Box, Box> clip(const gpu::TrianglePair& pair, const Box& box, int axis, float plane) {
+    const gpu::Halves x = gpu::clip_pair(&pair, axis, plane, 0, box.min.x, box.max.x);
+    const gpu::Halves y = gpu::clip_pair(&pair, axis, plane, 1, box.min.y, box.max.y);
+    const gpu::Halves z = gpu::clip_pair(&pair, axis, plane, 2, box.min.z, box.max.z);
+    return {{{x.left.low, y.left.low, z.left.low}, {x.left.high, y.left.high, z.left.high}},
+            {{x.right.low, y.right.low, z.right.low}, {x.right.high, y.right.high, z.right.high}}};
 }
 
 Box centroid_bounds(const References& references) {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "core/cancellation.hpp"
 #include "render/list_kernels.hpp"
@@ -227,13 +228,19 @@ private:
                                                            {"inner_nodes", inner_nodes},
                                                            {"roots", roots}};
         kernels_.launch(start_clusters, count, shared);
+        bool is_stuck = false;
         for (uint32_t round = 0; count > tree_count; ++round) {
+            const uint32_t is_balanced = std::exchange(is_stuck, false) || round >= first_balanced_round;
             for (const KernelName& kernel : {choose_partners, count_remaining, merge_partners}) {
-                kernels_.launch(kernel, count, shared, {{"is_balanced", uint32_t{round >= first_balanced_round}}});
+                kernels_.launch(kernel, count, shared, {{"is_balanced", is_balanced}});
             }
             std::swap(clusters, next_clusters);
             std::swap(cluster_count, next_count);
-            if ((round + 1) % rounds_between_checks == 0) count = read<uint32_t>(cluster_count, 1)[0];
+            if ((round + 1) % rounds_between_checks != 0) continue;
+            // Where boxes grow steadily along the list, as in a fan, few clusters choose each other.
+            const uint32_t merges_left_before = count - tree_count;
+            count = read<uint32_t>(cluster_count, 1)[0];
+            is_stuck = count - tree_count > std::max(merges_left_before / 2, 4096u);
         }
         kernels_.launch(describe_roots, count, shared);
         return {inner_nodes, read<gpu::TreeRoot>(roots, tree_count)};

@@ -13,6 +13,9 @@ constexpr int max_slow_network_frames = 10;
 /// A picture that has to shrink less than this is sharper without upscaling, which traces at most half its height.
 constexpr float max_upscaled_scale = 0.7f;
 
+/// These smooth the edges of a draft. More would only take the processor from the compiler.
+constexpr int draft_samples = 8;
+
 /// A scene that has not changed for this long is worth a BVH from the host's builder.
 constexpr double rest_ms = 1000;
 
@@ -121,7 +124,8 @@ bool FrameStream::fill_queue(const State& state) {
     const FrameConfig& config = queue_.config();
     while (!queue_.is_full()) {
         const int so_far = queue_.accumulated_samples();
-        const int samples = std::clamp(state.sample_limit - so_far, 0, config.samples);
+        const int limit = shows_draft() ? std::min(state.sample_limit, draft_samples) : state.sample_limit;
+        const int samples = std::clamp(limit - so_far, 0, config.samples);
         is_sampling_ = samples > 0;
         // A finished picture still needs a frame without samples to be tone-mapped differently, or to answer a pick.
         if (samples == 0 && queue_.has_displayed(state.display) && !pick_request_) break;

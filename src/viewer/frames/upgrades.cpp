@@ -56,7 +56,8 @@ void Upgrades::start(const FrameConfig& wanted, bool is_at_rest) {
         Method method = wanted.side.method;
         renderer_.kernels(method, wanted.view);
         has_specialised_ = true;
-        // These come last, so that the A/B switch has nothing to wait for.
+        // These spare the A/B switch a wait. But PoCL stops the frames while it compiles, which would be worse.
+        if (renderer_.device().is_pocl()) return;
         for (size_t route = 0; route < names_of(CameraRoute{}).size(); ++route) {
             method.strategy.camera = static_cast<CameraRoute>(route);
             renderer_.kernels(method, wanted.view);
