@@ -49,8 +49,8 @@ def make_mesh(shape: str, count: int) -> tuple[Array, Array]:
 
 
 def write_ply(path: Path, vertices: Array, triangles: Array) -> None:
-    faces = np.zeros(len(triangles), [("count", "u1"), ("corners", "<i4", 3)])
-    faces["count"], faces["corners"] = 3, triangles
+    corners = triangles.astype("<i4").view(np.uint8)
+    faces = np.insert(corners, 0, 3, axis=1)
     header = (
         f"ply\nformat binary_little_endian 1.0\nelement vertex {len(vertices)}\n"
         "property float x\nproperty float y\nproperty float z\n"

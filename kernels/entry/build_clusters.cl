@@ -84,7 +84,7 @@ INLINE Collapse distribute(const InnerNode* left, const InnerNode* right, uint s
     for (uint taken = 1; taken < slots; ++taken) {
         const uint l = taken - 1, r = slots - taken - 1;
         const Collapse each = {left->costs[l] + right->costs[r], left->sizes[l] + right->sizes[r],
-                               max(left->heights[l], right->heights[r]), taken};
+                               max((uint)left->heights[l], (uint)right->heights[r]), taken};
         if (is_balanced ? taken == slots / 2 : taken == 1 || each.cost < best.cost) best = each;
     }
     return best;

@@ -87,7 +87,7 @@ LIST_KERNEL void pose_vertices(const uint count, const uint part_count, __global
             scaled.x * cofactors(&map, 0) + scaled.y * cofactors(&map, 1) + scaled.z * cofactors(&map, 2);
 
         __global Vertex* vertex = vertices + part.first_vertex + i;
-        vertex->position = pack3(clamp(isnan(position) ? 0 : position, -part.limit, part.limit));
+        vertex->position = pack3(clamp(isnan(position) ? (float3)(0) : position, -part.limit, part.limit));
         vertex->normal = pack_any_direction(mirrors ? -normal : normal);
         if (rest.tangent.w == 0) continue;
         vertex->tangent = (pack_any_direction(apply(&transform, (float4)(rest.tangent.xyz, 0))) & ~1u) |

@@ -18,7 +18,11 @@ LIST_KERNEL void count_digits(const uint count, const uint shift, __global const
     synchronise();
     FOR_EACH_ELEMENT(i, count) {
         __local uint* counter = histogram + digit_of(keys[i], shift);
-        LIST_GROUP_ITEMS == 1 ? ++*counter : atomic_inc(counter);
+        if (LIST_GROUP_ITEMS == 1) {
+            ++*counter;
+        } else {
+            atomic_inc(counter);
+        }
     }
     synchronise();
     for (uint digit = LANE; digit < DIGIT_COUNT; digit += LIST_GROUP_ITEMS) {

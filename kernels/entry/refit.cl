@@ -42,7 +42,7 @@ LIST_KERNEL void measure_costs(__global const RefitEntry* plan, const uint count
             __global const float4* planes = full_nodes[entry.node].planes;
             const float4 x = planes[1] - planes[0], y = planes[3] - planes[2], z = planes[5] - planes[4];
             const int4 is_changing = (entry.changing & (uint4)(1, 2, 4, 8)) != 0;
-            sum += dot(is_changing ? x * y + y * z + z * x : 0, (float4)(1));
+            sum += dot(is_changing ? x * y + y * z + z * x : (float4)(0), (float4)(1));
             if (i + 1 < end && plan[i + 1].root == entry.root) continue;
             const float root_area = fmax(half_area(box_of_node(full_nodes + entry.root)), 1e-30f);
             atomic_add(costs + entry.root, (uint)(sum / root_area * 0x1p16f + 0.5f));

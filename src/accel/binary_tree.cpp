@@ -52,14 +52,17 @@ struct Builder {
         return {leaf.box.min - margin, leaf.box.max + margin};
     }
 
-    /// `budget` is the number of references that a spatial split may add.
+    /// `budget` is the number of references that a spatial split may add. A search for one is charged to `clips_left`.
     Partition divide(References references, size_t budget, int depth, float& clips_left) const {
         if (depth >= sah_depth) return split_at_median(std::move(references));
         const Split object_split = best_object_split(references);
         const Box overlap = intersection(object_split.left, object_split.right);
         const Box bounds = merged(object_split.left, object_split.right);
-        if (budget > 0 && clips_left > 0 && !overlap.empty() && overlap.half_area() > min_overlap * root_half_area &&
-            has_long_reference(references, bounds) && (clips_left -= clips_for_search(references, bounds)) >= 0) {
+        const bool may_gain = budget > 0 && clips_left > 0 && !overlap.empty() &&
+                              overlap.half_area() > min_overlap * root_half_area &&
+                              has_long_reference(references, bounds);
+        if (may_gain) clips_left -= clips_for_search(references, bounds);
+        if (may_gain && clips_left >= 0) {
             const Split spatial_split = best_spatial_split(references, bounds, pairs);
             if (spatial_split.cost < object_split.cost) {
                 Partition partition = apply_spatial_split(references, spatial_split, pairs);
