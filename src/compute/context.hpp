@@ -56,10 +56,6 @@ public:
     /// The programs that are in use on this context.
     SharedPrograms& programs() const { return *programs_; }
 
-    uint64_t free_bytes() const {
-        return device_.global_memory - std::min<uint64_t>(*bytes_in_use_, device_.global_memory);
-    }
-
     /// Throws an Error with the figures unless the device has room for `bytes` besides this context's buffers.
     void check_room(std::string_view purpose, uint64_t bytes) const;
 

@@ -35,6 +35,12 @@ void Staging::write(std::string_view label, const Memory& buffer, size_t offset,
     queue_.write(label, buffer, copy, blocks, offset);
 }
 
+void Staging::write_growing(std::string_view label, std::string_view purpose, Memory& buffer,
+                            std::span<const std::byte> bytes) {
+    if (bytes.size() > buffer.bytes) buffer = context_.create_buffer(purpose, bytes.size());
+    write(label, buffer, 0, bytes);
+}
+
 void Staging::end_frame() {
     current_ = (current_ + 1) % ring_size_;
     for (Block& block : blocks_) block.used = 0;

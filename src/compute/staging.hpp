@@ -15,6 +15,11 @@ public:
     void write(std::string_view label, const Memory& buffer, size_t offset, std::span<const std::byte> bytes,
                Queue::Blocks blocks = Queue::Blocks::no);
 
+    /// Writes to the start of `buffer`, after replacing it by a larger one if that is needed. `purpose` names the new
+    /// buffer in messages.
+    void write_growing(std::string_view label, std::string_view purpose, Memory& buffer,
+                       std::span<const std::byte> bytes);
+
     /// Enqueues a read of the records at the start of `buffer`. The result is valid once the frame has completed, and
     /// until the ring comes round to the frame's memory again.
     template <class Record>

@@ -111,8 +111,11 @@ void Poser::upload_rigs(const Scene& source) {
             part.record = {.first_rest_vertex = static_cast<uint32_t>(rigs.rest_vertices.size()),
                            .first_influence = static_cast<uint32_t>(rigs.influences.size()),
                            .influences_per_vertex = static_cast<uint32_t>(rig ? rig->influences.size() : 0)};
-            if (rig) part.targets = rigs.add(*rig);
-            if (!rig) rigs.add_rest_vertices(geometry);
+            if (rig) {
+                part.targets = rigs.add(*rig);
+            } else {
+                rigs.add_rest_vertices(geometry);
+            }
         } else {
             part.record = first->second->record;
             part.targets = first->second->targets;
@@ -151,9 +154,7 @@ void Poser::keep_previous_pose() {
 
 template <class Items>
 void Poser::send(Memory& buffer, const Items& items) {
-    const std::span<const std::byte> bytes = std::as_bytes(std::span(items));
-    if (bytes.size() > buffer.bytes) buffer = frame_.context.create_buffer(motion_purpose, bytes.size());
-    frame_.staging.write(scene_upload_stage, buffer, 0, bytes);
+    frame_.staging.write_growing(scene_upload_stage, motion_purpose, buffer, std::as_bytes(std::span(items)));
 }
 
 /// Gives a part in world space its instance's transform. If that starts or stops mirroring, the triangles are reversed.

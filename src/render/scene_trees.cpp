@@ -52,8 +52,9 @@ SceneTree SceneTrees::upload(const Bvh& bvh) const {
 }
 
 SceneTree SceneTrees::describe(DeviceBvh bvh) const {
-    const size_t count = is_editable_ ? bvh.node_count : 0;
-    auto children = children_of(read_all<gpu::CompressedNode>(library_->context(), bvh.compressed_nodes, count));
+    if (!is_editable_) return {std::move(bvh)};
+    auto children =
+        children_of(read_all<gpu::CompressedNode>(library_->context(), bvh.compressed_nodes, bvh.node_count));
     return {std::move(bvh), std::move(children)};
 }
 

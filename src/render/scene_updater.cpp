@@ -23,10 +23,7 @@ bool SceneUpdater::can_follow(const Scene& source) const {
 
 template <class Element>
 void SceneUpdater::send(SceneArray<Element>& array) {
-    if (array.bytes().size() > array.device.bytes) {
-        array.device = frame_.context.create_buffer(array.description, array.bytes().size());
-    }
-    frame_.staging.write(scene_upload_stage, array.device, 0, array.bytes());
+    frame_.staging.write_growing(scene_upload_stage, array.description, array.device, array.bytes());
 }
 
 /// A map is too large to keep pinned copies of, so it gets new buffers.
