@@ -164,12 +164,12 @@ def filter_level(image: Tensor, logits: Tensor, radius: int, coarser: Tensor | N
     return result
 
 
-def blend(picture: Tensor, logits: Tensor, history: History) -> Tensor:
+def blend(picture: Tensor, logits: Tensor, added_trust: float, history: History) -> Tensor:
     """Anti-aliases with a weighted mean of each pixel, its four neighbours and the previous output."""
     padded = F.pad(picture, (1,) * 4, mode="replicate")
     cross = [picture, padded[..., 1:-1, :-2], padded[..., 1:-1, 2:], padded[..., :-2, 1:-1], padded[..., 2:, 1:-1]]
     previous = history.output.minimum(16 * torch.stack(cross).detach().amax(0))
-    weights = torch.cat([logits[:, :5], torch.where(history.age > 0, logits[:, 5:6], -1e4)], 1).softmax(1)
+    weights = torch.cat([logits[:, :5], torch.where(history.age > 0, logits[:, 5:6] + added_trust, -1e4)], 1).softmax(1)
     return torch.stack([weights[:, i, None] * tap for i, tap in enumerate([*cross, previous])]).sum(0)
 
 
@@ -203,8 +203,8 @@ class Denoiser(nn.Module):  # type: ignore[misc, unused-ignore]  # The linter ru
             levels[level] = convolve(levels[level] + coarser, DECODER_CONVOLUTIONS)
         return [head(x) for head, x in zip(self.heads, levels)]
 
-    def forward(self, film: Film, history: History) -> History:
-        """`history` must have been warped."""
+    def forward(self, film: Film, history: History, added_trust: tuple[float, float] = (0, 0)) -> History:
+        """`history` must have been warped. The kernels add to the logits of the history and of the previous output."""
         with torch.autocast("cuda", torch.float16, enabled=film.picture.is_cuda):
             outputs = self.predict(encode(film, history))
         finest, *coarse = (output.float() for output in outputs)
@@ -215,7 +215,7 @@ class Denoiser(nn.Module):  # type: ignore[misc, unused-ignore]  # The linter ru
 
         # The light and the modulation are filtered alike. Their ratio is the illumination, which has no texture.
         modulation = (film.color + (offset - 3).clamp(-9, 3).exp()) * (3 * (gain / 3).tanh()).exp()
-        kept = history.age * (trust + 2).sigmoid()
+        kept = history.age * (trust + 2 + added_trust[0]).sigmoid()
         age = kept + film.samples
         current = torch.cat([film.picture[:, :3] - film.emission, modulation], 1)
         pyramid = [(film.samples * current + kept * torch.cat([history.light, history.modulation], 1)) / age]
@@ -228,7 +228,7 @@ class Denoiser(nn.Module):  # type: ignore[misc, unused-ignore]  # The linter ru
 
         radiance = (modulation * filtered[:, :3] / filtered[:, 3:] + film.emission).clamp(min=0)
         is_empty = film.picture.amax(1, keepdim=True) == 0
-        output = blend(torch.cat([radiance * ~is_empty, film.picture[:, 3:]], 1), blending, history)
+        output = blend(torch.cat([radiance * ~is_empty, film.picture[:, 3:]], 1), blending, added_trust[1], history)
         return History(pyramid[0][:, :3], age.clamp(max=MAX_AGE), pyramid[0][:, 3:], film.depth, output)
 
     def stored_parts(self) -> list[Tensor]:

@@ -12,6 +12,7 @@ from torch import Tensor
 
 ROOT = Path(__file__).parent.parent
 WIDTH, HEIGHT, SAMPLES = 64, 32, 2
+STATIC_TRUST = 0.7 / SAMPLES, 0.3 / SAMPLES  # as in kernels/entry/network.cl
 
 
 def make_frame(shift: float) -> Tensor:
@@ -37,7 +38,7 @@ def main() -> None:
     history, records = history_of(torch.zeros(1, sum(HISTORY_CHANNELS), HEIGHT, WIDTH)), []
     for frame in make_frame(0), make_frame(2.3):
         film = Film._make([*frame.split(FILM_CHANNELS, 1), torch.full((1, 1, 1, 1), float(SAMPLES))])
-        history = model(film, warp(history, film))
+        history = model(film, warp(history, film), STATIC_TRUST)
         records.append(torch.cat([frame, torch.zeros_like(film.depth), history.output], 1))
     (ROOT / "tests/render/network_sample.bin").write_bytes(
         torch.cat(records).permute(0, 2, 3, 1).half().numpy().tobytes()

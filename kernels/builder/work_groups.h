@@ -14,7 +14,7 @@
 #define LANE (LIST_GROUP_ITEMS == 1 ? 0u : (uint)get_local_id(0))
 
 INLINE void synchronise(void) {
-    if (LIST_GROUP_ITEMS > 1) barrier(CLK_LOCAL_MEM_FENCE);
+    if (LIST_GROUP_ITEMS > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
 INLINE uint share_start(uint count, uint group) {

@@ -29,9 +29,8 @@ LIST_KERNEL void start_clusters(const uint count, __global const Cluster* refere
 
 /// Ties are broken in the same way from both sides of a pair, and so that a row of equal boxes halves in each round.
 /// In a balanced round all the candidates tie. A cluster with no candidate chooses itself.
-LIST_KERNEL void choose_partners(__global const uint* cluster_count, __global const Cluster* clusters,
-                                 const uint is_balanced, __global uint* partners) {
-    const uint count = *cluster_count, radius = is_balanced ? 1 : search_radius(count);
+INLINE void choose_in_share(uint count, __global const Cluster* clusters, bool is_balanced, __global uint* partners) {
+    const uint radius = is_balanced ? 1 : min(search_radius(count), count);
     FOR_EACH_ELEMENT(i, count) {
         const Cluster own = clusters[i];
         uint partner = i;
@@ -49,6 +48,11 @@ LIST_KERNEL void choose_partners(__global const uint* cluster_count, __global co
         }
         partners[i] = partner;
     }
+}
+
+LIST_KERNEL void choose_partners(__global const uint* cluster_count, __global const Cluster* clusters,
+                                 const uint is_balanced, __global uint* partners) {
+    choose_in_share(*cluster_count, clusters, is_balanced, partners);
 }
 
 /// Of two clusters that merge, the first takes the place of both.
@@ -110,13 +114,10 @@ INLINE Cluster merge(Cluster a, Cluster b, bool is_balanced, __global InnerNode*
     return (Cluster){node.low, right.free_index, node.high, a.tree};
 }
 
-LIST_KERNEL void merge_partners(__global const uint* cluster_count, __global const Cluster* clusters,
-                                __global const uint* partners, __global const uint* totals, const uint is_balanced,
-                                __global InnerNode* inner_nodes, __global Cluster* next_clusters,
-                                __global uint* next_count) {
-    __local uint scratch[LIST_GROUP_ITEMS];
-    const uint count = *cluster_count;
-    uint sum = sum_of_earlier_totals(totals, scratch);
+/// `sum` is the number of clusters that remain before this work-group's share. Returns the number at its end.
+INLINE uint merge_in_share(uint count, __global const Cluster* clusters, __global const uint* partners, uint sum,
+                           bool is_balanced, __global InnerNode* inner_nodes, __global Cluster* next_clusters,
+                           __local uint* scratch) {
     FOR_EACH_TILE(tile, count) {
         const uint i = tile + LANE;
         const bool is_kept = i < count && remains(i, partners);
@@ -130,11 +131,35 @@ LIST_KERNEL void merge_partners(__global const uint* cluster_count, __global con
             next_clusters[place] = cluster;
         }
     }
+    return sum;
+}
+
+LIST_KERNEL void merge_partners(__global const uint* cluster_count, __global const Cluster* clusters,
+                                __global const uint* partners, __global const uint* totals, const uint is_balanced,
+                                __global InnerNode* inner_nodes, __global Cluster* next_clusters,
+                                __global uint* next_count) {
+    __local uint scratch[LIST_GROUP_ITEMS];
+    const uint sum = merge_in_share(*cluster_count, clusters, partners, sum_of_earlier_totals(totals, scratch),
+                                    is_balanced, inner_nodes, next_clusters, scratch);
     if (is_last_item()) *next_count = sum;
 }
 
-LIST_KERNEL void describe_roots(const uint count, __global const Cluster* clusters,
-                                __global const InnerNode* inner_nodes, __global TreeRoot* roots) {
+/// Most rounds have so few clusters that launching them would take longer than their work. So a single work-group runs
+/// all the rounds that are left, of which the first `free_rounds` are not balanced, and then describes the roots.
+LIST_KERNEL void finish_trees(__global const uint* cluster_count, const uint tree_count, const uint free_rounds,
+                              __global Cluster* clusters, __global Cluster* next_clusters, __global uint* partners,
+                              __global InnerNode* inner_nodes, __global TreeRoot* roots) {
+    __local uint scratch[LIST_GROUP_ITEMS];
+    uint count = *cluster_count;
+    for (uint round = 0; count > tree_count; ++round) {
+        choose_in_share(count, clusters, round >= free_rounds, partners);
+        synchronise();
+        count = merge_in_share(count, clusters, partners, 0, round >= free_rounds, inner_nodes, next_clusters, scratch);
+        synchronise();
+        __global Cluster* const spare = clusters;
+        clusters = next_clusters;
+        next_clusters = spare;
+    }
     FOR_EACH_ELEMENT(i, count) {
         const uint id = clusters[i].id;
         const bool is_leaf = id >= CHILD_PAIR;

@@ -6,6 +6,7 @@
 
 // Left to itself, the compiler settles for fewer registers and a slower loop.
 #define MAX_REGISTERS 72
+#define MAX_GENERAL_REGISTERS 96
 
 // The `camera` strategy chooses how the camera reaches the kernel. RECEIVE_CAMERA declares `received`, and must come
 // before any work-item returns.
@@ -45,13 +46,14 @@ __kernel void camera_rays(CAMERA_PARAMETER, SCENE_PARAMETERS, const View view, c
     const uint2 corner = launched_pixel(wave.shift_x, wave.shift_y);
     const uint sample = get_global_id(2);
     if (get_local_id(0) % PACKET_WIDTH != 0 || get_local_id(1) % (PACKET_SIZE / PACKET_WIDTH) != 0) return;
+    // A warp is one tile, so its lanes return together.
     if (!is_in_rect(wave.tiles, corner)) return;
 
     Ray rays[PACKET_SIZE];
     TraceResult results[PACKET_SIZE];
     for (uint i = 0; i < PACKET_SIZE; ++i) {
         const uint2 pixel = packet_pixel(image_pixel(wave, active_tiles, corner), i);
-        rays[i] = generate_ray(&received, &view, pixel, make_sampler(view.seed, pixel, wave.first_sample + sample));
+        rays[i] = generate_ray(&received, &view, pixel, pixel_sampler(&view, pixel, wave.first_sample + sample));
         // A wave is made of whole tiles. Its pixels outside the region get rays that hit nothing.
         if (!is_in_rect(view.region, pixel)) rays[i].t_max = 0;
     }

@@ -4,150 +4,253 @@
 #include "math/vendor.h"
 #include "shared/network.h"
 
+// Three work-groups fit on a multiprocessor with this many registers.
+#define MAX_REGISTERS 168
+
 /// The groups of 8 channels in a pixel.
 #define GROUPS (NETWORK_CHANNELS / 8)
 
-/// One group of the layer's input. Pooling and upsampling happen here, which saves their trips through memory.
-INLINE float8 load_input(const Convolution* layer, __global const uint4* activations, int x, int y, int groups,
-                         int group) {
-    if ((uint)x >= layer->width || (uint)y >= layer->height) return 0;
-    if (layer->source == INPUT_POOLED) {
-        const uint row = 2 * layer->width * groups, top = layer->input + 2 * (y * row + x * groups) + group;
-        const float8 a = load_halves(top, activations), b = load_halves(top + groups, activations);
-        const float8 c = load_halves(top + row, activations), d = load_halves(top + row + groups, activations);
-        return LARGER(LARGER(a, b), LARGER(c, d));
-    }
-    const float8 own = load_halves(layer->input + (y * layer->width + x) * groups + group, activations);
-    if (layer->source == INPUT_PLAIN) return own;
-    return own + load_halves(layer->coarser + (y / 2 * (layer->width / 2) + x / 2) * groups + group, activations);
+/// The place in `activations` of one group of a pixel, in an image of this width.
+INLINE uint place_of(uint image, uint width, int2 pixel, int groups, int group) {
+    return image + (pixel.y * width + pixel.x) * groups + group;
 }
 
-/// Adds the biases to 16 channels of a pixel, and stores them. `part` says which 16 of the kernel's 64 they are.
-INLINE void store_output(const Convolution* layer, __global const float16* biases, __global uint4* activations, int x,
-                         int y, int part, int parts, float16 sum) {
-    if (x >= layer->width || y >= layer->height) return;
-    sum += biases[layer->first_bias / 16 + part];
-    if (layer->is_rectified) sum = LARGER(sum, (float16)(0));
-    const uint first = layer->output + 2 * ((y * layer->width + x) * parts + part);
-    store_halves(sum.lo, first, activations);
-    store_halves(sum.hi, first + 1, activations);
+INLINE bool is_inside(const Convolution* layer, int2 pixel) {
+    return (uint)pixel.x < layer->width && (uint)pixel.y < layer->height;
+}
+
+// Each form has its own type for a group of 8 channels.
+#if HAS_TENSOR_CORES
+typedef uint4 Group;
+#define load_group(place, activations) (activations)[place]
+#define add_groups add_halves
+#define max_groups max_halves
+#else
+typedef float8 Group;
+#define load_group load_halves
+#define add_groups(a, b) ((a) + (b))
+#define max_groups LARGER
+#endif
+
+/// One group of the layer's input. Pooling and upsampling happen here, which saves their trips through memory.
+INLINE Group load_input(const Convolution* layer, uint source, __global const uint4* activations, int2 pixel,
+                        int groups, int group) {
+    // Without a branch around the loads, many of them can be under way at once.
+    const bool is_zero = !is_inside(layer, pixel);
+    if (is_zero) pixel = 0;
+    Group input;
+    if (source == INPUT_POOLED) {
+        const uint top = place_of(layer->input, 2 * layer->width, 2 * pixel, groups, group);
+        const uint bottom = top + 2 * layer->width * groups;
+        const Group a = load_group(top, activations), b = load_group(top + groups, activations);
+        const Group c = load_group(bottom, activations), d = load_group(bottom + groups, activations);
+        input = max_groups(max_groups(a, b), max_groups(c, d));
+    } else {
+        input = load_group(place_of(layer->input, layer->width, pixel, groups, group), activations);
+    }
+    if (source == INPUT_PLUS_COARSER) {
+        const uint coarser = place_of(layer->coarser, layer->width / 2, pixel >> 1, groups, group);
+        input = add_groups(input, load_group(coarser, activations));
+    }
+    return is_zero ? (Group)(0) : input;
 }
 
 #if HAS_TENSOR_CORES
 
-// A convolution is a product of matrices: pixels by inputs, times inputs by outputs. Each warp takes two rows of the
-// tile, which are 4 fragments of 16 pixels, and all 8 fragments of 8 outputs.
+// A convolution is a product of matrices: pixels by inputs, times inputs by outputs. Each warp takes a part of the tile
+// that has WARP_ROWS fragments of 16 pixels, one below the other, and all 8 fragments of 8 outputs. The sums are half
+// floats, which leaves registers for more warps.
 //
-// A lane is (row, quarter) = (lane / 4, lane % 4), and holds parts of the pixels `row` and `row` + 8 of each fragment.
-// Inputs and outputs may be in any order that the weights share. So a lane takes its quarter of 32 inputs as one group
-// of 8, which serves two multiplications, and it ends up with 16 consecutive outputs.
+// A lane is (column, quarter) = (lane / 4, lane % 4), and holds parts of the pixels `column` and `column` + 8 of each
+// fragment. Inputs and outputs may be in any order that the weights share. So of 32 channels, a lane takes its quarter
+// of the outputs as one group of 8. It takes its inputs likewise, unless they come from the tile in local memory.
 
+#define WARP_ROWS 4
 #define TILE_STRIDE (CONVOLUTION_WIDTH + 2)
-#define TILE_GROUPS (TILE_STRIDE * (CONVOLUTION_HEIGHT + 2) * GROUPS)
+#define TILE_PIXELS (TILE_STRIDE * (CONVOLUTION_HEIGHT + 2))
 
-/// In every other pixel, the two halves of the channels change places. The 8 lanes that read local memory together then
-/// use different banks.
-INLINE int tile_index(int x, int y, int group) {
-    return (y * TILE_STRIDE + x) * GROUPS + (group ^ (x & 1) * (GROUPS / 2));
-}
+/// The weights for 32 inputs and 64 outputs are this many values of the type uint4.
+#define STEP_WEIGHTS (8 * 32)
 
-INLINE uint4 load_packed(const Convolution* layer, __global const uint4* activations, int x, int y, int groups,
-                         int group) {
-    if ((uint)x >= layer->width || (uint)y >= layer->height) return 0;
-    return activations[layer->input + (y * layer->width + x) * groups + group];
+/// Each of 8 pixels in a row has its groups in another order. The 8 lanes that read local memory together then use
+/// different banks.
+INLINE int tile_index(int2 pixel, int group) {
+    return (pixel.y * TILE_STRIDE + pixel.x) * GROUPS + (group ^ pixel.x % GROUPS);
 }
 
 INLINE int2 tile_corner(void) {
     return (int2)(get_group_id(0) * CONVOLUTION_WIDTH, get_group_id(1) * CONVOLUTION_HEIGHT);
 }
 
-/// Where in the tile the lane's pixel `i` of 8 is.
+INLINE int2 warp_corner(void) {
+    const int warp = get_local_id(0) / 32;
+    return (int2)(warp % 2 * 16, warp / 2 * WARP_ROWS);
+}
+
+/// Where in the image the lane's pixel `i` is. It has two in each row.
 INLINE int2 lane_pixel(int i) {
-    const int item = get_local_id(0);
-    return (int2)(i % 4 * 8 + item % 32 / 4, item / 32 * 2 + i / 4);
+    return tile_corner() + warp_corner() + (int2)(i % 2 * 8 + get_local_id(0) % 32 / 4, i / 2);
 }
 
-INLINE void fill_tile(const Convolution* layer, __global const uint4* activations, __local uint4* tile) {
-    const int2 corner = tile_corner() - 1;
+/// The lane's group among the 32 channels of `step`.
+INLINE int lane_group(int step) {
+    return 4 * step + get_local_id(0) % 4;
+}
+
+/// `source` is a constant at each call, so that the loop has many loads under way at once.
+INLINE void fill_tile(const Convolution* layer, uint source, __global const uint4* activations, __local uint4* tile) {
     const int group = get_local_id(0) % GROUPS;
-    const bool is_plain = layer->source == INPUT_PLAIN;
-    // Each loop has many loads under way at once.
-#define FOR_EACH_TILE_PIXEL                                                                    \
-    for (int pixel = get_local_id(0) / GROUPS, x = pixel, y = 0; pixel < TILE_GROUPS / GROUPS; \
-         pixel += CONVOLUTION_GROUP / GROUPS, x = pixel % TILE_STRIDE, y = pixel / TILE_STRIDE)
-    if (is_plain) {
-#pragma unroll 11
-        FOR_EACH_TILE_PIXEL {
-            tile[tile_index(x, y, group)] = load_packed(layer, activations, corner.x + x, corner.y + y, GROUPS, group);
-        }
-    } else {
-#pragma unroll 4
-        FOR_EACH_TILE_PIXEL {
-            tile[tile_index(x, y, group)] =
-                pack_eight_halves(load_input(layer, activations, corner.x + x, corner.y + y, GROUPS, group));
+#pragma unroll
+    for (int first = 0; first < TILE_PIXELS; first += CONVOLUTION_GROUP / GROUPS) {
+        const int index = min(first + (int)get_local_id(0) / GROUPS, TILE_PIXELS - 1);
+        const int2 at = (int2)(index % TILE_STRIDE, index / TILE_STRIDE), pixel = tile_corner() - 1 + at;
+        if (source == INPUT_PLAIN) {
+            const bool is_border = !is_inside(layer, pixel);
+            const uint place = is_border ? 0 : place_of(layer->input, layer->width, pixel, GROUPS, group);
+            start_copy(tile + tile_index(at, group), activations + place, is_border);
+        } else {
+            tile[tile_index(at, group)] = load_input(layer, source, activations, pixel, GROUPS, group);
         }
     }
+}
+
+/// For each row and fragment of outputs, x is for the lane's left pixel and y for its right one.
+typedef struct {
+    uint2 at[WARP_ROWS][8];
+} Sums;
+
+INLINE void start_sums(const Convolution* layer, __global const float16* biases, Sums* sums) {
+    __global const float8* groups = (__global const float8*)biases + layer->first_bias / 8 + get_group_id(2) * GROUPS;
+#pragma unroll
+    for (int step = 0; step < 2; ++step) {
+        const uint4 bias = pack_eight_halves(groups[lane_group(step)]);
+#pragma unroll
+        for (int row = 0; row < WARP_ROWS; ++row) {
+            uint2* four = sums->at[row] + 4 * step;
+            four[0] = bias.xx, four[1] = bias.yy, four[2] = bias.zz, four[3] = bias.ww;
+        }
+    }
+}
+
+/// A lane's share of the weights for 32 inputs.
+typedef struct {
+    uint4 at[8];
+} Weights;
+
+INLINE void load_weights(__global const uint4* first, Weights* weights) {
+#pragma unroll
+    for (int n = 0; n < 8; ++n) weights->at[n] = load_in_order(first + 32 * n);
+}
+
+/// Adds the products for 32 inputs. For each row, `inputs` has the fragments of the first 16 and of the second.
+/// `*weights` is replaced with those at `next`, which have a whole step's time to arrive.
+INLINE void multiply(const uint4* inputs, Weights* weights, __global const uint4* next, bool has_next, Sums* sums) {
+#pragma unroll
+    for (int n = 0; n < 8; ++n) {
+        const uint4 b = weights->at[n];
+        if (has_next) weights->at[n] = load_in_order(next + 32 * n);
+#pragma unroll
+        for (int i = 0; i < 2 * WARP_ROWS; ++i) {
+            const int row = i % WARP_ROWS, second = i / WARP_ROWS;
+            sums->at[row][n] = warp_multiply_add(inputs[2 * row + second], second ? b.zw : b.xy, sums->at[row][n]);
+        }
+    }
+}
+
+INLINE void store_sums(const Convolution* layer, const Sums* sums, __global uint4* activations) {
+#pragma unroll
+    for (int i = 0; i < 2 * WARP_ROWS; ++i) {
+        const int2 pixel = lane_pixel(i);
+        if (!is_inside(layer, pixel)) continue;
+#pragma unroll
+        for (int step = 0; step < 2; ++step) {
+            const uint2* four = sums->at[i / 2] + 4 * step;
+            const uint8 both = (uint8)(four[0], four[1], four[2], four[3]);
+            const uint4 group = i % 2 == 0 ? both.even : both.odd;
+            activations[place_of(layer->output, layer->width, pixel, get_num_groups(2) * GROUPS,
+                                 get_group_id(2) * GROUPS + lane_group(step))] =
+                layer->is_rectified ? max_halves(group, 0) : group;
+        }
+    }
+}
+
+INLINE void convolve_pixels(const Convolution* layer, int groups, __global const uint4* weights,
+                            __global const float16* biases, __global uint4* activations) {
+    weights += layer->first_weight + get_group_id(2) * groups / 4 * STEP_WEIGHTS + get_local_id(0) % 32;
+    Weights own;
+    load_weights(weights, &own);
+    Sums sums;
+    start_sums(layer, biases, &sums);
+#pragma unroll
+    for (int step = 0; step < groups / 4; ++step) {
+        uint4 inputs[2 * WARP_ROWS];
+#pragma unroll
+        for (int i = 0; i < 2 * WARP_ROWS; i += 2) {
+            const uint4 left = load_input(layer, INPUT_PLAIN, activations, lane_pixel(i), groups, lane_group(step));
+            const uint4 right =
+                load_input(layer, INPUT_PLAIN, activations, lane_pixel(i + 1), groups, lane_group(step));
+            inputs[i] = (uint4)(left.x, right.x, left.y, right.y);
+            inputs[i + 1] = (uint4)(left.z, right.z, left.w, right.w);
+        }
+        multiply(inputs, &own, weights + (step + 1) * STEP_WEIGHTS, step + 1 < groups / 4, &sums);
+    }
+    store_sums(layer, &sums, activations);
+}
+
+/// The three taps of a column share most of their inputs, which are therefore loaded once for all of them.
+INLINE void convolve_tile(const Convolution* layer, __local uint4* tile, __global const uint4* weights,
+                          __global const float16* biases, __global uint4* activations) {
+    if (layer->source == INPUT_PLAIN) fill_tile(layer, INPUT_PLAIN, activations, tile);
+    if (layer->source == INPUT_POOLED) fill_tile(layer, INPUT_POOLED, activations, tile);
+    if (layer->source == INPUT_PLUS_COARSER) fill_tile(layer, INPUT_PLUS_COARSER, activations, tile);
+    const int lane = get_local_id(0) % 32;
+    weights += layer->first_weight + lane;
+    Weights own;
+    load_weights(weights, &own);
+    Sums sums;
+    start_sums(layer, biases, &sums);
+    finish_copies();
     barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-/// Without a tile, the convolution is 1 x 1.
-INLINE void convolve(const Convolution* layer, int groups, bool has_tile, __local const uint4* tile,
-                     __global const uint4* weights, __global const float16* biases, __global uint4* activations) {
-    const int lane = get_local_id(0) % 32, quarter = lane % 4, taps = has_tile ? 9 : 1;
-    weights += layer->first_weight + get_group_id(2) * taps * groups * NETWORK_CHANNELS + lane;
-    float4 sums[4][8];
-#pragma unroll
-    for (int i = 0; i < 32; ++i) sums[i / 8][i % 8] = 0;
-
 #pragma unroll 1
-    for (int tap = 0; tap < taps; ++tap) {
+    for (int step = 0; step < 2 * 3; ++step) {
+        uint4 inputs[2 * (WARP_ROWS + 2)];
 #pragma unroll
-        for (int group = quarter, step = 0; step < groups / 4; group += 4, ++step) {
-            uint4 inputs[8];
+        for (int i = 0; i < 2 * (WARP_ROWS + 2); ++i) {
+            const int2 at = warp_corner() + (int2)(step / 2 + lane % 16, i / 2);
+            inputs[i] = warp_load_matrix(tile + tile_index(at, step % 2 * 4 + i % 2 * 2 + lane / 16));
+        }
 #pragma unroll
-            for (int i = 0; i < 8; ++i) {
-                const int2 at = lane_pixel(i) + (has_tile ? (int2)(tap % 3, tap / 3) : tile_corner());
-                inputs[i] = has_tile ? tile[tile_index(at.x, at.y, group)]
-                                     : load_packed(layer, activations, at.x, at.y, groups, group);
-            }
-#pragma unroll
-            for (int n = 0; n < 8; ++n, weights += 32) {
-                const uint4 b = *weights;
-#pragma unroll
-                for (int m = 0; m < 4; ++m) {
-                    const uint4 upper = inputs[2 * m], lower = inputs[2 * m + 1];
-                    sums[m][n] = warp_multiply_add((uint4)(upper.x, lower.x, upper.y, lower.y), b.xy, sums[m][n]);
-                }
-#pragma unroll
-                for (int m = 0; m < 4; ++m) {
-                    const uint4 upper = inputs[2 * m], lower = inputs[2 * m + 1];
-                    sums[m][n] = warp_multiply_add((uint4)(upper.z, lower.z, upper.w, lower.w), b.zw, sums[m][n]);
-                }
-            }
+        for (int y = 0; y < 3; ++y) {
+            const int next = y < 2 ? step + 2 * 3 * (y + 1) : step + 1;
+            multiply(inputs + 2 * y, &own, weights + next * STEP_WEIGHTS, true, &sums);
         }
     }
-
-#pragma unroll
-    for (int i = 0; i < 8; ++i) {
-        float2 pairs[8];
-#pragma unroll
-        for (int n = 0; n < 8; ++n) pairs[n] = i % 2 == 0 ? sums[i / 2][n].xy : sums[i / 2][n].zw;
-        const int2 at = tile_corner() + lane_pixel(i);
-        store_output(layer, biases, activations, at.x, at.y, get_group_id(2) * 4 + quarter, get_num_groups(2) * 4,
-                     (float16)(pairs[0], pairs[1], pairs[2], pairs[3], pairs[4], pairs[5], pairs[6], pairs[7]));
-    }
+    store_sums(layer, &sums, activations);
 }
 
-#define CONVOLVE_3X3                      \
-    __local uint4 tile[TILE_GROUPS];      \
-    fill_tile(&layer, activations, tile); \
-    convolve(&layer, GROUPS, true, tile, weights, biases, activations)
-#define CONVOLVE_1X1(groups) convolve(&layer, groups, false, 0, weights, biases, activations)
+#define CONVOLVE_3X3                          \
+    __local uint4 tile[TILE_PIXELS * GROUPS]; \
+    convolve_tile(&layer, tile, weights, biases, activations)
+#define CONVOLVE_1X1(groups) convolve_pixels(&layer, groups, weights, biases, activations)
 
 #else
 
+// Every function is inlined, so it does not matter how a CPU with narrower registers would pass 16 floats.
+#pragma clang diagnostic ignored "-Wpsabi"
+
 /// A work-item computes this many parts of 16 outputs, for each pixel of its run. A CPU has registers for all four.
 #define PARTS (IS_CPU ? 4 : 1)
+
+/// Adds the biases to 16 channels of a pixel, and stores them. `part` says which 16 of the kernel's 64 they are.
+INLINE void store_output(const Convolution* layer, __global const float16* biases, __global uint4* activations,
+                         int2 pixel, int part, int parts, float16 sum) {
+    if (!is_inside(layer, pixel)) return;
+    sum += biases[layer->first_bias / 16 + part];
+    if (layer->is_rectified) sum = LARGER(sum, (float16)(0));
+    const uint first = place_of(layer->output, layer->width, pixel, 2 * parts, 2 * part);
+    store_halves(sum.lo, first, activations);
+    store_halves(sum.hi, first + 1, activations);
+}
 
 INLINE void convolve(const Convolution* layer, int groups, int side, __global const uint4* weights,
                      __global const float16* biases, __global uint4* activations) {
@@ -166,7 +269,8 @@ INLINE void convolve(const Convolution* layer, int groups, int side, __global co
         float inputs[CONVOLUTION_RUN][8];
 #pragma unroll
         for (int i = 0; i < CONVOLUTION_RUN; ++i) {
-            vstore8(load_input(layer, activations, left + i, top, groups, step % groups), 0, inputs[i]);
+            vstore8(load_input(layer, layer->source, activations, (int2)(left + i, top), groups, step % groups), 0,
+                    inputs[i]);
         }
 #pragma unroll
         for (int channel = 0; channel < 8; ++channel, row += 4) {
@@ -178,8 +282,8 @@ INLINE void convolve(const Convolution* layer, int groups, int side, __global co
     }
 #pragma unroll
     for (int i = 0; i < CONVOLUTION_RUN * PARTS; ++i) {
-        store_output(layer, biases, activations, x + i / PARTS, y, first_part + i % PARTS, get_global_size(2) * PARTS,
-                     sums[i / PARTS][i % PARTS]);
+        store_output(layer, biases, activations, (int2)(x + i / PARTS, y), first_part + i % PARTS,
+                     get_global_size(2) * PARTS, sums[i / PARTS][i % PARTS]);
     }
 }
 

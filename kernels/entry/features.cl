@@ -7,6 +7,7 @@
 
 // The kernel waits mostly for memory, so more warps at once are worth a few spills.
 #define MAX_REGISTERS 80
+#define MAX_GENERAL_REGISTERS 128
 
 INLINE float finite_or_zero(float x) {
     return isfinite(x) ? x : 0;
@@ -45,7 +46,7 @@ __kernel void accumulate_features(SCENE_PARAMETERS, const View view, const Wave 
         const GBufferSample sample = gbuffer[path];
         const Ray ray = camera_ray_of(sample);
         const Hit hit = first_hit_of(sample);
-        const Sampler sampler = make_sampler(view.seed, pixel, wave.first_sample + i);
+        const Sampler sampler = pixel_sampler(&view, pixel, wave.first_sample + i);
         VisibleSurface visible =
             find_visible_surface(&scene, &view, sampler, start_path(&view, *camera_media), ray, hit);
         if ((is_miss(hit) && view.transparent_background) || !isfinite(mean3(visible.emission))) visible.emission = 0;

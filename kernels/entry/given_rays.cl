@@ -39,7 +39,7 @@ __kernel void coherent_rays(SCENE_PARAMETERS, const uint count, __global const f
     const Scene scene = SCENE_FROM_PARAMETERS;
     const Stream stream = {rays, sources, hits};
     const uint first = get_global_id(0) * PACKET_SIZE;
-    if (!COUNTS_WORK && first >= count) return;
+    if (WARP_SIZE == 1 && first >= count) return;
     Ray packet[PACKET_SIZE];
     TraceResult results[PACKET_SIZE];
     for (uint i = 0; i < PACKET_SIZE; ++i) packet[i] = load_ray(&stream, min(first + i, count - 1));

@@ -12,12 +12,13 @@
 #include "integrators/integrators.h"
 #include "integrators/panes.h"
 
+// With more, a GPU could not hold all the paths of a live view's pass at once.
+#define MAX_REGISTERS 128
+
 /// A training path ends after this many hits, even if the view allows more bounces.
 #define MAX_VERTICES 13
 
-/// A cell is made once this many vertices have been in it. The largest cells have nothing to fall back on, so they are
-/// made sooner.
-#define VISITS_FOR_CELL 1024
+/// The largest cells have nothing to fall back on, so they are made after fewer visits than the others.
 #define VISITS_FOR_LARGEST_CELL 8
 
 /// How much of a diffuse surface's indirect light is taken from its cell.
@@ -69,10 +70,11 @@ INLINE void visit_candidate(const Guide* guide, const Learner* learner, GridPoin
         has_candidate = true;
     }
     if (!has_candidate) return;
-    const uint slot = candidate & SLOT_MASK, visits = parent == NONE ? VISITS_FOR_CELL / VISITS_FOR_LARGEST_CELL : 1;
+    const uint needed = guide->view.visits_for_cell;
+    const uint slot = candidate & SLOT_MASK, visits = parent == NONE ? needed / VISITS_FOR_LARGEST_CELL : 1;
     atomic_max(&learner->candidates[slot].claim, parent == NONE ? candidate : (candidate & ~SLOT_MASK) | parent);
     const uint before = atomic_add(&learner->candidates[slot].visits, visits);
-    if (before >= VISITS_FOR_CELL || before + visits < VISITS_FOR_CELL) return;
+    if (before >= needed || before + visits < needed) return;
     const uint entry = atomic_inc(&learner->counters->new_cells);
     if (entry < GUIDE_CELLS) learner->new_slots[entry] = slot;
 }

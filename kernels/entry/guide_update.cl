@@ -5,13 +5,10 @@
 #include "guiding/sums.h"
 
 /// A new cell starts from what its parent has learned, which counts as this many vertices.
-#define INHERITED_VERTICES 384
+#define INHERITED_VERTICES 768
 
 /// This share of a cell's light samples is spread evenly over the clusters, for light that training has missed.
 #define EVEN_CLUSTER_SHARE 0.1f
-
-/// The most that a cell takes over of the samples of the rough lobes.
-#define MAX_GUIDED_SHARE 0.9f
 
 /// How much of a bin's second moment comes from its four neighbours.
 #define BLUR 0.1f
@@ -120,6 +117,12 @@ INLINE float blurred_moment(__global const uint* moments, int column, int row) {
     return mix((float)*own, 0.25f * around, BLUR);
 }
 
+/// How many of the rough lobes' samples a cell takes over. Even a few vertices show where most of the light is, but the
+/// BSDF keeps some samples for the light that the bins have missed, and gives up the last of those only slowly.
+INLINE float guided_share(float vertices) {
+    return 0.8f * vertices / (vertices + 96) + 0.1f * vertices / (vertices + 2048);
+}
+
 INLINE void write_directions(__global const GuideSums* sums, __global GuideCell* cell) {
     float rows[GUIDE_SIDE];
     for (int row = 0; row < GUIDE_SIDE; ++row) {
@@ -130,8 +133,7 @@ INLINE void write_directions(__global const GuideSums* sums, __global GuideCell*
         rows[row] = write_cdf(weights, GUIDE_SIDE, cell->column_cdfs[row]);
     }
     const float total = write_cdf(rows, GUIDE_SIDE, cell->row_cdf);
-    // The guide takes over as its bins fill, and the BSDF always keeps some samples for the light that they miss.
-    cell->guided_share = total > 0 ? MAX_GUIDED_SHARE * cell->vertices / (cell->vertices + 512) : 0;
+    cell->guided_share = total > 0 ? guided_share(cell->vertices) : 0;
 }
 
 /// Rescales second moments so that they add up to MOMENT_TOTAL. While they are all 0, `guess` stands for the root of

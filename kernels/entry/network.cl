@@ -20,6 +20,13 @@
 /// Past this many samples, the network's share of the picture falls as the noise does.
 #define FULLY_DENOISED_SAMPLES 1024.0f
 
+// The network cannot tell whether the scene has changed, and its training judged each frame by itself. So its logits
+// for the history and for the previous picture are raised while only the camera moves. After a change, the second is
+// lowered, so that old shadows fade sooner. The values were chosen on generated scenes.
+#define STATIC_HISTORY_TRUST 0.7f
+#define STATIC_PICTURE_TRUST 0.3f
+#define CHANGED_PICTURE_TRUST (-1.2f)
+
 /// Marks a pixel of `warped_pictures` that has no history.
 #define NO_PICTURE (-1.0f)
 
@@ -135,6 +142,11 @@ INLINE float3 modulation_of(const FilmPixel* film, float8 outputs) {
     return (film->features.color_root.xyz + native_exp(clamp(outputs.s7 - 3, -9.0f, 3.0f))) * native_exp(gain);
 }
 
+/// The more samples a frame has, the less it needs the earlier ones.
+INLINE float added_trust(NetworkFrame frame, float if_static, float after_change) {
+    return mix(if_static / frame.samples, after_change, frame.scene_change);
+}
+
 /// Replaces the logits with their softmax.
 INLINE void softmax(float* values, int count) {
     float largest = values[0], sum = 0;
@@ -154,35 +166,42 @@ INLINE ModulatedLight mean_of_four(const ModulatedLight* pixels, float* logits) 
     return mean;
 }
 
-/// The launch has one work-item for each pixel of the first level. It adds the film to as much of the warped history
-/// as the network trusts, and starts the pyramid.
+/// The launch has one work-item for each pixel. It adds the film to as much of the warped history as the network
+/// trusts, and starts the pyramid.
 __kernel void add_to_history(FILM_PARAMETERS, const uint outputs, __global const uint4* restrict activations,
                              __global ModulatedLight* restrict history, __global ModulatedLight* restrict pyramid) {
-    const int2 size = padded(frame.width, frame.height);
+    __local ModulatedLight group_pixels[NETWORK_GROUP_HEIGHT][NETWORK_GROUP_WIDTH];
+    __local float group_logits[NETWORK_GROUP_HEIGHT][NETWORK_GROUP_WIDTH];
+    const int2 pixel = own_pixel(), size = padded(frame.width, frame.height);
+    const FilmPixel film = read_film(frame, sums, dropped, film_features, pixel);
+    const uint first = outputs + first_group(size, pixel, FIRST_LEVEL_GROUPS);
+    const float8 predicted = load_halves(first + 1, activations);
+    ModulatedLight now = {(float4)(reflected_light(&film), 0), (float4)(modulation_of(&film, predicted), 0)};
+    float age = frame.samples;
+    if (frame.previous_width > 0) {
+        const ModulatedLight before = history[index_of(size, pixel)];
+        const float trust = 2 + predicted.s5 + added_trust(frame, STATIC_HISTORY_TRUST, 0);
+        const float kept = before.light_age.w / (1 + native_exp(fmin(-trust, 80.0f)));
+        age += kept;
+        now.light_age = (frame.samples / age) * now.light_age + (kept / age) * before.light_age;
+        now.modulation_depth = (frame.samples / age) * now.modulation_depth + (kept / age) * before.modulation_depth;
+    }
+    now.light_age.w = fmin(age, MAX_AGE);
+    now.modulation_depth.w = film.features.normal_depth.w;
+    const int x = get_local_id(0), y = get_local_id(1);
+    history[index_of(size, pixel)] = group_pixels[y][x] = now;
+    group_logits[y][x] = load_halves(first + 2, activations).s6;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if ((x | y) % 2 != 0) return;
     ModulatedLight pixels[4];
     float logits[4];
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-        const int2 pixel = 2 * own_pixel() + (int2)(i % 2, i / 2);
-        const FilmPixel film = read_film(frame, sums, dropped, film_features, pixel);
-        const uint first = outputs + first_group(size, pixel, FIRST_LEVEL_GROUPS);
-        const float8 predicted = load_halves(first + 1, activations);
-        ModulatedLight now = {(float4)(reflected_light(&film), 0), (float4)(modulation_of(&film, predicted), 0)};
-        float age = frame.samples;
-        if (frame.previous_width > 0) {
-            const ModulatedLight before = history[index_of(size, pixel)];
-            const float kept = before.light_age.w / (1 + native_exp(fmin(-2 - predicted.s5, 80.0f)));
-            age += kept;
-            now.light_age = (frame.samples / age) * now.light_age + (kept / age) * before.light_age;
-            now.modulation_depth =
-                (frame.samples / age) * now.modulation_depth + (kept / age) * before.modulation_depth;
-        }
-        now.light_age.w = fmin(age, MAX_AGE);
-        now.modulation_depth.w = film.features.normal_depth.w;
-        history[index_of(size, pixel)] = pixels[i] = now;
-        logits[i] = load_halves(first + 2, activations).s6;
+        pixels[i] = group_pixels[y + i / 2][x + i % 2];
+        logits[i] = group_logits[y + i / 2][x + i % 2];
     }
-    pyramid[index_of(size / 2, own_pixel())] = mean_of_four(pixels, logits);
+    pyramid[index_of(size / 2, pixel / 2)] = mean_of_four(pixels, logits);
 }
 
 /// The launch has one work-item for each pixel of the coarser level.
@@ -276,6 +295,7 @@ __kernel void blend_picture(FILM_PARAMETERS, const uint outputs, __global const 
     const float4 previous = frame.previous_width > 0 ? warped_pictures[index_of(size, pixel)] : (float4)(NO_PICTURE);
     float weights[8];
     vstore8(load_halves(outputs + first_group(size, pixel, FIRST_LEVEL_GROUPS) + 2, activations), 0, weights);
+    weights[5] += added_trust(frame, STATIC_PICTURE_TRUST, CHANGED_PICTURE_TRUST);
     if (previous.w == NO_PICTURE) weights[5] = -1e4f;
     softmax(weights, 6);
 

@@ -33,9 +33,8 @@ __kernel void reproject(SCENE_PARAMETERS, const View view, const Wave wave, cons
     const GBufferSample sample = gbuffer[path];
     const Ray ray = camera_ray_of(sample);
     const Hit hit = first_hit_of(sample);
-    const VisibleSurface visible =
-        find_visible_surface(&scene, &view, make_sampler(view.seed, launched, wave.first_sample),
-                             start_path(&view, *camera_media), ray, hit);
+    const VisibleSurface visible = find_visible_surface(
+        &scene, &view, pixel_sampler(&view, launched, wave.first_sample), start_path(&view, *camera_media), ray, hit);
 
     const float3 point = ray.origin - step.current.camera.position_aperture.xyz + visible.distance * ray.direction;
     const Motion motion = find_motion(&scene, &step, previous_vertices, previous_instances, hit, point);

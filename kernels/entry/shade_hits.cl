@@ -5,6 +5,7 @@
 
 // The kernel waits mostly for memory, so more warps at once are worth a few spills.
 #define MAX_REGISTERS 80
+#define MAX_GENERAL_REGISTERS 128
 
 /// Shades one hit for each work-item, and appends the rays that result to the queues. Round 0 starts the paths from the
 /// G-buffer. A later round takes them from the queues that the round before it filled.

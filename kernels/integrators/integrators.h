@@ -126,12 +126,14 @@ INLINE void shade_path(const Scene* scene, const Guide* guide, const View* view,
     result->white = path->throughput * bsdf.albedo;
     result->diffuse = path->throughput * bsdf.diffuse;
     const float2 choices = sample_2d(sampler, path->dimension + DIMENSION_CHOICES);
-    const float u_roulette = to_unit_float(hash2(path_bits(path, sampler), 2));
+    // Without a guide, only long paths meet the roulette, and stratifying it would not be worth the time.
+    const float2 roulettes = IS_GUIDED ? sample_2d(sampler, path->dimension + DIMENSION_BITS)
+                                       : (float2)(to_unit_float(hash2(path_bits(path, sampler), 2)));
     ShadowRay* shadow = &result->shadow;
     sample_direct_light(scene, guide, view, path, sampler, &surface, &bsdf, &result->guide, choices.x, true, shadow);
     if (IS_GUIDED && !IS_TRAINING && needs_tracing(shadow)) {
-        survives(shadow_ray_probability(&result->guide, path, shadow->cluster, shadow->radiance),
-                 to_unit_float(hash2(path_bits(path, sampler), 3)), &shadow->radiance);
+        survives(shadow_ray_probability(&result->guide, path, shadow->cluster, shadow->radiance), roulettes.y,
+                 &shadow->radiance);
     }
     if (may_end_in_cache(&result->guide, path, hit.distance)) {
         result->cache_weight = mean3(cache_weight(&bsdf, path));
@@ -142,14 +144,14 @@ INLINE void shade_path(const Scene* scene, const Guide* guide, const View* view,
     }
     const bool has_guided_roulette = has_cell(&result->guide) && path->pixel_estimate > 0;
     if (has_guided_roulette && path->depth > 0) {
-        if (!survives(guided_survival(&result->guide, &bsdf, path), u_roulette, &path->throughput)) return;
+        if (!survives(guided_survival(&result->guide, &bsdf, path), roulettes.x, &path->throughput)) return;
     }
     if (!scatter(&surface, &bsdf, sampler, choices.y, hit.distance, path, result)) return;
     // The last ray of a path can only add the light that it hits, or show an unlit surface in a mirror.
     const bool shows_unlit = HAS_UNLIT && path->pdf == ONLY_DELTA_BOUNCES;
     if (path->depth == view->max_depth && !shows_unlit && !can_reach_light(scene, result->next_ray)) return;
     result->continues =
-        has_guided_roulette || path->depth <= ROULETTE_DEPTH || survives_roulette(scene, path, u_roulette);
+        has_guided_roulette || path->depth <= ROULETTE_DEPTH || survives_roulette(scene, path, roulettes.x);
 }
 
 /// `--integrator preview`: direct light only, with every material treated as diffuse.

@@ -48,10 +48,14 @@ INLINE uint2 image_pixel(Wave wave, __global const uint* active_tiles, uint2 pix
     return (uint2)((corner & 0xFFFF) + pixel.x % TILE_WIDTH, (corner >> 16) + pixel.y % TILE_HEIGHT);
 }
 
+INLINE Sampler pixel_sampler(const View* view, uint2 pixel, uint index) {
+    return view->stratifies_tiles ? make_tiled_sampler(view->seed, pixel, index)
+                                  : make_sampler(view->seed, pixel, index);
+}
+
 INLINE Sampler path_sampler(const View* view, Wave wave, __global const uint* active_tiles, uint path) {
     const uint sample = path / (wave.tiles.width * wave.tiles.height);
-    return make_sampler(view->seed, image_pixel(wave, active_tiles, path_pixel(wave, path)),
-                        wave.first_sample + sample);
+    return pixel_sampler(view, image_pixel(wave, active_tiles, path_pixel(wave, path)), wave.first_sample + sample);
 }
 
 /// The alpha of a sample, from the w that sample_w gave it.

@@ -39,27 +39,58 @@ INLINE uint pascal_transform(uint x) {
     return x ^ x >> 16;
 }
 
+/// Moves each of the 8 low bits to twice its position.
+INLINE uint spread_byte(uint x) {
+    x = (x & 0x0Fu) | (x & 0xF0u) << 4;
+    x = (x | x << 2) & 0x3333u;
+    return (x | x << 1) & 0x5555u;
+}
+
 /// The random numbers of one sample of one pixel. It has no state: a number depends only on the dimension asked for.
 typedef struct {
-    uint pixel_seed;
+    uint seed;            ///< of the pixel, or of its tile
+    uint reversed_place;  ///< 0 if the pixel has its own seed
     uint reversed_index;
 } Sampler;
 
 INLINE Sampler make_sampler(uint seed, uint2 pixel, uint index) {
-    const Sampler sampler = {hash2(hash(seed), pixel.y << 16 | pixel.x), reverse_bits(index)};
+    const Sampler sampler = {hash2(hash(seed), pixel.y << 16 | pixel.x), 0, reverse_bits(index)};
     return sampler;
 }
 
-/// The first two dimensions of the Sobol sequence, shuffled and scrambled differently for each `dimension` (Burley
-/// 2020).
+/// The samples of this pixel are stratified together with those of its neighbours, in a tile of 256 x 256 pixels. Their
+/// errors then tend to cancel when a denoiser averages them (after Ahmed and Wonka 2020, "Screen-space blue-noise
+/// diffusion of Monte Carlo sampling error via hierarchical ordering of pixels").
+INLINE Sampler make_tiled_sampler(uint seed, uint2 pixel, uint index) {
+    Sampler sampler = make_sampler(seed, pixel >> 8, index);
+    const uint place_on_z_curve = spread_byte(pixel.x) | spread_byte(pixel.y) << 1;
+    sampler.reversed_place = reverse_bits(place_on_z_curve) | 1;
+    return sampler;
+}
+
+/// The first two dimensions of the Sobol sequence, with their bits reversed, in an order that `seed` shuffles.
+INLINE uint2 shuffled_sobol(uint reversed_index, uint seed) {
+    const uint index = reverse_bits(laine_karras_permutation(reversed_index, seed));
+    return (uint2)(index, pascal_transform(index));
+}
+
+/// Such a point, shuffled and scrambled differently for each `dimension` (Burley 2020). In a tile, each pixel first
+/// shifts its points by a Sobol point of its own.
 INLINE float2 sample_2d(Sampler sampler, uint dimension) {
-    const uint seed = hash2(sampler.pixel_seed, dimension);
-    const uint index = reverse_bits(laine_karras_permutation(sampler.reversed_index, seed));
-    return (float2)(to_unit_float(reverse_bits(laine_karras_permutation(index, hash2(seed, 0)))),
-                    to_unit_float(reverse_bits(laine_karras_permutation(pascal_transform(index), hash2(seed, 1)))));
+    const uint seed = hash2(sampler.seed, dimension);
+    uint2 point = shuffled_sobol(sampler.reversed_index, seed);
+    if (sampler.reversed_place != 0) {
+        // The low bits of a seed matter most, so its two halves can serve as two seeds.
+        const uint2 shift = shuffled_sobol(sampler.reversed_place, rotate(seed, 16u));
+        const uint shift_seed = hash2(seed, 2);
+        point.x ^= laine_karras_permutation(shift.x, shift_seed);
+        point.y ^= laine_karras_permutation(shift.y, rotate(shift_seed, 16u));
+    }
+    return (float2)(to_unit_float(reverse_bits(laine_karras_permutation(point.x, hash2(seed, 0)))),
+                    to_unit_float(reverse_bits(laine_karras_permutation(point.y, hash2(seed, 1)))));
 }
 
 /// Independent random bits, for choices that gain little from stratification.
 INLINE uint sample_bits(Sampler sampler, uint dimension) {
-    return hash(hash2(sampler.pixel_seed, dimension) + hash(sampler.reversed_index));
+    return hash(hash2(sampler.seed ^ hash(sampler.reversed_place), dimension) + hash(sampler.reversed_index));
 }

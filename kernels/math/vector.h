@@ -69,12 +69,12 @@ INLINE float component(float4 v, uint index) {
 }
 
 /// Defines a * b - c * d by Kahan's method. The result is within 1.5 ulp, and so it always has the right sign.
-#define DEFINE_DIFFERENCE_OF_PRODUCTS(name, type)         \
+#define DEFINE_DIFFERENCE_OF_PRODUCTS(name, type, fma)    \
     INLINE type name(type a, type b, type c, type d) {    \
         const type product = c * d;                       \
         return fma(a, b, -product) + fma(-c, d, product); \
     }
-DEFINE_DIFFERENCE_OF_PRODUCTS(difference_of_products, float)
+DEFINE_DIFFERENCE_OF_PRODUCTS(difference_of_products, float, fma)
 
 /// Stays accurate for vectors that are nearly parallel.
 INLINE float3 exact_cross(float3 a, float3 b) {

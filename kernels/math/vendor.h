@@ -55,6 +55,38 @@ INLINE uint warp_sum(uint value) {
     return value;
 }
 
+/// The GPUs whose tensor cores we use also have an instruction that reduces over a warp, which warp_packet.h needs.
+#define WARPS_TRACE_PACKETS HAS_TENSOR_CORES
+
+#if WARPS_TRACE_PACKETS
+
+INLINE uint warp_lane(void) {
+    uint lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+}
+
+/// Returns the value of the lane that the low five bits of `lane` name.
+INLINE uint warp_broadcast(uint value, uint lane) {
+    uint theirs;
+    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(theirs) : "r"(value), "r"(lane));
+    return theirs;
+}
+
+INLINE uint warp_min(uint value) {
+    uint least;
+    asm volatile("redux.sync.min.u32 %0, %1, 0xffffffff;" : "=r"(least) : "r"(value));
+    return least;
+}
+
+INLINE uint warp_max(uint value) {
+    uint most;
+    asm volatile("redux.sync.max.u32 %0, %1, 0xffffffff;" : "=r"(most) : "r"(value));
+    return most;
+}
+
+#endif
+
 #elif WARPS_VOTE
 
 #ifdef cl_khr_subgroups
@@ -76,6 +108,10 @@ INLINE uint warp_sum(uint value) {
 #define warp_first(value) (value)
 #define warp_sum(value) (value)
 
+#endif
+
+#ifndef WARPS_TRACE_PACKETS
+#define WARPS_TRACE_PACKETS 0
 #endif
 
 /// Adds `count`, which must be the same in all lanes, to the counter once. Returns the counter's old value.
@@ -137,16 +173,57 @@ INLINE void store_halves(float8 value, uint index, __global uint4* buffer) {
 
 #if HAS_TENSOR_CORES
 
-/// Returns `sum` plus the product of a 16 x 16 and a 16 x 8 matrix of half floats. The 32 lanes of a warp each hold a
-/// fragment of each matrix, as the PTX manual lays them out for mma.m16n8k16.
-INLINE float4 warp_multiply_add(uint4 a, uint2 b, float4 sum) {
-    float x = sum.x, y = sum.y, z = sum.z, w = sum.w;
-    asm volatile(
-        "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-        "{%0, %1, %2, %3};"
-        : "+f"(x), "+f"(y), "+f"(z), "+f"(w)
-        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
-    return (float4)(x, y, z, w);
+/// Returns `sum` plus the product of a 16 x 16 and a 16 x 8 matrix. All are of half floats, two to a word. The 32 lanes
+/// of a warp each hold a fragment of each matrix, as the PTX manual lays them out for mma.m16n8k16.
+INLINE uint2 warp_multiply_add(uint4 a, uint2 b, uint2 sum) {
+    uint x = sum.x, y = sum.y;
+    asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%0, %1};"
+                 : "+r"(x), "+r"(y)
+                 : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+    return (uint2)(x, y);
+}
+
+/// Defines a function that applies an instruction to two groups of 8 half floats.
+#define DEFINE_ON_HALVES(name, instruction)                                                                         \
+    INLINE uint name##_word(uint a, uint b) {                                                                       \
+        uint result;                                                                                                \
+        asm(instruction " %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));                                            \
+        return result;                                                                                              \
+    }                                                                                                               \
+    INLINE uint4 name(uint4 a, uint4 b) {                                                                           \
+        return (uint4)(name##_word(a.x, b.x), name##_word(a.y, b.y), name##_word(a.z, b.z), name##_word(a.w, b.w)); \
+    }
+DEFINE_ON_HALVES(add_halves, "add.f16x2")
+DEFINE_ON_HALVES(max_halves, "max.f16x2")
+
+/// Loads the fragments of a 16 x 16 matrix for warp_multiply_add. Lanes 0 to 15 each point to the first half of one
+/// row, and the others to the second halves.
+INLINE uint4 warp_load_matrix(__local const uint4* half_row) {
+    uint x, y, z, w;
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                 : "r"((uint)(size_t)half_row)
+                 : "memory");
+    return (uint4)(x, y, z, w);
+}
+
+/// Reads constant data. The compiler would move a plain load down to where its value is needed.
+INLINE uint4 load_in_order(__global const uint4* from) {
+    uint x, y, z, w;
+    asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(from));
+    return (uint4)(x, y, z, w);
+}
+
+/// Starts to copy one value, or to write zeros instead. It needs no register, so very many can be under way at once.
+INLINE void start_copy(__local uint4* to, __global const uint4* from, bool writes_zeros) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                 :
+                 : "r"((uint)(size_t)to), "l"(from), "r"(writes_zeros ? 0 : 16)
+                 : "memory");
+}
+
+INLINE void finish_copies(void) {
+    asm volatile("cp.async.wait_all;" : : : "memory");
 }
 
 #endif
@@ -173,6 +250,32 @@ INLINE float4 biased_bytes(uint bytes) {
     return as_float4((uint4)(x, y, z, w));
 }
 
+/// As biased_bytes, for either the even or the odd bytes of two words. A dot product picks each byte. It runs on the
+/// units that multiply, and so leaves the ones for logic, which are the traversal's bottleneck, to the sorting.
+INLINE float4 alternate_bytes(uint2 words, bool odd) {
+#if HAS_TENSOR_CORES
+    const uint weights = odd ? 256u << 16 : 256u;
+    uint x, y, z, w;
+    asm("dp2a.lo.u32.u32 %0, %1, %2, 0x47000000;" : "=r"(x) : "r"(weights), "r"(words.x));
+    asm("dp2a.hi.u32.u32 %0, %1, %2, 0x47000000;" : "=r"(y) : "r"(weights), "r"(words.x));
+    asm("dp2a.lo.u32.u32 %0, %1, %2, 0x47000000;" : "=r"(z) : "r"(weights), "r"(words.y));
+    asm("dp2a.hi.u32.u32 %0, %1, %2, 0x47000000;" : "=r"(w) : "r"(weights), "r"(words.y));
+    return as_float4((uint4)(x, y, z, w));
+#else
+    // Some of the older GPUs have no such instruction.
+    uint bytes;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(words.x), "r"(words.y), "r"(odd ? 0x7531 : 0x6420));
+    return biased_bytes(bytes);
+#endif
+}
+
+/// The built-in fma keeps denormal numbers, unlike a negation, so the compiler cannot make one instruction of the two.
+INLINE float fast_fma(float a, float b, float c) {
+    float result;
+    asm("fma.rn.ftz.f32 %0, %1, %2, %3;" : "=f"(result) : "f"(a), "f"(b), "f"(c));
+    return result;
+}
+
 #else
 
 INLINE uint reverse_bits(uint x) {
@@ -187,5 +290,11 @@ INLINE uint reverse_bits(uint x) {
 INLINE float4 biased_bytes(uint bytes) {
     return convert_float4(as_int4((uint4)(bytes) >> (uint4)(0, 8, 16, 24) & 0xFFu));
 }
+
+INLINE float4 alternate_bytes(uint2 words, bool odd) {
+    return convert_float4(as_int4(words.xxyy >> ((uint4)(0, 16, 0, 16) + 8 * odd) & 0xFFu));
+}
+
+#define fast_fma fma
 
 #endif

@@ -25,11 +25,12 @@ typedef RECORD {
 FullNode;
 CHECK_SIZE(FullNode, 128);
 
-/// A FullNode with each plane quantised to a byte, as origin + byte * step (Ylitie, Karras and Laine 2017).
+/// A FullNode with each plane quantised to a byte, as origin + byte * step (Ylitie, Karras and Laine 2017). Each axis
+/// has two words, whose bytes are the low and the high plane of one child after the other.
 typedef RECORD {
     float4 origin_step_x;
-    uint4 planes_xy;         ///< low x, high x, low y, high y; child 0 is the lowest byte
-    uint4 planes_z_step_yz;  ///< low z, high z, and the bits of the steps in y and z
+    uint4 planes_xy;
+    uint4 planes_z_step_yz;  ///< the planes in z, and the bits of the steps in y and z
     uint4 children;
 }
 CompressedNode;

@@ -13,8 +13,8 @@ BEGIN_RECORDS
 typedef struct {
     float origin;
     float step;
-    uint lows;
-    uint highs;
+    uint first_word;
+    uint second_word;
 } QuantizedAxis;
 
 SHARED_FUNCTION float least_of(float4 v) {
@@ -26,11 +26,11 @@ SHARED_FUNCTION float most_of(float4 v) {
     return -least_of(-v);
 }
 
-SHARED_FUNCTION void quantize_child(QuantizedAxis* axis, uint child, float low, float high) {
+/// Returns the two bytes of a child.
+SHARED_FUNCTION uint quantize_child(const QuantizedAxis* axis, float low, float high) {
     const float first = (low - axis->origin) / axis->step - SPARE_STEPS;
     const float last = (high - axis->origin) / axis->step + SPARE_STEPS;
-    axis->lows |= (low > high ? 255 : first < 0 ? 0 : (uint)first) << 8 * child;
-    axis->highs |= (low > high ? 0 : last > 254 ? 255 : (uint)last + 1) << 8 * child;
+    return low > high ? 255 : (first < 0 ? 0 : (uint)first) | (last > 254 ? 255 : (uint)last + 1) << 8;
 }
 
 SHARED_FUNCTION QuantizedAxis quantize(float4 lows, float4 highs) {
@@ -41,10 +41,8 @@ SHARED_FUNCTION QuantizedAxis quantize(float4 lows, float4 highs) {
         axis.origin = low - ((high - low) * (SPARE_STEPS / 128) + (low < 0 ? -low : low) * 0x1p-23f + 1e-25f);
         axis.step = (high - axis.origin) / (255 - 2 * SPARE_STEPS);
     }
-    quantize_child(&axis, 0, lows.x, highs.x);
-    quantize_child(&axis, 1, lows.y, highs.y);
-    quantize_child(&axis, 2, lows.z, highs.z);
-    quantize_child(&axis, 3, lows.w, highs.w);
+    axis.first_word = quantize_child(&axis, lows.x, highs.x) | quantize_child(&axis, lows.y, highs.y) << 16;
+    axis.second_word = quantize_child(&axis, lows.z, highs.z) | quantize_child(&axis, lows.w, highs.w) << 16;
     return axis;
 }
 
@@ -53,8 +51,8 @@ SHARED_FUNCTION CompressedNode compress(const FullNode* node) {
     const QuantizedAxis y = quantize(node->planes[2], node->planes[3]);
     const QuantizedAxis z = quantize(node->planes[4], node->planes[5]);
     const float4 origin_step_x = {x.origin, y.origin, z.origin, x.step};
-    const uint4 planes_xy = {x.lows, x.highs, y.lows, y.highs};
-    const uint4 planes_z_step_yz = {z.lows, z.highs, as_uint(y.step), as_uint(z.step)};
+    const uint4 planes_xy = {x.first_word, x.second_word, y.first_word, y.second_word};
+    const uint4 planes_z_step_yz = {z.first_word, z.second_word, as_uint(y.step), as_uint(z.step)};
     const CompressedNode compressed = {origin_step_x, planes_xy, planes_z_step_yz, node->children};
     return compressed;
 }

@@ -64,8 +64,10 @@ typedef struct {
     float2 camera_cone;          ///< the width and the spread of a camera ray's cone
     float near_distance;         ///< along the camera's axis, at which camera rays start
     uint culled_materials;       ///< camera rays pass the back of a material that has one of these flags
+    uint stratifies_tiles;       ///< if set, neighbouring pixels are stratified together
+    uint unused;
 } View;
-CHECK_SIZE(View, 64);
+CHECK_SIZE(View, 72);
 
 /// The paths that are in flight together: some samples of a rectangle of whole tiles, which may extend past the region.
 /// If the rectangle has n pixels, path i is sample i / n of the pixel numbered i % n.

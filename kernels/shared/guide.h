@@ -24,8 +24,8 @@ typedef RECORD {
     float4 eye;
     float height_at_eye;
     float height_per_distance;
-    uint is_cache;  ///< if set, paths end early and take the rest of their light from a cell, which is biased
-    uint unused;
+    uint is_cache;         ///< if set, paths end early and take the rest of their light from a cell, which is biased
+    uint visits_for_cell;  ///< training makes a cell once this many vertices have been in it
 }
 GuideView;
 CHECK_SIZE(GuideView, 32);

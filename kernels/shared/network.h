@@ -14,6 +14,10 @@
 /// The first level takes this many inputs for each of the picture's 2 x 2 pixels, and predicts as many outputs.
 #define PIXEL_CHANNELS 24
 
+/// The work-groups of the kernels before and after the convolutions.
+#define NETWORK_GROUP_WIDTH 16
+#define NETWORK_GROUP_HEIGHT 4
+
 /// On tensor cores, a work-group of CONVOLUTION_GROUP items convolves a tile of this size.
 #define CONVOLUTION_WIDTH 32
 #define CONVOLUTION_HEIGHT 8
@@ -49,8 +53,9 @@ typedef struct {
     uint height;
     uint previous_width;  ///< 0 if there is no history
     uint previous_height;
-    uint film_samples;  ///< that the film's sums hold
-    float samples;      ///< that they stand for, which is more if the film holds a mean
+    uint film_samples;   ///< that the film's sums hold
+    float samples;       ///< that they stand for, which is more if the film holds a mean
+    float scene_change;  ///< 1 in a frame that follows a change to the scene, and then falling to 0
 } NetworkFrame;
 
 /// One level of the pyramid. The next coarser level follows it in the same buffers.

@@ -6,7 +6,7 @@
 // directions of all the rays (Wald, Boulos and Shirley 2007). Triangles are tested against every ray at once, by the
 // method of pair_test.h. If the rays turn out not to be coherent, they are traced one by one instead.
 
-#include "traversal/traversal.h"
+#include "traversal/warp_packet.h"
 
 #if PACKET_SIZE > 1
 
@@ -38,7 +38,7 @@ typedef int8 Ints;
 DEFINE_FOLD(min_lane, float, Floats, SMALLER)
 DEFINE_FOLD(max_lane, float, Floats, LARGER)
 DEFINE_FOLD(any_lane, int, Ints, EITHER)
-DEFINE_DIFFERENCE_OF_PRODUCTS(difference_in_lanes, Floats)
+DEFINE_DIFFERENCE_OF_PRODUCTS(difference_in_lanes, Floats, fma)
 
 /// A packet that needs more steps than this has rays that are too far apart to share their work.
 #define MAX_PACKET_STEPS (16 * PACKET_SIZE)
@@ -179,14 +179,12 @@ INLINE bool traverse_packet(const Scene* scene, const Ray* rays, const Rays* wor
     Stack stack;
     uint next = 0, depth = 0, instance = 0;
     push(&stack, &depth, TRAVERSAL_DONE, 0, query);
-    const float t_min = min_lane(nearest->t_min);
     float t_max = max_lane(nearest->rank);
     for (uint steps = 0; next != TRAVERSAL_DONE; ++steps) {
         if (steps == MAX_PACKET_STEPS) return false;
         if (next < CHILD_PAIR) {
             __global const FullNode* node = scene->full_nodes + next;
-            next = descend(test_full_node(node, &packet.bundle, t_min, t_max), node->children, &stack, &depth, t_max,
-                           query);
+            next = descend(test_full_node(node, &packet.bundle), node->children, &stack, &depth, t_max, query);
         } else if (!HAS_INSTANCES || is_pair(next)) {
             // Only the traversal of single rays finds solids that touch.
             if (HAS_GLASS && !query.is_geometric && !is_opaque(next) &&
@@ -240,10 +238,13 @@ INLINE bool trace_packet(const Scene* scene, const Ray* rays, TraceResult* resul
 #endif
 
 /// Finds the nearest hits of PACKET_SIZE rays that run side by side, as camera rays do. `query` is a variation of
-/// CAMERA_QUERY.
+/// CAMERA_QUERY. All the lanes of a warp must call this together.
 INLINE void trace_coherent(const Scene* scene, const Ray* rays, TraceResult* results, Query query) {
 #if PACKET_SIZE > 1
     if (trace_packet(scene, rays, results, query)) return;
+#elif WARPS_TRACE_PACKETS && !COUNTS_WORK && !RECORDS_COST
+    results[0] = trace_in_warp(scene, rays[0], query);
+    return;
 #endif
 #pragma unroll 1
     for (int i = 0; i < PACKET_SIZE; ++i) results[i] = trace_ray(scene, rays[i], query);

@@ -13,7 +13,7 @@
 /// A ray as the triangle test needs it, with its axes permuted so that it runs mostly along z.
 typedef struct {
     float3 origin;
-    float3 shear;  ///< x / z, y / z and 1 / z of the direction
+    float3 shear;  ///< -x / z, -y / z and 1 / z of the direction
     uint3 axes;
 } PairRay;
 
@@ -29,9 +29,11 @@ INLINE PairRay make_pair_ray(float3 origin, float3 direction) {
         ray.shear = direction.zxy;
         ray.axes = (uint3)(2, 0, 1);
     }
-    ray.shear = (float3)(ray.shear.xy, 1) * (1 / ray.shear.z);
+    ray.shear = (float3)(-ray.shear.xy, 1) * (1 / ray.shear.z);
     return ray;
 }
+
+DEFINE_DIFFERENCE_OF_PRODUCTS(edge_function, float, fast_fma)
 
 /// The edge functions of the two triangles, which are their barycentric coordinates before normalisation.
 typedef struct {
@@ -42,9 +44,9 @@ typedef struct {
 
 INLINE PairEdges edge_functions(__global const TrianglePair* pair, const PairRay* ray) {
     const float4 z = pair->axis[ray->axes.z] - ray->origin.z;
-    const float4 x = fma(z, (float4)(-ray->shear.x), pair->axis[ray->axes.x] - ray->origin.x);
-    const float4 y = fma(z, (float4)(-ray->shear.y), pair->axis[ray->axes.y] - ray->origin.y);
-#define EDGE(a, b) difference_of_products(x.a, y.b, y.a, x.b)
+    const float4 x = fma(z, (float4)(ray->shear.x), pair->axis[ray->axes.x] - ray->origin.x);
+    const float4 y = fma(z, (float4)(ray->shear.y), pair->axis[ray->axes.y] - ray->origin.y);
+#define EDGE(a, b) edge_function(x.a, y.b, y.a, x.b)
     const float common = EDGE(s1, s2);
     const PairEdges edges = {(float3)(common, EDGE(s2, s0), EDGE(s0, s1)),
                              (float3)(-common, EDGE(s1, s3), EDGE(s3, s2)), z};

@@ -18,7 +18,8 @@
 #define TRAVERSAL_DONE 0xFFFFFFFFu
 #define LEAVE_INSTANCE 0xFFFFFFFEu
 
-#define STACK_SIZE ((HAS_INSTANCES ? 2 : 1) * TREE_STACK_SIZE + 2)
+/// A warp that gives up on its packet leaves up to one more entry from each lane (warp_packet.h).
+#define STACK_SIZE ((HAS_INSTANCES ? 2 : 1) * TREE_STACK_SIZE + 2 + 32 * WARPS_TRACE_PACKETS)
 
 /// Further panes block a shadow ray. This many clear ones reflect three quarters of the light.
 #define MAX_PANES 32
@@ -57,7 +58,7 @@ typedef struct {
              .panes = (pane_array)})
 #define NON_OPAQUE_QUERY ((Query){.prunes = true, .nodes_per_step = 1, .ignores_opaque = true})
 
-INLINE void push(Stack* stack, uint* depth, uint child, int entry_distance, Query query) {
+INLINE void push(Stack* stack, uint* depth, uint child, uint entry_distance, Query query) {
     if (query.prunes) {
         stack->with_distances[(*depth)++] = (uint2)(child, entry_distance);
     } else {
@@ -71,7 +72,7 @@ INLINE uint pop(const Stack* stack, uint* depth, float t_max, Query query) {
     uint2 top;
     do {
         top = stack->with_distances[--*depth];
-    } while (as_float(top.y) > fabs(t_max) * EXIT_MARGIN);
+    } while (top.y > last_key(t_max));
     return top.x;
 }
 
@@ -118,11 +119,11 @@ INLINE void start_traversal(Traversal* state, Stack* stack, Ray ray, Query query
 
 /// Returns the child to visit next, and pushes the other children that are hit. Unless any hit will do, a sorting
 /// network first orders them by distance.
-INLINE uint descend(int4 keys, uint4 children, Stack* stack, uint* depth, float t_max, Query query) {
+INLINE uint descend(uint4 keys, uint4 children, Stack* stack, uint* depth, float t_max, Query query) {
 #define ORDER(a, b)                             \
     {                                           \
         const bool swap = keys.b < keys.a;      \
-        const int key = keys.a;                 \
+        const uint key = keys.a;                \
         const uint child = children.a;          \
         keys.a = swap ? keys.b : key;           \
         keys.b = swap ? key : keys.b;           \
@@ -133,26 +134,25 @@ INLINE uint descend(int4 keys, uint4 children, Stack* stack, uint* depth, float 
         ORDER(x, y) ORDER(z, w) ORDER(x, z) ORDER(y, w) ORDER(y, z)
     }
 #undef ORDER
-    if (keys.w != MISSED) push(stack, depth, children.w, keys.w, query);
-    if (keys.z != MISSED) push(stack, depth, children.z, keys.z, query);
-    if (keys.y != MISSED) push(stack, depth, children.y, keys.y, query);
-    return keys.x != MISSED ? children.x : pop(stack, depth, t_max, query);
+    const uint last = last_key(t_max);
+    if (keys.w <= last) push(stack, depth, children.w, keys.w, query);
+    if (keys.z <= last) push(stack, depth, children.z, keys.z, query);
+    if (keys.y <= last) push(stack, depth, children.y, keys.y, query);
+    return keys.x <= last ? children.x : pop(stack, depth, t_max, query);
 }
 
 INLINE void visit_node(const Scene* scene, Traversal* state, Stack* stack, Query query) {
-    const float t_min = state->ray.t_min, t_max = state->ray.t_max;
-    int4 keys;
-    uint4 children;
+    uint4 keys, children;
     if (query.compressed) {
-        keys = test_compressed_node(scene->compressed_nodes + state->next, &state->box_ray, t_min, t_max);
+        keys = test_compressed_node(scene->compressed_nodes + state->next, &state->box_ray);
         children = scene->compressed_nodes[state->next].children;
     } else {
         __global const FullNode* node = scene->full_nodes + state->next;
-        keys = CHILDREN_ONE_BY_ONE ? test_children_one_by_one(node, &state->box_ray, t_min, t_max)
-                                   : test_full_node(node, &state->box_ray, t_min, t_max);
+        keys = CHILDREN_ONE_BY_ONE ? test_children_one_by_one(node, &state->box_ray)
+                                   : test_full_node(node, &state->box_ray);
         children = node->children;
     }
-    state->next = descend(keys, children, stack, &state->stack_depth, t_max, query);
+    state->next = descend(keys, children, stack, &state->stack_depth, state->ray.t_max, query);
     ++state->work.x;
 }
 
@@ -193,14 +193,22 @@ INLINE bool add_pane(Traversal* state, Hit* panes, Hit hit, bool is_front, float
     return true;
 }
 
+/// A warp visits the leaves in an order that depends on all its rays. So of two hits with exactly the same rank, a
+/// GPU's camera ray takes the one with the lower index, and a cropped picture shows the same one as the whole.
+INLINE bool is_nearer(const Traversal* state, float rank, uint triangle, Query query) {
+    const bool wins_tie = !IS_CPU && query.prunes && !is_miss(state->hit) &&
+                          upsample(state->instance, triangle) < upsample(state->hit.instance, state->hit.triangle);
+    return rank < state->ray.t_max || (rank == state->ray.t_max && wins_tie);
+}
+
 /// Records a hit on a back, or on the boundary of a solid, for a ray that looks for the nearest.
 ///
 /// Of two faces in one place, the one that faces the ray must win, whichever is found first. So hits are compared by a
 /// rank, which is the distance plus two margins for a back. The front of a solid gets one margin, which keeps the
 /// search open for the boundary of another solid that touches it.
-INLINE void add_hit(Traversal* state, Hit hit, bool is_front, SolidFace face, float margin) {
+INLINE void add_hit(Traversal* state, Hit hit, bool is_front, SolidFace face, float margin, Query query) {
     const float rank = hit.distance + (is_front ? margin : 2 * margin);
-    if (rank < state->ray.t_max) {
+    if (is_nearer(state, rank, hit.triangle, query)) {
         if (!HAS_GLASS || state->hit.distance >= rank) {
             state->hit.touching = 0;
         } else if (face != state->face) {
@@ -228,9 +236,9 @@ INLINE float tie_margin(const Traversal* state, const PairEdges* edges) {
     return TIE_MARGIN(origin, fmax(max3(fabs(edges->depth.xyz)), fabs(edges->depth.w)) * scale);
 }
 
-INLINE void visit_pair(const Scene* scene, Traversal* state, Stack* stack, Query query) {
-    const uint index = state->next & CHILD_INDEX;
-    const bool opaque = is_opaque(state->next);
+INLINE void test_pair(const Scene* scene, Traversal* state, uint child, Query query) {
+    const uint index = child & CHILD_INDEX;
+    const bool opaque = is_opaque(child);
     const PairEdges edges = edge_functions(scene->pairs + index, &state->pair_ray);
     ++state->work.y;
 
@@ -242,7 +250,7 @@ INLINE void visit_pair(const Scene* scene, Traversal* state, Stack* stack, Query
         const bool second = inside == 2;
         const float3 tuv = locate_hit(&edges, second, &state->pair_ray);
         const uint triangle = 2 * index + second;
-        if (!(tuv.x > state->ray.t_min && tuv.x < state->ray.t_max)) continue;
+        if (!(tuv.x > state->ray.t_min && is_nearer(state, tuv.x, triangle, query))) continue;
         if (HAS_ALPHA && !opaque && !passes_alpha_test(scene, state->ray.seed + state->instance, triangle, tuv.yz))
             continue;
         const Hit hit = {.instance = state->instance, .triangle = triangle, .distance = tuv.x, .u = tuv.y, .v = tuv.z};
@@ -260,9 +268,13 @@ INLINE void visit_pair(const Scene* scene, Traversal* state, Stack* stack, Query
             state->face = 0;
             state->ray.t_max = hit.distance;
         } else if (is_front || !is_culled(scene, triangle, query)) {
-            add_hit(state, hit, is_front, solid_face(medium, is_front), tie_margin(state, &edges));
+            add_hit(state, hit, is_front, solid_face(medium, is_front), tie_margin(state, &edges), query);
         }
     }
+}
+
+INLINE void visit_pair(const Scene* scene, Traversal* state, Stack* stack, Query query) {
+    test_pair(scene, state, state->next, query);
     state->next = query.any_hit && !is_miss(state->hit) ? TRAVERSAL_DONE
                                                         : pop(stack, &state->stack_depth, state->ray.t_max, query);
 }

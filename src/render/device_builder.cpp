@@ -26,7 +26,7 @@ constexpr KernelName start_clusters{"build_clusters", "start_clusters"};
 constexpr KernelName choose_partners{"build_clusters", "choose_partners"};
 constexpr KernelName count_remaining{"build_clusters", "count_remaining"};
 constexpr KernelName merge_partners{"build_clusters", "merge_partners"};
-constexpr KernelName describe_roots{"build_clusters", "describe_roots"};
+constexpr KernelName finish_trees{"build_clusters", "finish_trees"};
 constexpr KernelName write_level{"build_clusters", "write_level"};
 
 /// After this many rounds, clusters merge with their neighbours whatever the cost. That bounds both the time and the
@@ -36,7 +36,10 @@ constexpr uint32_t free_rounds[] = {160, 32, 8};
 static_assert(free_rounds[2] + 32 / 2 + 1 <= MAX_TREE_HEIGHT);
 
 /// The host asks how many clusters are left only now and then, because it has to wait for the answer.
-constexpr uint32_t rounds_between_checks = 8;
+constexpr uint32_t rounds_between_checks = 4;
+
+/// One work-group finishes the trees once there are no more clusters than this.
+constexpr uint32_t clusters_for_one_group = 1024;
 
 /// The leaves of the trees that are built together. No tree is empty.
 struct Forest {
@@ -61,7 +64,11 @@ struct Forest {
 
 struct ReferenceList {
     uint32_t count = 0;
-    Memory records, keys, order;
+    Memory records, order;
+
+    /// Each has room for a Cluster for each reference. They hold the keys, then the clusters, and then the pending
+    /// nodes, because a driver needs longer to allocate a buffer than a small build needs for a step.
+    Memory list, next_list;
 };
 
 struct BinaryForest {
@@ -173,16 +180,16 @@ private:
         kernels_.launch(number_pieces, slot_count, shared);
 
         const uint32_t count = read<uint32_t>(pieces, 1, slot_count)[0];
-        ReferenceList references{count, buffer<gpu::Cluster>(count), buffer<uint64_t>(count), buffer<uint32_t>(count)};
+        ReferenceList references{count, buffer<gpu::Cluster>(count), buffer<uint32_t>(count),
+                                 buffer<gpu::Cluster>(count), buffer<gpu::Cluster>(count)};
         const uint32_t all_bits = MORTON_BITS + std::bit_width(tree_count - 1), key_bits = std::min(all_bits, 64u);
         kernels_.launch(make_references, count, shared,
                         {{"count", count},
                          {"dropped_bits", all_bits - key_bits},
                          {"references", references.records},
-                         {"keys", references.keys},
+                         {"keys", references.list},
                          {"order", references.order}});
         sort(references, key_bits);
-        references.keys = {};
         return references;
     }
 
@@ -192,26 +199,26 @@ private:
         const size_t items =
             std::min<size_t>(count / 4, kernels_.max_groups() / 4 * list_group_items(context_.device()));
         const Memory histograms = buffer<uint32_t>(kernels_.max_groups() / 4 * DIGIT_COUNT);
-        Memory keys = buffer<uint64_t>(count), order = buffer<uint32_t>(count);
+        Memory order = buffer<uint32_t>(count);
         for (uint32_t shift = 0; shift < key_bits; shift += DIGIT_BITS) {
             for (const KernelName& kernel : {count_digits, scatter_by_digit}) {
                 kernels_.launch(kernel, items,
                                 {{"count", count},
                                  {"shift", shift},
-                                 {"keys", references.keys},
+                                 {"keys", references.list},
                                  {"values", references.order},
                                  {"histograms", histograms},
-                                 {"sorted_keys", keys},
+                                 {"sorted_keys", references.next_list},
                                  {"sorted_values", order}});
             }
-            std::swap(references.keys, keys);
+            std::swap(references.list, references.next_list);
             std::swap(references.order, order);
         }
     }
 
     BinaryForest cluster(const ReferenceList& references, uint32_t tree_count, uint32_t first_balanced_round) {
         uint32_t count = references.count;
-        Memory clusters = buffer<gpu::Cluster>(count), next_clusters = buffer<gpu::Cluster>(count);
+        Memory clusters = references.list, next_clusters = references.next_list;
         Memory cluster_count = buffer<uint32_t>(1), next_count = buffer<uint32_t>(1);
         const Memory partners = buffer<uint32_t>(count), roots = buffer<gpu::TreeRoot>(tree_count);
         const Memory inner_nodes = buffer<gpu::InnerNode>(count);
@@ -229,7 +236,8 @@ private:
                                                            {"roots", roots}};
         kernels_.launch(start_clusters, count, shared);
         bool is_stuck = false;
-        for (uint32_t round = 0; count > tree_count; ++round) {
+        uint32_t round = 0;
+        for (; count > std::max(tree_count, clusters_for_one_group); ++round) {
             const uint32_t is_balanced = std::exchange(is_stuck, false) || round >= first_balanced_round;
             for (const KernelName& kernel : {choose_partners, count_remaining, merge_partners}) {
                 kernels_.launch(kernel, count, shared, {{"is_balanced", is_balanced}});
@@ -240,9 +248,11 @@ private:
             // Where boxes grow steadily along the list, as in a fan, few clusters choose each other.
             const uint32_t merges_left_before = count - tree_count;
             count = read<uint32_t>(cluster_count, 1)[0];
-            is_stuck = count - tree_count > std::max(merges_left_before / 2, 4096u);
+            is_stuck = count - tree_count > std::max(merges_left_before / 10 * 7, 4096u);
         }
-        kernels_.launch(describe_roots, count, shared);
+        kernels_.launch(finish_trees, 1, shared,
+                        {{"tree_count", tree_count},
+                         {"free_rounds", first_balanced_round - std::min(round, first_balanced_round)}});
         return {inner_nodes, read<gpu::TreeRoot>(roots, tree_count)};
     }
 
@@ -260,8 +270,8 @@ private:
         std::vector<uint32_t> sizes(binary.height() + 1);
         sizes[0] = roots.size();
         const Memory level_sizes = context_.create_buffer_from(build_purpose, sizes);
-        Memory pending = buffer<gpu::PendingNode>(new_nodes), next_pending = buffer<gpu::PendingNode>(new_nodes);
-        context_.write(build_purpose, pending, 0, std::as_bytes(std::span(roots)));
+        Memory pending = references.list, next_pending = references.next_list;
+        queue_.write(build_stage, pending, std::as_bytes(std::span(roots)));
         size_t most = roots.size();
         for (uint32_t level = 0; level + 1 < sizes.size(); ++level) {
             kernels_.launch(write_level, most,

@@ -72,7 +72,8 @@ ProgramSource KernelLibrary::source_of(std::string_view file, const KernelVarian
     // -cl-fast-relaxed-math is not used, because it lets the compiler remove the checks for NaN.
     source.options = fmt::format("-cl-std=CL{} -cl-mad-enable -cl-denorms-are-zero", language);
     // OpenCL C has no attribute that limits a kernel's registers, so a file asks for that with a macro.
-    constexpr std::string_view limit = "#define MAX_REGISTERS ";
+    const std::string_view general_limit = "#define MAX_GENERAL_REGISTERS ";
+    const auto limit = variant.is_general && mentions(general_limit) ? general_limit : "#define MAX_REGISTERS ";
     if (const size_t at = source.text.find(limit); at != std::string::npos && device.has_ptx()) {
         source.options += fmt::format(" -cl-nv-maxrregcount={}", std::atoi(&source.text[at + limit.size()]));
     }

@@ -32,15 +32,18 @@ std::vector<NetworkLayer> list_layers() {
 
 // The next two take the half floats of 64 outputs, each of which has a row of weights for all its taps and inputs.
 
-/// Each lane of a warp gets 8 consecutive weights of one output at a time.
-void append_fragments(std::span<const uint16_t> rows, std::vector<uint32_t>& words) {
+/// Each lane of a warp gets four pairs of weights of one output at a time. In a 1 x 1 convolution they are consecutive,
+/// and in a larger one they are from four consecutive groups.
+void append_fragments(std::span<const uint16_t> rows, bool is_1x1, std::vector<uint32_t>& words) {
     const size_t length = rows.size() / channels;
     for (size_t first = 0; first < length; first += 32) {
         for (size_t fragment = 0; fragment < 8; ++fragment) {
             for (size_t lane = 0; lane < 32; ++lane) {
-                const size_t output = lane / 8 * 16 + 2 * fragment + lane / 4 % 2;
-                const auto group = rows.subspan(output * length + first + lane % 4 * 8, 8);
-                for (size_t i = 0; i < 8; i += 2) words.push_back(group[i] | uint32_t{group[i + 1]} << 16);
+                const size_t output = fragment / 4 * 32 + lane / 8 * 8 + fragment % 4 * 2 + lane / 4 % 2;
+                for (size_t i = 0, quarter = lane % 4; i < 4; ++i) {
+                    const size_t at = output * length + first + (is_1x1 ? 8 * quarter + 2 * i : 8 * i + 2 * quarter);
+                    words.push_back(rows[at] | uint32_t{rows[at + 1]} << 16);
+                }
             }
         }
     }
@@ -69,7 +72,11 @@ NetworkWeights upload_network_weights(const Context& context) {
         layer.first_bias = biases.size();
         for (uint32_t done = 0; done < layer.outputs; done += channels) {
             const auto rows = take(size_t{channels} * layer.taps * layer.inputs);
-            (context.device().has_tensor_cores ? append_fragments : append_transposed_floats)(rows, words);
+            if (context.device().has_tensor_cores) {
+                append_fragments(rows, layer.taps == 1, words);
+            } else {
+                append_transposed_floats(rows, words);
+            }
         }
         for (const uint16_t bias : take(layer.outputs)) biases.push_back(glm::unpackHalf1x16(bias));
     }

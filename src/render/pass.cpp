@@ -211,7 +211,9 @@ gpu::View pack_view(const View& view) {
             .near_distance = view.camera.near_distance,
             .culled_materials = !view.trace.cull   ? MATERIAL_CULLED_BY_DEFAULT
                                 : *view.trace.cull ? MATERIAL_CULLABLE
-                                                   : 0};
+                                                   : 0,
+            // A single picture keeps the release's random numbers, so that it can go on from the release's samples.
+            .stratifies_tiles = view.is_live && view.denoises};
 }
 
 }  // namespace rayscope

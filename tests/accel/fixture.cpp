@@ -221,8 +221,8 @@ Box child_box(const gpu::CompressedNode& node, int child) {
     const glm::uvec4 xy = node.planes_xy, z = node.planes_z_step_yz;
     const glm::dvec3 origin(node.origin_step_x);
     const glm::dvec3 step(node.origin_step_x.w, std::bit_cast<float>(z.z), std::bit_cast<float>(z.w));
-    const auto corner = [&](uvec3 words) { return origin + step * glm::dvec3(words >> (8u * child) & 255u); };
-    return {corner({xy.x, xy.z, z.x}), corner({xy.y, xy.w, z.y})};
+    const uvec3 bytes = uvec3(xy[child / 2], xy[2 + child / 2], z[child / 2]) >> (16u * (child % 2));
+    return {origin + step * glm::dvec3(bytes & 255u), origin + step * glm::dvec3(bytes >> 8u & 255u)};
 }
 
 Box node_box(const gpu::FullNode& node) {

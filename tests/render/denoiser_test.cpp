@@ -138,7 +138,17 @@ protected:
     /// What is left of a change to the scene after four frames, as a share of the change, in the pixels where that is
     /// large.
     double trace_after(const std::function<void()>& change, const SceneChanges& changes) {
-        const FloatImage before = raw(128);
+        // The pixels are chosen and weighted by renders of their own. With a single pair, the fireflies that the change
+        // happens to add or remove would count as a trace, however long ago it was.
+        const auto two_renders = [&] {
+            std::array<FloatImage, 2> both;
+            for (const int i : {1, 0}) {
+                view.trace.seed = i;
+                both[i] = raw(64);
+            }
+            return both;
+        };
+        const auto [before, other_before] = two_renders();
         const auto step = [&] {
             view.camera.position.x += 1e-5f;
             return frame();
@@ -147,13 +157,14 @@ protected:
         change();
         renderer->update(scene, changes);
         for (int i = 0; i < 3; ++i) step();
-        const FloatImage shown = step(), after = raw(128);
+        const FloatImage shown = step();
+        const auto [after, other_after] = two_renders();
         double left = 0, whole = 0;
         for (size_t i = 0; i < shown.pixels.size(); ++i) {
-            const float difference = before.pixels[i].y - after.pixels[i].y;
-            if (std::abs(difference) < 0.2f * (before.pixels[i].y + after.pixels[i].y)) continue;
-            left += (shown.pixels[i].y - after.pixels[i].y) * difference;
-            whole += difference * difference;
+            const float weight = other_before.pixels[i].y - other_after.pixels[i].y;
+            if (std::abs(weight) < 0.2f * (other_before.pixels[i].y + other_after.pixels[i].y)) continue;
+            left += (shown.pixels[i].y - after.pixels[i].y) * weight;
+            whole += (before.pixels[i].y - after.pixels[i].y) * weight;
         }
         return left / whole;
     }
@@ -177,7 +188,7 @@ TEST_P(NetworkInMotion, ALightThatIsSwitchedOffLeavesLittleTrace) {
 
 TEST_P(NetworkInMotion, TheShadowOfAMovedBoxFades) {
     open_lit_room();
-    EXPECT_LT(trace_after([&] { scene.instances[1].transform[3].x += 0.3f; }, {.instances = {1}}), 0.25);
+    EXPECT_LT(trace_after([&] { scene.instances[1].transform[3].x += 0.3f; }, {.instances = {1}}), 0.1);
 }
 
 TEST_P(NetworkInMotion, UpscalingResolvesStripesThatTheTracedPixelsCannot) {

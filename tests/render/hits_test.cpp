@@ -65,7 +65,7 @@ std::vector<GivenRay> random_rays(const Scene& scene, size_t count) {
     for (size_t i = 0; i < count; ++i) {
         rays[i].origin = bounds.min + bounds.size() * vec3{uniform(random), uniform(random), uniform(random)};
         rays[i].direction = vec3{normal(random), normal(random), normal(random)};
-        if (const GivenRay leader = rays[i / 16 * 16]; i > count / 2) {
+        if (const GivenRay leader = rays[i / 32 * 32]; i > count / 2) {
             rays[i] = {glm::mix(leader.origin, rays[i].origin, 1e-3f), 0, leader.direction + 3e-3f * rays[i].direction};
         }
         if (i % 4 == 0) rays[i].t_min = 0.1f * uniform(random) * bounds.size().x;
@@ -159,12 +159,49 @@ TEST(Hits, NeverSlipThroughAVertexOrAnEdge) {
                 }
             }
         }
-        // Again with each ray 16 times over, so that packets take them.
-        for (size_t i = 0, count = rays.size(); i < 16 * count / 3; ++i) rays.push_back(rays[i / 16 * 3 + i / 16 % 2]);
+        // Again with each ray 32 times over, so that packets take them.
+        rays.resize(rays.size() / 32 * 32);
+        for (size_t i = 0, count = rays.size(); i < 32 * count / 3; ++i) rays.push_back(rays[i / 32 * 3 + i / 32 % 2]);
         expect_all_hit(scene, rays);
         scene.instances.push_back({0, glm::translate(mat4(1), vec3(100))});
         expect_all_hit(scene, rays);
     }
+}
+
+/// Narrow bundles stay together to the end. Wider ones meet too many leaves or fill their queue, and split up midway.
+TEST(Hits, OfBundlesOfAnyWidthEqualBruteForce) {
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> uniform(-1, 1);
+    const auto point = [&] { return vec3{uniform(random), uniform(random), uniform(random)}; };
+    std::vector<mat3> triangles(3000);
+    for (mat3& triangle : triangles) {
+        const vec3 centre = point();
+        triangle = mat3{centre + 0.08f * point(), centre + 0.08f * point(), centre + 0.08f * point()};
+    }
+    std::vector<GivenRay> rays;
+    std::vector<float> expected;
+    for (int bundle = 0; bundle < 120; ++bundle) {
+        const vec3 origin = 1.5f * point(), direction = glm::normalize(0.5f * point() - origin);
+        const float width = std::ldexp(1.0f, -1 - bundle % 10), aperture = bundle % 3 == 0 ? width : 0;
+        for (int i = 0; i < 32; ++i) {
+            rays.push_back({origin + aperture * point(), 0, direction + width * point()});
+            expected.push_back(brute_force_distance(triangles, rays.back()));
+        }
+    }
+    ASSERT_THAT(std::ranges::count(expected, -1), testing::AllOf(testing::Gt(300), testing::Lt(3000)));
+    const auto check = [&](const auto& hits) {
+        for (size_t i = 0; i < rays.size(); ++i) ASSERT_NEAR(hits[i].t, expected[i], 1e-4) << i;
+    };
+    Scene scene = scene_of(triangles);
+    for_each_traversal(scene, rays, check);
+    scene.instances.push_back({0, glm::translate(mat4(1), vec3(0, 0, 1e6f))});
+    for_each_traversal(scene, rays, check);
+}
+
+TEST(Hits, OfABundleAreNotSpoiltByOneInfiniteRay) {
+    std::vector<GivenRay> rays(32, {vec3(1.5f), 0, {1, 0.2f, 0.1f}});
+    rays[7].direction.x = infinity;
+    for_each_traversal(scene_of(grid_cube(3)), rays, [](const auto& hits) { EXPECT_FLOAT_EQ(hits[0].t, 1.5f); });
 }
 
 TEST(Hits, FindATinyTriangle) {

@@ -235,6 +235,38 @@ TEST(ChiSquare, TrianglesInTheLightTreeBesideDiscsAndAMap) {
     EXPECT_LT(samplers.misfit(lights_from_origin, lights_from_origin, 64), most_deviations) << "with learned clusters";
 }
 
+/// Each sample is 1 if its bounce passes the edge of a black roof, which covers half of the sky, and 0 otherwise.
+TEST(Sampler, StratifiesNeighbouringPixelsInALiveDenoisedView) {
+    const Scene scene = scene_from(R"(
+        render = { bounces = 1, sampling = "bsdf" }
+        camera = { position = [0, 0.5, 0], up = [0, 0, -1], orthographic_height = 1e-3 }
+        environment = { type = "color", color = 1 }
+        material = { white = { base_color = 1, specular = 0 }, black = { base_color = 0, specular = 0 } }
+        object = [{ shape = "quad", material = "white" },
+                  { shape = "quad", size = 2e3, translate = [1e3, 1, 0], material = "black" }])");
+    View view = view_of(scene, {128, 128});
+    view.trace.guiding = false;
+    view.is_live = true;
+    Renderer renderer(test_context(), scene, default_strategy(), view.trace, {.all_features = true});
+    for (const bool denoises : {false, true}) {
+        view.denoises = denoises;
+        renderer.set_view(view);
+        renderer.submit({.undenoised_share = 1});
+        renderer.wait();
+        const FloatImage image = renderer.read_radiance();
+        std::array<double, 256> blocks{};
+        double pixel_variance = 0, block_variance = 0;
+        for (int i = 0; i < 128 * 128; ++i) {
+            const double error = image.pixels[i].x - 0.5;
+            pixel_variance += error * error / (128 * 128);
+            blocks[i / 128 / 8 * 16 + i % 128 / 8] += error / 64;
+        }
+        for (const double error : blocks) block_variance += error * error / 256;
+        EXPECT_NEAR(pixel_variance, 0.25, 0.01);
+        EXPECT_NEAR(block_variance / (pixel_variance / 64), denoises ? 0 : 1, 0.3) << "independent pixels give 1";
+    }
+}
+
 TEST(Furnace, NoMaterialGainsEnergyFromAnyDirection) {
     std::mt19937 random(6);
     const auto any = [&] { return std::uniform_real_distribution<float>()(random); };

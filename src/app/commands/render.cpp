@@ -72,6 +72,8 @@ public:
             claims.write("the output", file_);
         }
         if (recipe_file_) claims.read("the expected recipe", {&*recipe_file_, 1});
+        // NVIDIA's driver would set up eight hardware queues and take them down again, and a render needs only one.
+        system::set_default_variable("CUDA_DEVICE_MAX_CONNECTIONS", "1");
         // Starting the drivers takes as long as reading a large scene.
         auto devices = std::async(is_dry_run_ ? std::launch::deferred : std::launch::async,
                                   [this] { return device_.open_several(); });

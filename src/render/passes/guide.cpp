@@ -55,6 +55,10 @@ constexpr uint32_t steps_between_probes = 16;
 /// In a live, denoised view, the guide is a radiance cache for this many samples. Later samples outweigh their bias.
 constexpr uint32_t cached_samples = 8;
 
+/// Larger cells learn their directions with less noise. But a live view also uses them as a cache, and shows their
+/// errors.
+constexpr uint32_t visits_for_cell = 2048, visits_for_live_cell = 1024;
+
 /// All that the guide of a single picture depends on, besides the number of passes.
 struct Subject {
     Camera camera;
@@ -97,16 +101,17 @@ uint32_t size_of_pass(uint32_t paths_before) {
     return std::clamp(std::bit_floor(paths_before / 3), smallest_pass, largest_pass);
 }
 
-/// Training must give the same bits with every strategy, or the strategies would not give the same image. Its
-/// kernels are the general ones, which no new scene has to wait for.
-KernelVariant training_variant(const Device& device) {
-    Strategy strategy = strategy_for(device);
-    strategy.kernels = Kernels::general;
-    return KernelVariant(strategy).guided();
+/// For a single picture, training must give the same bits with every strategy, or the strategies would not give the
+/// same image. So its kernels are the general ones, which no new scene has to wait for. A live view may use the faster
+/// ones.
+KernelVariant training_variant(const Device& device, const Strategy& strategy, const View& view) {
+    Strategy fixed = strategy_for(device);
+    fixed.kernels = view.is_live ? strategy.kernels : Kernels::general;
+    return KernelVariant(fixed).guided();
 }
 
 KernelVariant variant_of_passes(const FrameState& frame) {
-    return training_variant(frame.context.device());
+    return training_variant(frame.context.device(), frame.strategy, frame.view);
 }
 
 Range range_of(const FrameState& frame, size_t items) {
@@ -253,7 +258,7 @@ uint32_t samples_until_training(const View& view, uint32_t sample) {
 }
 
 std::vector<KernelChoice> guided_kernels(const Device& device, const Strategy& strategy, const View& view) {
-    const KernelVariant training = training_variant(device);
+    const KernelVariant training = training_variant(device, strategy, view);
     return {{shading_kernel(strategy), KernelVariant(strategy, view).guided()},
             {probe_kernel, training},
             {train_kernel, training},
@@ -268,7 +273,8 @@ gpu::GuideView pack_guide_view(const FrameState& frame) {
     return {.eye = {view.camera.position, 1},
             .height_at_eye = is_orthographic ? height : 0,
             .height_per_distance = is_orthographic ? 0 : std::clamp(height, 0.25f, 1.0f),
-            .is_cache = view.is_live && view.denoises && frame.film.samples < cached_samples};
+            .is_cache = view.is_live && view.denoises && frame.film.samples < cached_samples,
+            .visits_for_cell = view.is_live ? visits_for_live_cell : visits_for_cell};
 }
 
 Pass train_guide() {

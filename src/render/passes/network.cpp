@@ -36,10 +36,15 @@ constexpr PassBuffer filtered_pyramid = padded_image("filtered_pyramid", pyramid
 constexpr PassBuffer activations = padded_image("activations", network_activation_bytes);
 }  // namespace network
 
+/// A change to the scene counts as recent for this many samples.
+constexpr float samples_after_change = 8;
+
 struct NetworkState {
     NetworkWeights weights;
     uint64_t films = 0;
     bool has_history = false;
+    uint64_t scene_revision = 0;
+    float scene_change = 0;
     uint32_t denoised_samples = 0;  ///< that the film had when it was last denoised
 
     std::array<gpu::PyramidLevel, NETWORK_LEVELS> levels{};
@@ -47,7 +52,7 @@ struct NetworkState {
 };
 
 Range range_over(glm::uvec2 size) {
-    return {{size.x, size.y, 1}, {16, 4, 1}};
+    return {{size.x, size.y, 1}, {NETWORK_GROUP_WIDTH, NETWORK_GROUP_HEIGHT, 1}};
 }
 
 Pass encode_inputs() {
@@ -161,7 +166,7 @@ Pass filter_film() {
         const gpu::NetworkFrame frame = describe_network_frame(pass.frame);
         const std::initializer_list<KernelArgument> arguments{{"frame", frame}, {"outputs", state.pixel_outputs}};
         const glm::uvec2 size = padded_size(pass.frame.view.size);
-        pass.launch(add_to_history_kernel, range_over(size / 2u), arguments);
+        pass.launch(add_to_history_kernel, range_over(size), arguments);
         for (const gpu::PyramidLevel& level : std::span(state.levels).first(NETWORK_LEVELS - 1)) {
             pass.launch(downsample_kernel, range_over({level.width / 2, level.height / 2}), {{"level", level}});
         }
@@ -202,7 +207,8 @@ gpu::NetworkFrame describe_network_frame(FrameState& frame) {
             .previous_width = frame.state<NetworkState>().has_history ? previous.width : 0,
             .previous_height = previous.height,
             .film_samples = frame.film.samples,
-            .samples = static_cast<float>(frame.film.loaded_samples.value_or(frame.film.samples))};
+            .samples = static_cast<float>(frame.film.loaded_samples.value_or(frame.film.samples)),
+            .scene_change = frame.state<NetworkState>().scene_change};
 }
 
 Pass start_network_film() {
@@ -212,7 +218,10 @@ Pass start_network_film() {
         advance_denoiser(frame);
         frame.film.number = ++frame.state<NetworkState>().films;
         auto& state = frame.state<NetworkState>();
-        state.has_history = std::exchange(state.denoised_samples, 0) > 0 && frame.view.is_live;
+        const uint32_t last_samples = std::exchange(state.denoised_samples, 0);
+        state.has_history = last_samples > 0 && frame.view.is_live;
+        const bool has_changed = std::exchange(state.scene_revision, frame.revisions.scene) != frame.revisions.scene;
+        state.scene_change = has_changed ? 1 : std::max(state.scene_change - last_samples / samples_after_change, 0.0f);
         if (!state.has_history) return;
         frame.swap(network::history, buffers::previous_history);
         frame.swap(buffers::denoised, buffers::previous_denoised);
