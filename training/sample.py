@@ -12,7 +12,7 @@ from torch import Tensor
 
 ROOT = Path(__file__).parent.parent
 WIDTH, HEIGHT, SAMPLES = 64, 32, 2
-STATIC_TRUST = 0.7 / SAMPLES, 0.3 / SAMPLES  # as in kernels/entry/network.cl
+STATIC_TRUST = 1.4 / SAMPLES, 0.3 / SAMPLES  # as in kernels/entry/network.cl
 
 
 def make_frame(shift: float) -> Tensor:

@@ -236,7 +236,9 @@ INLINE void convolve_tile(const Convolution* layer, __local uint4* tile, __globa
 #else
 
 // Every function is inlined, so it does not matter how a CPU with narrower registers would pass 16 floats.
+#if IS_CPU
 #pragma clang diagnostic ignored "-Wpsabi"
+#endif
 
 /// A work-item computes this many parts of 16 outputs, for each pixel of its run. A CPU has registers for all four.
 #define PARTS (IS_CPU ? 4 : 1)

@@ -63,6 +63,15 @@ protected:
         return renderer->read_radiance();
     }
 
+    /// The same samples as the denoised view takes, whose random numbers differ from those of a plain one.
+    FloatImage film_of(int samples) {
+        renderer->set_view(view);
+        renderer->restart();
+        renderer->submit({.samples = samples, .undenoised_share = 1});
+        renderer->wait();
+        return renderer->read_radiance();
+    }
+
     Scene scene;
     View view;
     std::optional<Renderer> renderer;
@@ -109,7 +118,7 @@ TEST_P(Denoising, GivesWayToTheFilmExactly) {
     open(dim_room());
     for (int step = 0; step < 3; ++step) frame();
     const FloatImage last = frame(1);
-    EXPECT_TRUE(same_image(last, raw(4)));
+    EXPECT_TRUE(same_image(last, film_of(4)));
 }
 
 TEST_P(Denoising, ExtraLayersChangeNothingAndAreNotFiltered) {
@@ -119,6 +128,10 @@ TEST_P(Denoising, ExtraLayersChangeNothingAndAreNotFiltered) {
     view.extra_layers = {Layer::albedo};
     render_still(*renderer, view, 3);
     EXPECT_TRUE(renderer->read_radiance().pixels == alone.pixels);
+
+    // Only a single picture has the same random numbers whether or not it is denoised.
+    view.is_live = false;
+    render_still(*renderer, view, 3);
     const FloatImage albedo = renderer->read_layer(Layer::albedo).mean;
     view.extra_layers.clear();
     view.trace.layer = Layer::albedo;

@@ -55,10 +55,6 @@ constexpr uint32_t steps_between_probes = 16;
 /// In a live, denoised view, the guide is a radiance cache for this many samples. Later samples outweigh their bias.
 constexpr uint32_t cached_samples = 8;
 
-/// Larger cells learn their directions with less noise. But a live view also uses them as a cache, and shows their
-/// errors.
-constexpr uint32_t visits_for_cell = 2048, visits_for_live_cell = 1024;
-
 /// All that the guide of a single picture depends on, besides the number of passes.
 struct Subject {
     Camera camera;
@@ -94,6 +90,12 @@ uint32_t training_budget(ivec2 size, uint32_t sample) {
     if (sample < first_guided_sample(size)) return 0;
     return std::min<uint64_t>(Region{.size = size}.pixel_count() * sample / paths_per_training_path,
                               max_training_paths);
+}
+
+/// Larger cells learn their directions with less noise. But a small picture has too few paths to make enough of them,
+/// and a live view also uses them as a cache, and shows their errors.
+uint32_t visits_for_cell(const View& view) {
+    return view.is_live || Region{.size = view.size}.pixel_count() < 1 << 17 ? 1024 : 2048;
 }
 
 /// The first passes are small, because each lets the cells get smaller and carries the light one bounce further.
@@ -274,7 +276,7 @@ gpu::GuideView pack_guide_view(const FrameState& frame) {
             .height_at_eye = is_orthographic ? height : 0,
             .height_per_distance = is_orthographic ? 0 : std::clamp(height, 0.25f, 1.0f),
             .is_cache = view.is_live && view.denoises && frame.film.samples < cached_samples,
-            .visits_for_cell = view.is_live ? visits_for_live_cell : visits_for_cell};
+            .visits_for_cell = visits_for_cell(view)};
 }
 
 Pass train_guide() {
