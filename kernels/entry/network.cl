@@ -22,7 +22,8 @@
 
 // The network cannot tell whether the scene has changed, and its training judged each frame by itself. So its logits
 // for the history and for the previous picture are raised while only the camera moves. After a change, the second is
-// lowered, so that old shadows fade sooner. The values were chosen on generated scenes.
+// lowered, so that old shadows fade sooner. The first two values were chosen on generated rooms, and the third on the
+// test of a moving shadow.
 #define STATIC_HISTORY_TRUST 1.4f
 #define STATIC_PICTURE_TRUST 0.3f
 #define CHANGED_PICTURE_TRUST (-1.2f)

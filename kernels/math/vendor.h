@@ -39,11 +39,16 @@ INLINE uint warp_rank(bool vote) {
     return popcount(warp_ballot(vote) & lanes_before());
 }
 
+/// Returns the value of the lane that the low five bits of `lane` name.
+INLINE uint warp_broadcast(uint value, uint lane) {
+    uint theirs;
+    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(theirs) : "r"(value), "r"(lane));
+    return theirs;
+}
+
 /// Returns the first lane's value in every lane.
 INLINE uint warp_first(uint value) {
-    uint first;
-    asm volatile("shfl.sync.idx.b32 %0, %1, 0, 31, 0xffffffff;" : "=r"(first) : "r"(value));
-    return first;
+    return warp_broadcast(value, 0);
 }
 
 INLINE uint warp_sum(uint value) {
@@ -64,13 +69,6 @@ INLINE uint warp_lane(void) {
     uint lane;
     asm("mov.u32 %0, %%laneid;" : "=r"(lane));
     return lane;
-}
-
-/// Returns the value of the lane that the low five bits of `lane` name.
-INLINE uint warp_broadcast(uint value, uint lane) {
-    uint theirs;
-    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(theirs) : "r"(value), "r"(lane));
-    return theirs;
 }
 
 INLINE uint warp_min(uint value) {

@@ -119,6 +119,13 @@ TEST_P(Denoising, GivesWayToTheFilmExactly) {
     for (int step = 0; step < 3; ++step) frame();
     const FloatImage last = frame(1);
     EXPECT_TRUE(same_image(last, film_of(4)));
+
+    // A single picture can also be compared with a render that has no denoiser at all.
+    open(dim_room());
+    view.is_live = false;
+    for (int step = 0; step < 3; ++step) frame();
+    const FloatImage still = frame(1);
+    EXPECT_TRUE(same_image(still, raw(4)));
 }
 
 TEST_P(Denoising, ExtraLayersChangeNothingAndAreNotFiltered) {

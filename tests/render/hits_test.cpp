@@ -160,7 +160,6 @@ TEST(Hits, NeverSlipThroughAVertexOrAnEdge) {
             }
         }
         // Again with each ray 32 times over, so that packets take them.
-        rays.resize(rays.size() / 32 * 32);
         for (size_t i = 0, count = rays.size(); i < 32 * count / 3; ++i) rays.push_back(rays[i / 32 * 3 + i / 32 % 2]);
         expect_all_hit(scene, rays);
         scene.instances.push_back({0, glm::translate(mat4(1), vec3(100))});
