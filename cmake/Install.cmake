@@ -1,4 +1,4 @@
-include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
 set(assets ${PROJECT_SOURCE_DIR}/assets)
 
 add_custom_command(
@@ -9,6 +9,12 @@ add_custom_command(
 add_custom_target(manual ALL DEPENDS rayscope.1.gz)
 
 install(TARGETS rayscope)
+install(TARGETS library EXPORT rayscope)
+install(DIRECTORY include/rayscope TYPE INCLUDE)
+install(EXPORT rayscope NAMESPACE rayscope:: FILE rayscope-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/rayscope)
+write_basic_package_version_file(rayscope-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/rayscope-config-version.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/rayscope)
+install(DIRECTORY examples TYPE DOC)
 install(PROGRAMS scripts/rayscope-slurm TYPE BIN)
 install(FILES ${PROJECT_BINARY_DIR}/rayscope.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${assets}/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions

@@ -21,5 +21,8 @@ function(rayscope_module name)
     add_library(${name} STATIC ${sources})
     rayscope_headers(${name} ${name})
     target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    # The modules also go into shared libraries, which export only the public API.
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                             VISIBILITY_INLINES_HIDDEN ON)
     rayscope_warnings(${name})
 endfunction()

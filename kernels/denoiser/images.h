@@ -1,6 +1,7 @@
 #pragma once
 
-// The network's images. They have the padded size, except for the film, `flows` and the denoised pictures.
+// The network's images. They have the padded size, except for the film, `flows` and the denoised pictures. Each
+// holds the views of a batch one after the other, and the third dimension of a launch counts them.
 
 #include "math/vendor.h"
 #include "shared/network.h"
@@ -9,12 +10,20 @@ INLINE int2 padded(uint width, uint height) {
     return ((int2)(width, height) + NETWORK_BLOCK - 1) / NETWORK_BLOCK * NETWORK_BLOCK;
 }
 
+INLINE int2 padded_size_of(NetworkFrame frame) {
+    return padded(frame.width + frame.shift, frame.height + frame.shift);
+}
+
 INLINE int2 own_pixel(void) {
     return (int2)(get_global_id(0), get_global_id(1));
 }
 
 INLINE int index_of(int2 size, int2 pixel) {
-    return pixel.y * size.x + pixel.x;
+    return ((int)get_global_id(2) * size.y + pixel.y) * size.x + pixel.x;
+}
+
+INLINE int pixels_in_all_views(int2 size) {
+    return get_global_size(2) * size.x * size.y;
 }
 
 INLINE int clamped_index(int2 size, int2 pixel) {
@@ -22,6 +31,7 @@ INLINE int clamped_index(int2 size, int2 pixel) {
 }
 
 INLINE int mirrored(int x, int size) {
+    x = max(x, -1 - x);
     if (x < size) return x;
     x %= 2 * size;
     return min(x, 2 * size - 1 - x);
@@ -29,7 +39,8 @@ INLINE int mirrored(int x, int size) {
 
 /// The index in the film of the pixel that a pixel of the padded image shows.
 INLINE int film_index(NetworkFrame frame, int2 pixel) {
-    return mirrored(pixel.y, frame.height) * frame.width + mirrored(pixel.x, frame.width);
+    const int2 size = (int2)(frame.width, frame.height), shown = pixel - (int)frame.shift;
+    return index_of(size, (int2)(mirrored(shown.x, size.x), mirrored(shown.y, size.y)));
 }
 
 INLINE void add_weighted(ModulatedLight* sum, float weight, ModulatedLight term) {

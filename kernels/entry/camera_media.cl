@@ -42,22 +42,27 @@ INLINE MediumStack media_around(const Scene* scene, Ray ray) {
     return media;
 }
 
-/// The launch is one work-group of CAMERA_MEDIA_RAYS work-items. Without a majority, the camera is in the air.
-__kernel void find_camera_media(SCENE_PARAMETERS, const float4 position, __global MediumStack* camera_media) {
+/// The launch has a work-group of CAMERA_MEDIA_RAYS work-items for each view. Without a majority, the camera is in the
+/// air.
+__kernel void find_camera_media(SCENE_PARAMETERS, __global const BatchView* batch_views,
+                                __global MediumStack* camera_media) {
     __local MediumStack votes[CAMERA_MEDIA_RAYS];
-    const Scene scene = SCENE_FROM_PARAMETERS;
+    const Scene scene = SCENE_OF_VIEW(get_group_id(0));
+    __global const BatchView* own = batch_views + get_group_id(0);
+    const float3 position = own->camera.position_aperture.xyz + own->near_distance * own->camera.forward_focus.xyz;
     const uint index = get_local_id(0);
     // The directions form a spiral, which avoids the axes and the diagonals along which meshes have their edges.
     const float lean = 0.1f * (index + 1), turn = 2.4f * (index + 1);
     votes[index] = media_around(
         &scene,
-        make_ray(position.xyz, unit((float3)(lean * native_cos(turn), 1, lean * native_sin(turn))), FAR_AWAY, index));
+        make_ray(position, unit((float3)(lean * native_cos(turn), 1, lean * native_sin(turn))), FAR_AWAY, index));
     barrier(CLK_LOCAL_MEM_FENCE);
     if (index != 0) return;
-    *camera_media = AIR;
+    MediumStack elected = AIR;
     for (uint i = 0; i < CAMERA_MEDIA_RAYS; ++i) {
         uint agreeing = 0;
         for (uint j = 0; j < CAMERA_MEDIA_RAYS; ++j) agreeing += votes[j] == votes[i];
-        if (2 * agreeing > CAMERA_MEDIA_RAYS) *camera_media = votes[i];
+        if (2 * agreeing > CAMERA_MEDIA_RAYS) elected = votes[i];
     }
+    camera_media[get_group_id(0)] = elected;
 }

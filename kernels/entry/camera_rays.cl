@@ -37,28 +37,33 @@ INLINE uint2 packet_pixel(uint2 corner, uint lane) {
     return corner + (uint2)(lane % PACKET_WIDTH, lane / PACKET_WIDTH);
 }
 
-/// The launch has one work-item for each pixel and sample. On a CPU, the work-item at the top left of a packet traces
+/// The launch has one work-item for each pixel and slice. On a CPU, the work-item at the top left of a packet traces
 /// the whole packet, and the others do nothing.
 __kernel void camera_rays(CAMERA_PARAMETER, SCENE_PARAMETERS, const View view, const Wave wave,
-                          __global const uint* active_tiles, __global GBufferSample* restrict gbuffer) {
+                          __global const BatchView* batch_views, __global const uint* active_tiles,
+                          __global GBufferSample* restrict gbuffer) {
     RECEIVE_CAMERA;
-    const Scene scene = SCENE_FROM_PARAMETERS;
     const uint2 corner = launched_pixel(wave.shift_x, wave.shift_y);
-    const uint sample = get_global_id(2);
+    const uint slice = get_global_id(2), view_index = slice_view(wave, slice);
     if (get_local_id(0) % PACKET_WIDTH != 0 || get_local_id(1) % (PACKET_SIZE / PACKET_WIDTH) != 0) return;
     // A warp is one tile, so its lanes return together.
     if (!is_in_rect(wave.tiles, corner)) return;
 
+    const Scene scene = SCENE_OF_VIEW(view_index);
+    const View own = own_view(view, batch_views, view_index);
+    Camera eye = received;
+    if (view.is_batch) eye = batch_views[view_index].camera;
     Ray rays[PACKET_SIZE];
     TraceResult results[PACKET_SIZE];
     for (uint i = 0; i < PACKET_SIZE; ++i) {
         const uint2 pixel = packet_pixel(image_pixel(wave, active_tiles, corner), i);
-        rays[i] = generate_ray(&received, &view, pixel, pixel_sampler(&view, pixel, wave.first_sample + sample));
+        rays[i] = generate_ray(&eye, &own, pixel, pixel_sampler(&view, pixel, slice_sample(wave, slice)));
         // A wave is made of whole tiles. Its pixels outside the region get rays that hit nothing.
         if (!is_in_rect(view.region, pixel)) rays[i].t_max = 0;
     }
     Query query = CAMERA_QUERY;
     query.culled_materials = view.culled_materials;
+    query.rounds_alpha = view.through_pixel_centers;
     trace_coherent(&scene, rays, results, query);
     for (uint i = 0; i < PACKET_SIZE; ++i) {
         const Hit hit = results[i].hit;
@@ -72,6 +77,6 @@ __kernel void camera_rays(CAMERA_PARAMETER, SCENE_PARAMETERS, const View view, c
             .v = hit.v,
             .triangle = hit.triangle,
             .instance = hit.instance};
-        gbuffer[path_index(wave, packet_pixel(corner, i), sample)] = found;
+        gbuffer[path_index(wave, packet_pixel(corner, i), slice)] = found;
     }
 }

@@ -1,5 +1,6 @@
-// The layers of the denoising network. Each kernel computes 64 output channels, and a launch of depth 2 computes 128.
-// The host lays out the weights for the form that the device runs (src/render/network_weights.cpp).
+// The layers of the denoising network. The third dimension of a launch counts the views of a batch, and within each
+// view the parts into which the output channels are divided. The host lays out the weights for the form that the device
+// runs (src/render/network_weights.cpp).
 
 #include "math/vendor.h"
 #include "shared/network.h"
@@ -119,8 +120,13 @@ typedef struct {
     uint2 at[WARP_ROWS][8];
 } Sums;
 
+/// A work-group computes 64 channels. This says which 64 of the layer's.
+INLINE int own_part(const Convolution* layer) {
+    return get_group_id(2) & (layer->output_groups / GROUPS - 1);
+}
+
 INLINE void start_sums(const Convolution* layer, __global const float16* biases, Sums* sums) {
-    __global const float8* groups = (__global const float8*)biases + layer->first_bias / 8 + get_group_id(2) * GROUPS;
+    __global const float8* groups = (__global const float8*)biases + layer->first_bias / 8 + own_part(layer) * GROUPS;
 #pragma unroll
     for (int step = 0; step < 2; ++step) {
         const uint4 bias = pack_eight_halves(groups[lane_group(step)]);
@@ -167,8 +173,8 @@ INLINE void store_sums(const Convolution* layer, const Sums* sums, __global uint
             const uint2* four = sums->at[i / 2] + 4 * step;
             const uint8 both = (uint8)(four[0], four[1], four[2], four[3]);
             const uint4 group = i % 2 == 0 ? both.even : both.odd;
-            activations[place_of(layer->output, layer->width, pixel, get_num_groups(2) * GROUPS,
-                                 get_group_id(2) * GROUPS + lane_group(step))] =
+            activations[place_of(layer->output, layer->width, pixel, layer->output_groups,
+                                 own_part(layer) * GROUPS + lane_group(step))] =
                 layer->is_rectified ? max_halves(group, 0) : group;
         }
     }
@@ -176,7 +182,7 @@ INLINE void store_sums(const Convolution* layer, const Sums* sums, __global uint
 
 INLINE void convolve_pixels(const Convolution* layer, int groups, __global const uint4* weights,
                             __global const float16* biases, __global uint4* activations) {
-    weights += layer->first_weight + get_group_id(2) * groups / 4 * STEP_WEIGHTS + get_local_id(0) % 32;
+    weights += layer->first_weight + own_part(layer) * groups / 4 * STEP_WEIGHTS + get_local_id(0) % 32;
     Weights own;
     load_weights(weights, &own);
     Sums sums;
@@ -228,10 +234,11 @@ INLINE void convolve_tile(const Convolution* layer, __local uint4* tile, __globa
     store_sums(layer, &sums, activations);
 }
 
+#define GROUPS_PER_PART GROUPS
 #define CONVOLVE_3X3                          \
     __local uint4 tile[TILE_PIXELS * GROUPS]; \
-    convolve_tile(&layer, tile, weights, biases, activations)
-#define CONVOLVE_1X1(groups) convolve_pixels(&layer, groups, weights, biases, activations)
+    convolve_tile(&own, tile, weights, biases, activations)
+#define CONVOLVE_1X1(groups) convolve_pixels(&own, groups, weights, biases, activations)
 
 #else
 
@@ -245,18 +252,19 @@ INLINE void convolve_tile(const Convolution* layer, __local uint4* tile, __globa
 
 /// Adds the biases to 16 channels of a pixel, and stores them. `part` says which 16 of the kernel's 64 they are.
 INLINE void store_output(const Convolution* layer, __global const float16* biases, __global uint4* activations,
-                         int2 pixel, int part, int parts, float16 sum) {
+                         int2 pixel, int part, float16 sum) {
     if (!is_inside(layer, pixel)) return;
     sum += biases[layer->first_bias / 16 + part];
     if (layer->is_rectified) sum = LARGER(sum, (float16)(0));
-    const uint first = place_of(layer->output, layer->width, pixel, 2 * parts, 2 * part);
+    const uint first = place_of(layer->output, layer->width, pixel, layer->output_groups, 2 * part);
     store_halves(sum.lo, first, activations);
     store_halves(sum.hi, first + 1, activations);
 }
 
 INLINE void convolve(const Convolution* layer, int groups, int side, __global const uint4* weights,
                      __global const float16* biases, __global uint4* activations) {
-    const int x = get_global_id(0) * CONVOLUTION_RUN, y = get_global_id(1), first_part = get_global_id(2) * PARTS;
+    const int x = get_global_id(0) * CONVOLUTION_RUN, y = get_global_id(1);
+    const int first_part = get_global_id(2) * PARTS % (layer->output_groups / 2);
     if (x >= layer->width || y >= layer->height) return;
     // The weights of one input are consecutive for 64 outputs.
     __global const float16* row = (__global const float16*)(weights + layer->first_weight) +
@@ -285,27 +293,40 @@ INLINE void convolve(const Convolution* layer, int groups, int side, __global co
 #pragma unroll
     for (int i = 0; i < CONVOLUTION_RUN * PARTS; ++i) {
         store_output(layer, biases, activations, (int2)(x + i / PARTS, y), first_part + i % PARTS,
-                     get_global_size(2) * PARTS, sums[i / PARTS][i % PARTS]);
+                     sums[i / PARTS][i % PARTS]);
     }
 }
 
-#define CONVOLVE_3X3 convolve(&layer, GROUPS, 3, weights, biases, activations)
-#define CONVOLVE_1X1(groups) convolve(&layer, groups, 1, weights, biases, activations)
+#define GROUPS_PER_PART (2 * PARTS)
+#define CONVOLVE_3X3 convolve(&own, GROUPS, 3, weights, biases, activations)
+#define CONVOLVE_1X1(groups) convolve(&own, groups, 1, weights, biases, activations)
 
 #endif
+
+/// Moves the layer's offsets to the images of this work-group's view. Its input has this many groups.
+INLINE Convolution layer_of_view(Convolution layer, int groups) {
+    const uint pixels_before = get_group_id(2) / (layer.output_groups / GROUPS_PER_PART) * layer.width * layer.height;
+    layer.input += pixels_before * (layer.source == INPUT_POOLED ? 4 : 1) * groups;
+    layer.coarser += pixels_before / 4 * groups;
+    layer.output += pixels_before * layer.output_groups;
+    return layer;
+}
 
 #define LAYER_PARAMETERS                                                                                      \
     const Convolution layer, __global const uint4 *restrict weights, __global const float16 *restrict biases, \
         __global uint4 *activations
 
 __kernel void embed_inputs(LAYER_PARAMETERS) {
+    const Convolution own = layer_of_view(layer, 4 * PIXEL_CHANNELS / 8);
     CONVOLVE_1X1(4 * PIXEL_CHANNELS / 8);
 }
 
 __kernel void convolve_3x3(LAYER_PARAMETERS) {
+    const Convolution own = layer_of_view(layer, GROUPS);
     CONVOLVE_3X3;
 }
 
 __kernel void predict_outputs(LAYER_PARAMETERS) {
+    const Convolution own = layer_of_view(layer, GROUPS);
     CONVOLVE_1X1(GROUPS);
 }

@@ -19,39 +19,43 @@ INLINE void add_features(FilmFeatures* sum, FilmFeatures term) {
     sum->normal_depth += term.normal_depth;
 }
 
-/// The launch has one work-item for each pixel of the wave. If `tracks_motion` is set, the film's first sample also
-/// fills `flows`: xy is as in a Motion, and z is what must be added to the logarithm of the depth. If `upscales` is
-/// set, each sample is also added to one of its pixel's four `fine_features`, with its alpha in place of the root.
+/// The launch has one work-item for each pixel and view of the wave. If `tracks_motion` is set, the film's first sample
+/// also fills `flows`: xy is as in a Motion, and z is what must be added to the logarithm of the depth. If `upscales`
+/// is set, each sample is also added to one of its pixel's four `fine_features`, with its alpha in place of the root.
 __kernel void accumulate_features(SCENE_PARAMETERS, const View view, const Wave wave, const DenoiserStep step,
-                                  const Rect film_bounds, const uint starts_film, const uint tracks_motion,
-                                  const uint upscales, __global const Vertex* previous_vertices,
-                                  __global const Instance* previous_instances, __global const MediumStack* camera_media,
+                                  __global const BatchView* batch_views, const Rect film_bounds, const uint starts_film,
+                                  const uint tracks_motion, const uint upscales,
+                                  __global const Vertex* previous_vertices, __global const Instance* previous_instances,
+                                  __global const MediumStack* camera_media,
                                   __global const GBufferSample* restrict gbuffer,
                                   __global const float4* restrict samples,
                                   __global FilmFeatures* restrict film_features, __global float4* restrict flows,
                                   __global FilmFeatures* restrict fine_features, __global uint* restrict fine_counts) {
-    const Scene scene = SCENE_FROM_PARAMETERS;
     const uint2 pixel = launched_pixel(wave.shift_x, wave.shift_y);
     if (!is_in_rect(wave.tiles, pixel) || !is_in_rect(view.region, pixel)) return;
-    const Camera* camera = &step.current.camera;
-    const Frame axes = {camera->right_extent.xyz, -camera->up_extent.xyz, -camera->forward_focus.xyz};
-    const uint index = index_in_rect(film_bounds, pixel);
+    const uint view_index = get_global_id(2);
+    const Scene scene = SCENE_OF_VIEW(view_index);
+    const View own = own_view(view, batch_views, view_index);
+    Camera camera = step.current.camera;
+    if (view.is_batch) camera = batch_views[view_index].camera;
+    const Frame axes = {camera.right_extent.xyz, -camera.up_extent.xyz, -camera.forward_focus.xyz};
+    const uint index = film_index(film_bounds, view_index, pixel);
     FilmFeatures sum = {(float4)(0), (float4)(0), (float4)(0)};
     if (!starts_film) sum = film_features[index];
     if (starts_film && upscales) vstore4((uint4)(0), index, fine_counts);
 
 #pragma unroll 1
     for (uint i = 0; i < wave.samples; ++i) {
-        const uint path = path_index(wave, pixel, i);
+        const uint path = path_index(wave, pixel, view_index * wave.samples + i);
         const GBufferSample sample = gbuffer[path];
         const Ray ray = camera_ray_of(sample);
         const Hit hit = first_hit_of(sample);
         const Sampler sampler = pixel_sampler(&view, pixel, wave.first_sample + i);
         VisibleSurface visible =
-            find_visible_surface(&scene, &view, sampler, start_path(&view, *camera_media), ray, hit);
+            find_visible_surface(&scene, &view, sampler, start_path(&own, camera_media[view_index]), ray, hit);
         if ((is_miss(hit) && view.transparent_background) || !isfinite(mean3(visible.emission))) visible.emission = 0;
 
-        const float3 point = ray.origin - camera->position_aperture.xyz + visible.distance * ray.direction;
+        const float3 point = ray.origin - camera.position_aperture.xyz + visible.distance * ray.direction;
         const float depth = log2(fmax(-dot(point, axes.z), FLT_MIN));
         const float root = finite_or_zero(safe_sqrt(mean3(samples[path].xyz - visible.emission)));
         FilmFeatures found = {(float4)(visible.color, root), (float4)(visible.emission, visible.gloss),

@@ -9,6 +9,10 @@ struct Stream {
     __global float4* hits;
 };
 
+INLINE uint view_of_ray(const Stream* stream, uint index) {
+    return 0;
+}
+
 INLINE Ray load_ray(const Stream* stream, uint index) {
     const float4 origin = stream->rays[2 * index], direction = stream->rays[2 * index + 1];
     const Ray ray = {origin.xyz, direction.xyz, fmax(origin.w, 0.0f), fmin(direction.w, FAR_AWAY), 0};

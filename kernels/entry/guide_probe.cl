@@ -8,7 +8,7 @@
 
 /// Each work-item traces a camera ray, and then a diffuse bounce from what that hit.
 __kernel void probe_enclosure(SCENE_PARAMETERS, const View view, const Camera eye, __global ProbeCounts* probe_counts) {
-    const Scene scene = SCENE_FROM_PARAMETERS;
+    const Scene scene = SCENE_OF_VIEW(0);
     const Sampler sampler = whole_image_sampler(&view, get_global_id(0));
     Ray ray = generate_ray(&eye, &view, random_pixel(&view, sampler), sampler);
     Query query = BOUNCE_QUERY;

@@ -153,7 +153,7 @@ __kernel void train_guide(SCENE_PARAMETERS, GUIDE_PARAMETERS const View view, co
                           const uint path_count, __global const MediumStack* camera_media,
                           __global GuideSums* guide_sums, __global GuideCandidate* guide_candidates,
                           __global uint* guide_new_slots, __global GuideCounters* guide_counters) {
-    const Scene scene = SCENE_FROM_PARAMETERS;
+    const Scene scene = SCENE_OF_VIEW(0);
     const Guide guide = GUIDE_FROM_PARAMETERS;
     const Learner learner = {guide_sums, guide_candidates, guide_new_slots, guide_counters};
     if (get_global_id(0) >= path_count) return;

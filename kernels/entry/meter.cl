@@ -16,14 +16,15 @@ __kernel void meter_cells(FILM_PARAMETERS, const Display display, __global const
         const uint y = (cell / METER_SIDE * 8 + i / 8) * display.region.height / (METER_SIDE * 8);
         const uint2 pixel = (uint2)(display.region.x + x, display.region.y + y);
         const float4 value = (is_background(&film, pixel) ? 0.05f : 1) * film_value(&film, pixel);
-        const float reflectance = reflectances[film_index(film_layer.bounds, film_layer.plane, pixel)];
+        const float reflectance = reflectances[film_index(film.layer.bounds, film.layer.plane, pixel)];
         pixels[i] = (float3)(luminance(value.xyz), value.w * reflectance, value.w);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) != 0) return;
     float3 total = 0;
     for (uint i = 0; i < 64; ++i) total += pixels[i];
-    cells[cell] = total.x > 0 && total.y > 0 ? (float2)(total.x / total.y, total.z / 64) : (float2)(0);
+    cells[get_global_id(2) * METER_SIDE * METER_SIDE + cell] =
+        total.x > 0 && total.y > 0 ? (float2)(total.x / total.y, total.z / 64) : (float2)(0);
 }
 
 // Unrolling keeps a GPU's array in registers, but would double the time that this file takes to compile for a CPU.
@@ -33,7 +34,7 @@ __kernel void meter_cells(FILM_PARAMETERS, const Display display, __global const
 #define UNROLL_ON_GPU _Pragma("unroll")
 #endif
 
-/// One work-group of METER_SIDE work-items finds the picture's typical light.
+/// One work-group of METER_SIDE work-items finds each view's typical light.
 ///
 /// A mean would be ruled by a bright window or by deep shade, and a median can jump when the view changes a little. So
 /// this is a soft quantile a little above the median (Huber 1964). Each cell pulls the estimate towards its own log
@@ -45,7 +46,7 @@ __kernel void meter_picture(__global const float2* cells, __global float* typica
     float2 stops_and_weights[METER_SIDE];
     UNROLL_ON_GPU
     for (uint row = 0; row < METER_SIDE; ++row) {
-        const float2 cell = cells[row * METER_SIDE + column];
+        const float2 cell = cells[(get_global_id(2) * METER_SIDE + row) * METER_SIDE + column];
         const float2 offset = ((float2)(column, row) + 0.5f) * (2.0f / METER_SIDE) - 1;
         stops_and_weights[row] =
             cell.x > 0 ? (float2)(native_log2(cell.x), cell.y * native_exp(-3 * dot(offset, offset))) : (float2)(0);
@@ -64,5 +65,5 @@ __kernel void meter_picture(__global const float2* cells, __global float* typica
         barrier(CLK_LOCAL_MEM_FENCE);
         stops += sign(pull) * step;
     }
-    if (column == 0) *typical_light = exp2(stops);
+    if (column == 0) typical_light[get_global_id(2)] = exp2(stops);
 }

@@ -64,7 +64,7 @@ __kernel void measure_light(FILM_PARAMETERS, __global float* restrict block_root
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) > 0) return;
     for (int x = 1; x < NETWORK_BLOCK; ++x) sum += columns[x];
-    block_roots[get_group_id(1) * get_num_groups(0) + get_group_id(0)] =
+    block_roots[index_of(padded_size_of(frame) / NETWORK_BLOCK, (int2)(get_group_id(0), get_group_id(1)))] =
         sum / (NETWORK_BLOCK * NETWORK_BLOCK) / frame.film_samples;
 }
 
@@ -100,7 +100,7 @@ __kernel void encode_inputs(FILM_PARAMETERS, __global const float* restrict bloc
                             __global const float4* restrict previous_denoised,
                             __global ModulatedLight* restrict history, __global float4* restrict warped_pictures,
                             __global uint4* restrict activations) {
-    const int2 pixel = own_pixel(), size = padded(frame.width, frame.height);
+    const int2 pixel = own_pixel(), size = padded_size_of(frame);
     const FilmPixel film = read_film(frame, sums, dropped, film_features, pixel);
     const FilmFeatures features = film.features;
     const float depth = features.normal_depth.w, level = light_level(block_roots, size, pixel);
@@ -173,7 +173,7 @@ __kernel void add_to_history(FILM_PARAMETERS, const uint outputs, __global const
                              __global ModulatedLight* restrict history, __global ModulatedLight* restrict pyramid) {
     __local ModulatedLight group_pixels[NETWORK_GROUP_HEIGHT][NETWORK_GROUP_WIDTH];
     __local float group_logits[NETWORK_GROUP_HEIGHT][NETWORK_GROUP_WIDTH];
-    const int2 pixel = own_pixel(), size = padded(frame.width, frame.height);
+    const int2 pixel = own_pixel(), size = padded_size_of(frame);
     const FilmPixel film = read_film(frame, sums, dropped, film_features, pixel);
     const uint first = outputs + first_group(size, pixel, FIRST_LEVEL_GROUPS);
     const float8 predicted = load_halves(first + 1, activations);
@@ -218,7 +218,8 @@ __kernel void downsample(const PyramidLevel level, __global const uint4* restric
         pixels[i] = pyramid[level.first_pixel + index];
         logits[i] = load_halves(level.outputs + index * level.output_groups + 3, activations).s5;
     }
-    pyramid[level.first_pixel + size.x * size.y + index_of(size / 2, own_pixel())] = mean_of_four(pixels, logits);
+    pyramid[level.first_pixel + pixels_in_all_views(size) + index_of(size / 2, own_pixel())] =
+        mean_of_four(pixels, logits);
 }
 
 /// A weighted mean of the pixel's neighbours, and of the 2 x 2 nearest pixels of the coarser level if there is one.
@@ -261,7 +262,7 @@ __kernel void filter_level(const PyramidLevel level, __global const uint4* restr
         vstore8(load_halves(level.outputs + index * level.output_groups + i, activations), i, weights);
     }
     filtered_pyramid[level.first_pixel + index] =
-        filter_pixel(pyramid + level.first_pixel, filtered_pyramid + level.first_pixel + size.x * size.y,
+        filter_pixel(pyramid + level.first_pixel, filtered_pyramid + level.first_pixel + pixels_in_all_views(size),
                      level.has_coarser, size, pixel, 2, weights);
 }
 
@@ -271,7 +272,7 @@ __kernel void filter_picture(FILM_PARAMETERS, const uint outputs, __global const
                              __global const ModulatedLight* restrict history,
                              __global const ModulatedLight* restrict filtered_pyramid,
                              __global float4* restrict filtered_picture) {
-    const int2 pixel = own_pixel(), size = padded(frame.width, frame.height);
+    const int2 pixel = own_pixel(), size = padded_size_of(frame);
     const FilmPixel film = read_film(frame, sums, dropped, film_features, pixel);
     const uint first = outputs + first_group(size, pixel, FIRST_LEVEL_GROUPS);
     const float8 second = load_halves(first + 1, activations);
@@ -286,12 +287,12 @@ __kernel void filter_picture(FILM_PARAMETERS, const uint outputs, __global const
 }
 
 /// The launch has one work-item for each pixel. It anti-aliases with a weighted mean of the pixel, its four neighbours
-/// and the previous picture.
+/// and the previous picture. A second run averages its result with that of the first.
 __kernel void blend_picture(FILM_PARAMETERS, const uint outputs, __global const uint4* restrict activations,
                             __global const float4* restrict filtered_picture,
                             __global const float4* restrict warped_pictures, __global float4* restrict denoised) {
-    const int2 pixel = own_pixel(), size = padded(frame.width, frame.height);
-    if (pixel.x >= frame.width || pixel.y >= frame.height) return;
+    if (own_pixel().x >= frame.width || own_pixel().y >= frame.height) return;
+    const int2 pixel = own_pixel() + (int)frame.shift, size = padded_size_of(frame);
     const int2 cross[5] = {(int2)(0, 0), (int2)(-1, 0), (int2)(1, 0), (int2)(0, -1), (int2)(0, 1)};
     const float4 previous = frame.previous_width > 0 ? warped_pictures[index_of(size, pixel)] : (float4)(NO_PICTURE);
     float weights[8];
@@ -320,5 +321,5 @@ __kernel void blend_picture(FILM_PARAMETERS, const uint outputs, __global const 
         result = mix(pixel_mean(sums[index], frame.film_samples, dropped[index]), result,
                      sqrt(FULLY_DENOISED_SAMPLES / frame.samples));
     }
-    denoised[index] = result;
+    denoised[index] = frame.shift > 0 ? 0.5f * (denoised[index] + result) : result;
 }

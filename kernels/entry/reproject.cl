@@ -26,7 +26,7 @@ __kernel void reproject(SCENE_PARAMETERS, const View view, const Wave wave, cons
                         __global PixelFeatures* restrict features, __global float4* restrict moments,
                         __global ushort* restrict ages, __global float4* restrict colors,
                         __global float2* restrict motions, __global float4* restrict illumination) {
-    const Scene scene = SCENE_FROM_PARAMETERS;
+    const Scene scene = SCENE_OF_VIEW(0);
     const uint2 launched = launched_pixel(wave.shift_x, wave.shift_y);
     if (!is_in_rect(wave.tiles, launched) || !is_in_rect(view.region, launched)) return;
     const uint path = path_index(wave, launched, 0);

@@ -18,7 +18,13 @@ struct Stream {
     __global const uint* shadow_mis;
     __global float4* samples;
     const Hit* panes;
+    uint paths_per_view;
 };
+
+INLINE uint view_of_ray(const Stream* stream, uint index) {
+    const uint path = stream->holds_shadow_rays ? stream->shadow_lights[index].path : stream->rays[index].path;
+    return path / stream->paths_per_view;
+}
 
 INLINE Ray load_ray(const Stream* stream, uint index) {
     return stream->holds_shadow_rays ? dequeue_shadow_ray(stream->shadow_rays[index])
@@ -44,9 +50,10 @@ INLINE void store_result(const Stream* stream, const Scene* scene, uint index, T
 }
 
 /// The two queues share one launch, so that the shadow rays keep the device busy while the longest bounce rays finish.
-__kernel void secondary_rays(SCENE_PARAMETERS, const uint round_index, __global QueueCounters* counters,
-                             __global const QueuedRay* restrict rays, __global QueuedHit* restrict hits,
-                             __global float* restrict hit_distances, __global ushort* restrict touching_faces,
+__kernel void secondary_rays(SCENE_PARAMETERS, const uint round_index, const uint paths_per_view,
+                             __global QueueCounters* counters, __global const QueuedRay* restrict rays,
+                             __global QueuedHit* restrict hits, __global float* restrict hit_distances,
+                             __global ushort* restrict touching_faces,
                              __global const QueuedShadowRay* restrict shadow_rays,
                              __global const QueuedLight* restrict shadow_lights,
                              __global const uint* restrict shadow_mis, __global float4* restrict samples) {
@@ -56,7 +63,8 @@ __kernel void secondary_rays(SCENE_PARAMETERS, const uint round_index, __global 
                             .rays = rays,
                             .hits = hits,
                             .hit_distances = hit_distances,
-                            .touching_faces = touching_faces};
+                            .touching_faces = touching_faces,
+                            .paths_per_view = paths_per_view};
     trace_stream(&scene, &bounces, queued->rays, &queued->rays_taken, BOUNCE_QUERY);
 
     Hit panes[MAX_PANES];
@@ -65,6 +73,7 @@ __kernel void secondary_rays(SCENE_PARAMETERS, const uint round_index, __global 
                             .shadow_lights = shadow_lights,
                             .shadow_mis = shadow_mis,
                             .samples = samples,
-                            .panes = panes};
+                            .panes = panes,
+                            .paths_per_view = paths_per_view};
     trace_stream(&scene, &shadows, queued->shadow_rays, &queued->shadow_rays_taken, SHADOW_QUERY(panes));
 }

@@ -10,17 +10,17 @@
 /// Shades one hit for each work-item, and appends the rays that result to the queues. Round 0 starts the paths from the
 /// G-buffer. A later round takes them from the queues that the round before it filled.
 __kernel void shade_hits(SCENE_PARAMETERS, GUIDE_PARAMETERS const View view, const Wave wave,
-                         __global const uint* active_tiles, const uint round_index,
-                         __global const MediumStack* camera_media, __global const GBufferSample* restrict gbuffer,
-                         __global const QueuedRay* restrict rays, __global const QueuedPath* restrict paths,
-                         __global const float* restrict pane_distances, __global const uint* restrict guide_states,
-                         __global const QueuedHit* restrict hits, __global const float* restrict hit_distances,
-                         __global const ushort* restrict touching_faces, __global QueueCounters* counters,
-                         __global QueuedRay* restrict next_rays, __global QueuedPath* restrict next_paths,
-                         __global float* restrict next_pane_distances, __global uint* restrict next_guide_states,
-                         __global QueuedShadowRay* restrict shadow_rays, __global QueuedLight* restrict shadow_lights,
-                         __global uint* restrict shadow_mis, __global float4* restrict samples) {
-    const Scene scene = SCENE_FROM_PARAMETERS;
+                         __global const BatchView* batch_views, __global const uint* active_tiles,
+                         const uint round_index, __global const MediumStack* camera_media,
+                         __global const GBufferSample* restrict gbuffer, __global const QueuedRay* restrict rays,
+                         __global const QueuedPath* restrict paths, __global const float* restrict pane_distances,
+                         __global const uint* restrict guide_states, __global const QueuedHit* restrict hits,
+                         __global const float* restrict hit_distances, __global const ushort* restrict touching_faces,
+                         __global QueueCounters* counters, __global QueuedRay* restrict next_rays,
+                         __global QueuedPath* restrict next_paths, __global float* restrict next_pane_distances,
+                         __global uint* restrict next_guide_states, __global QueuedShadowRay* restrict shadow_rays,
+                         __global QueuedLight* restrict shadow_lights, __global uint* restrict shadow_mis,
+                         __global float4* restrict samples) {
     const Guide guide = GUIDE_FROM_PARAMETERS;
     const uint entry = get_global_id(0), count = round_index == 0 ? path_count(wave) : counters[round_index - 1].rays;
     // The lanes past the end of the queue stay for the votes below, unless their whole warp is past it.
@@ -35,7 +35,8 @@ __kernel void shade_hits(SCENE_PARAMETERS, GUIDE_PARAMETERS const View view, con
         Hit hit;
         if (round_index == 0) {
             const GBufferSample sample = gbuffer[entry];
-            path = start_path(&view, HAS_GLASS ? *camera_media : AIR);
+            const View own = own_view(view, batch_views, path_view(wave, entry));
+            path = start_path(&own, HAS_GLASS ? camera_media[path_view(wave, entry)] : AIR);
             ray = camera_ray_of(sample);
             hit = first_hit_of(sample);
         } else {
@@ -47,6 +48,7 @@ __kernel void shade_hits(SCENE_PARAMETERS, GUIDE_PARAMETERS const View view, con
             ray = dequeue_ray(queued_ray);
             hit = dequeue_hit(hits[entry], hit_distances[entry], HAS_GLASS ? touching_faces[entry] : 0);
         }
+        const Scene scene = SCENE_OF_VIEW(path_view(wave, index));
         shade(&scene, &guide, &view, path_sampler(&view, wave, active_tiles, index), &path, ray, hit, &result);
         if (round_index == 0) {
             samples[index] = (float4)(result.radiance, sample_w(&view, hit, result.reflectance));

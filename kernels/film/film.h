@@ -4,7 +4,7 @@
 
 #include "integrators/wave.h"
 
-/// The film's buffers hold one plane of `bounds` for each rendered layer.
+/// The film's buffers hold one plane of `bounds` for each view of each rendered layer.
 INLINE size_t film_index(Rect bounds, uint plane, uint2 pixel) {
     return (size_t)plane * bounds.width * bounds.height + index_in_rect(bounds, pixel);
 }
@@ -20,8 +20,13 @@ typedef struct {
 #define FILM_PARAMETERS                                                                    \
     const FilmLayer film_layer, __global const float4 *sums, __global const uint *dropped, \
         __global const float4 *denoised
-#define FILM_FROM_PARAMETERS \
-    { film_layer, sums, dropped, denoised }
+#define FILM_FROM_PARAMETERS film_of_view((Film){film_layer, sums, dropped, denoised})
+
+/// The third dimension of a launch that reads the film counts the views.
+INLINE Film film_of_view(Film film) {
+    film.layer.plane += get_global_id(2);
+    return film;
+}
 
 /// The mean of the pixel's samples, blended with the denoised picture if there is one.
 INLINE float4 film_value(const Film* film, uint2 pixel) {

@@ -14,6 +14,7 @@ typedef struct {
     Lighting lighting;
     uint medium_bits;  ///< that an index into `media` takes in a MediumStack
     uint has_vertex_extras;
+    uint root;  ///< of the BVH
 } Scene;
 
 // In OpenCL 1.2 an argument cannot contain pointers, so a kernel takes the scene's members one by one, and then puts
@@ -22,6 +23,24 @@ typedef struct {
     FOR_EACH_SCENE_ARRAY(AS_PARAMETER) const Lighting lighting, const uint medium_bits, const uint has_vertex_extras
 #define SCENE_FROM_PARAMETERS \
     { FOR_EACH_SCENE_ARRAY(AS_VALUE) lighting, medium_bits, has_vertex_extras }
+
+/// The scene as one view of a batch sees it. `scene` must be the one that the kernel was given.
+INLINE Scene scene_of_view(Scene scene, uint view) {
+    if (!HAS_WORLDS) return scene;
+    __global const World* world = scene.worlds + view;
+    scene.lighting = world->lighting;
+    scene.root = world->root;
+    scene.instances += world->first_instance;
+    scene.materials += world->first_material;
+    scene.light_nodes += world->first_light_node;
+    scene.light_ranks += world->first_light_rank;
+    scene.light_clusters += world->first_light_cluster;
+    scene.point_lights += world->first_point_light;
+    scene.distant_lights += world->first_distant_light;
+    return scene;
+}
+
+#define SCENE_OF_VIEW(view) scene_of_view((Scene)SCENE_FROM_PARAMETERS, view)
 
 /// The t_max of a ray that has no end.
 #define FAR_AWAY 1e30f

@@ -7,8 +7,9 @@
 INLINE Ray generate_ray(const Camera* camera, const View* view, uint2 pixel, Sampler sampler) {
     const float2 in_pixel = view->through_pixel_centers ? (float2)(0.5f) : sample_2d(sampler, DIMENSION_PIXEL);
     const float2 uv = (convert_float2(pixel) + in_pixel) / (float2)(view->image_width, view->image_height);
+    const float2 on_film = (float2)(2 * uv.x - 1, 1 - 2 * uv.y) + view->image_shift;
     const float3 right = camera->right_extent.xyz, up = camera->up_extent.xyz;
-    const float3 offset = (2 * uv.x - 1) * camera->right_extent.w * right + (1 - 2 * uv.y) * camera->up_extent.w * up;
+    const float3 offset = on_film.x * camera->right_extent.w * right + on_film.y * camera->up_extent.w * up;
     const float focus = camera->forward_focus.w, aperture = camera->position_aperture.w;
     float3 origin = camera->position_aperture.xyz, direction = camera->forward_focus.xyz;
     if (focus == 0) {

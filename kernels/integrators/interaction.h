@@ -63,6 +63,11 @@ INLINE MaterialValues material_values(const Scene* scene, const SurfaceInteracti
     return evaluate_material(scene, &surface->point, surface->material, &surface->attributes, footprint, HAS_TEXTURES);
 }
 
+/// The shading normal, turned to the side of the surface that the ray came from.
+INLINE float3 visible_normal(const SurfaceInteraction* surface, const MaterialValues* values) {
+    return dot(values->normal, surface->side) < 0 ? -values->normal : values->normal;
+}
+
 /// Completes the interaction. At the boundary of a solid, it also gives `*values` the index that results from the media
 /// on the two sides.
 INLINE void prepare_scattering(const Scene* scene, const Path* path, Hit hit, SurfaceInteraction* surface,

@@ -3,7 +3,7 @@
 // The numbering of a wave's paths: from work-items to pixels of the full image, and between pixels and paths.
 
 #include "math/random.h"
-#include "shared/frame.h"
+#include "shared/batch.h"
 
 #define TILE_PIXELS (TILE_WIDTH * TILE_HEIGHT)
 
@@ -22,16 +22,43 @@ INLINE uint index_in_rect(Rect rect, uint2 pixel) {
     return (pixel.y - rect.y) * rect.width + pixel.x - rect.x;
 }
 
-INLINE uint path_count(Wave wave) {
+INLINE uint paths_per_view(Wave wave) {
     return wave.tiles.width * wave.tiles.height * wave.samples;
 }
 
-/// `sample` counts from the wave's first sample.
-INLINE uint path_index(Wave wave, uint2 pixel, uint sample) {
+INLINE uint path_count(Wave wave) {
+    return paths_per_view(wave) * wave.views;
+}
+
+// A frame of one view is spared these divisions.
+
+INLINE uint path_view(Wave wave, uint path) {
+    return wave.views > 1 ? path / paths_per_view(wave) : 0;
+}
+
+INLINE uint slice_view(Wave wave, uint slice) {
+    return wave.views > 1 ? slice / wave.samples : 0;
+}
+
+/// The index of the slice's sample in its pixel's sequence.
+INLINE uint slice_sample(Wave wave, uint slice) {
+    return wave.first_sample + slice - slice_view(wave, slice) * wave.samples;
+}
+
+/// The settings of one view of the wave.
+INLINE View own_view(View view, __global const BatchView* batch_views, uint index) {
+    if (!view.is_batch) return view;
+    view.camera_cone = batch_views[index].camera_cone;
+    view.image_shift = batch_views[index].image_shift;
+    view.near_distance = batch_views[index].near_distance;
+    return view;
+}
+
+INLINE uint path_index(Wave wave, uint2 pixel, uint slice) {
     const Rect tiles = wave.tiles;
     const uint x = pixel.x - tiles.x, y = pixel.y - tiles.y;
     const uint tile = y / TILE_HEIGHT * (tiles.width / TILE_WIDTH) + x / TILE_WIDTH;
-    return sample * tiles.width * tiles.height + tile * TILE_PIXELS + y % TILE_HEIGHT * TILE_WIDTH + x % TILE_WIDTH;
+    return slice * tiles.width * tiles.height + tile * TILE_PIXELS + y % TILE_HEIGHT * TILE_WIDTH + x % TILE_WIDTH;
 }
 
 INLINE uint2 path_pixel(Wave wave, uint path) {
@@ -54,8 +81,8 @@ INLINE Sampler pixel_sampler(const View* view, uint2 pixel, uint index) {
 }
 
 INLINE Sampler path_sampler(const View* view, Wave wave, __global const uint* active_tiles, uint path) {
-    const uint sample = path / (wave.tiles.width * wave.tiles.height);
-    return pixel_sampler(view, image_pixel(wave, active_tiles, path_pixel(wave, path)), wave.first_sample + sample);
+    const uint slice = path / (wave.tiles.width * wave.tiles.height);
+    return pixel_sampler(view, image_pixel(wave, active_tiles, path_pixel(wave, path)), slice_sample(wave, slice));
 }
 
 /// The alpha of a sample, from the w that sample_w gave it.

@@ -26,7 +26,16 @@
 BEGIN_RECORDS
 
 // These are in the order of the host's enums Layer, Sampling and ToneMap.
-enum { LAYER_PICTURE, LAYER_ALBEDO, LAYER_NORMAL, LAYER_DEPTH, LAYER_COST, LAYER_SAMPLES, LAYER_COUNT };
+enum { LAYER_PICTURE, LAYER_ALBEDO, LAYER_NORMAL, LAYER_DEPTH, LAYER_COST, LAYER_SAMPLES, SAMPLED_LAYERS };
+enum {
+    LAYER_Z = SAMPLED_LAYERS,
+    LAYER_POSITION,
+    LAYER_SURFACE_NORMAL,
+    LAYER_UV,
+    LAYER_INSTANCE,
+    LAYER_MATERIAL,
+    LAYER_FLOW
+};
 enum { SAMPLING_MIS, SAMPLING_LIGHTS, SAMPLING_BSDF };
 enum { TONE_NEUTRAL, TONE_AGX, TONE_ACES, TONE_NONE };
 
@@ -62,15 +71,17 @@ typedef struct {
     uint transparent_background;
     uint through_pixel_centers;  ///< if set, camera rays go from a pinhole through the centre of each pixel
     float2 camera_cone;          ///< the width and the spread of a camera ray's cone
+    float2 image_shift;          ///< of the image's centre from the axis, to the right and up, in half-extents
     float near_distance;         ///< along the camera's axis, at which camera rays start
     uint culled_materials;       ///< camera rays pass the back of a material that has one of these flags
     uint stratifies_tiles;       ///< if set, neighbouring pixels are stratified together
-    uint unused;
+    uint is_batch;               ///< if set, each view has its own camera in a BatchView
 } View;
-CHECK_SIZE(View, 72);
+CHECK_SIZE(View, 80);
 
 /// The paths that are in flight together: some samples of a rectangle of whole tiles, which may extend past the region.
-/// If the rectangle has n pixels, path i is sample i / n of the pixel numbered i % n.
+/// If the rectangle has n pixels, path i belongs to the pixel numbered i % n in the slice i / n. The slices are the
+/// samples of the first view, then those of the second, and so on.
 typedef struct {
     Rect tiles;
     uint first_sample;
@@ -78,8 +89,9 @@ typedef struct {
     uint shift_x;  ///< a work-item's pixel in the image is its global id plus this shift
     uint shift_y;
     uint is_sparse;  ///< if set, the rectangle is not in the image, but stands for the list `active_tiles`, row by row
+    uint views;      ///< 1, except in a batch
 } Wave;
-CHECK_SIZE(Wave, 36);
+CHECK_SIZE(Wave, 40);
 
 /// What is known of the noise in the brightness of one pixel. kernels/entry/adaptive.cl explains the batches.
 typedef struct {
@@ -121,7 +133,7 @@ CHECK_SIZE(Totals, 16);
 /// Says where one layer is in the film's buffers, and what its pixels hold.
 typedef struct {
     Rect bounds;  ///< the pixels that the buffers hold, row by row
-    uint plane;   ///< the buffers hold one such rectangle for each rendered layer, and this is the layer's
+    uint plane;   ///< the buffers hold one such rectangle for each view of each layer, and this is the layer's first
     uint samples;
     float denoised_weight;  ///< how much of the denoised picture is blended in, from 0 to 1
     uint unused;

@@ -14,6 +14,10 @@
 /// The first level takes this many inputs for each of the picture's 2 x 2 pixels, and predicts as many outputs.
 #define PIXEL_CHANNELS 24
 
+/// A single picture can be denoised a second time, moved to the right and down by this many pixels. That puts each
+/// pixel in another place of its block at nearly every level, so the two results have partly different errors.
+#define NETWORK_SHIFT 11
+
 /// The work-groups of the kernels before and after the convolutions.
 #define NETWORK_GROUP_WIDTH 16
 #define NETWORK_GROUP_HEIGHT 4
@@ -56,9 +60,10 @@ typedef struct {
     uint film_samples;   ///< that the film's sums hold
     float samples;       ///< that they stand for, which is more if the film holds a mean
     float scene_change;  ///< 1 in a frame that follows a change to the scene, and then falling to 0
+    uint shift;          ///< 0, or NETWORK_SHIFT in the second run
 } NetworkFrame;
 
-/// One level of the pyramid. The next coarser level follows it in the same buffers.
+/// One level of the pyramid, for all the views. The next coarser level follows it in the same buffers.
 typedef struct {
     uint width;
     uint height;
@@ -72,7 +77,7 @@ typedef struct {
 enum { INPUT_PLAIN, INPUT_POOLED, INPUT_PLUS_COARSER };
 
 /// One layer of the network at work. Its images are in the buffer `activations`, as half floats with the channels of
-/// each pixel together. Their offsets count groups of 8 channels.
+/// each pixel together, and one view after the other. Their offsets count groups of 8 channels.
 typedef struct {
     uint width;
     uint height;
@@ -80,6 +85,7 @@ typedef struct {
     uint input;    ///< of twice the size, if it is pooled
     uint coarser;  ///< of half the size
     uint output;
+    uint output_groups;
     uint first_weight;  ///< in groups of 16 bytes
     uint first_bias;
     uint is_rectified;

@@ -3,6 +3,7 @@
 // The one list of the arrays that a scene has on the device. The kernels' Scene and its parameters (geometry/scene.h)
 // and the host's arrays and their upload (render/scene_arrays.hpp) are all made from it.
 
+#include "shared/batch.h"
 #include "shared/bvh.h"
 #include "shared/geometry.h"
 #include "shared/lights.h"
@@ -28,4 +29,5 @@
     X(DistantLight, distant_lights, "the distant lights")            \
     X(float4, environment_map, "the environment")                    \
     X(Interval, environment_cells, "the environment's distribution") \
-    X(float4, albedo_tables, "the albedo tables")
+    X(float4, albedo_tables, "the albedo tables")                    \
+    X(World, worlds, "the worlds")

@@ -107,7 +107,7 @@ INLINE Rays transform_rays(__global const float4* rows, const Rays* rays) {
 }
 
 INLINE Ints alpha_test_lanes(const Scene* scene, const Ray* rays, uint instance, uint triangle, Ints hits, Floats u,
-                             Floats v) {
+                             Floats v, Query query) {
     int passed[PACKET_SIZE];
     float us[PACKET_SIZE], vs[PACKET_SIZE];
     store_lanes(hits, 0, passed);
@@ -115,7 +115,7 @@ INLINE Ints alpha_test_lanes(const Scene* scene, const Ray* rays, uint instance,
     store_lanes(v, 0, vs);
 #pragma unroll 1
     for (int i = 0; i < PACKET_SIZE; ++i) {
-        if (passed[i] && !passes_alpha_test(scene, rays[i].seed + instance, triangle, (float2)(us[i], vs[i])))
+        if (passed[i] && !passes_alpha_test(scene, rays[i].seed + instance, triangle, (float2)(us[i], vs[i]), query))
             passed[i] = 0;
     }
     return load_lanes(0, passed);
@@ -160,7 +160,7 @@ INLINE bool test_pair_in_lanes(const Scene* scene, const Ray* rays, const LocalP
             rank = backs ? t + 2 * tie_margins(packet, nearest, z) : t;
         }
         hits &= (t > nearest->t_min) & (rank < nearest->rank);
-        if (HAS_ALPHA && !is_opaque(child)) hits = alpha_test_lanes(scene, rays, instance, triangle, hits, u, v);
+        if (HAS_ALPHA && !is_opaque(child)) hits = alpha_test_lanes(scene, rays, instance, triangle, hits, u, v, query);
         nearest->rank = hits ? rank : nearest->rank;
         nearest->t = hits ? t : nearest->t;
         nearest->u = hits ? u : nearest->u;
@@ -177,7 +177,7 @@ INLINE bool traverse_packet(const Scene* scene, const Ray* rays, const Rays* wor
     LocalPacket packet;
     if (!make_local_packet(&packet, world)) return false;
     Stack stack;
-    uint next = 0, depth = 0, instance = 0;
+    uint next = scene->root, depth = 0, instance = 0;
     push(&stack, &depth, TRAVERSAL_DONE, 0, query);
     float t_max = max_lane(nearest->rank);
     for (uint steps = 0; next != TRAVERSAL_DONE; ++steps) {

@@ -7,11 +7,12 @@
 // from the queue with an atomic counter. Whenever enough of its lanes have finished, it stores their results and gives
 // them new rays, while the other lanes keep their state.
 //
-// The file that includes this one defines the struct Stream, and the two functions that read and write it.
+// The file that includes this one defines the struct Stream, and the three functions that read and write it.
 
 #include "traversal/traversal.h"
 
 typedef struct Stream Stream;
+INLINE uint view_of_ray(const Stream* stream, uint index);
 INLINE Ray load_ray(const Stream* stream, uint index);
 INLINE void store_result(const Stream* stream, const Scene* scene, uint index, TraceResult result);
 
@@ -22,6 +23,7 @@ INLINE void store_result(const Stream* stream, const Scene* scene, uint index, T
 INLINE void trace_stream(const Scene* scene, const Stream* stream, uint count, __global uint* taken, Query query) {
     // On a GPU, warps that took more than one ray for each lane would finish at very different times.
     const uint batch_size = IS_CPU ? 64 : WARP_SIZE;
+    Scene world = *scene;  // of the lane's ray
     Traversal state;
     Stack stack;
     state.next = TRAVERSAL_DONE;
@@ -31,7 +33,7 @@ INLINE void trace_stream(const Scene* scene, const Stream* stream, uint count, _
     while (true) {
         const bool is_idle = state.next == TRAVERSAL_DONE;
         if (is_idle && index != NONE) {
-            store_result(stream, scene, index, result_of(&state));
+            store_result(stream, &world, index, result_of(&state));
             index = NONE;
         }
         if (first == end && end < count) {
@@ -43,13 +45,14 @@ INLINE void trace_stream(const Scene* scene, const Stream* stream, uint count, _
         const uint mine = first + warp_rank(is_idle);
         if (is_idle && mine < end) {
             index = mine;
-            start_traversal(&state, &stack, load_ray(stream, index), query);
+            if (HAS_WORLDS) world = scene_of_view(*scene, view_of_ray(stream, index));
+            start_traversal(&world, &state, &stack, load_ray(stream, index), query);
         }
         first = min(first + idle, end);
 
         const uint enough_idle = first == count ? WARP_SIZE : REFILL_LANES;
         do {
-            step_traversal(scene, &state, &stack, query);
+            step_traversal(&world, &state, &stack, query);
             idle = warp_count(state.next == TRAVERSAL_DONE);
         } while (idle < enough_idle);
     }

@@ -46,6 +46,7 @@ typedef struct {
     bool is_geometric;      ///< report the nearest triangle, without regard to which way it faces
     bool ignores_opaque;    ///< look only for surfaces that have alpha or transmission
     uint culled_materials;  ///< as in a View; it need not be a constant
+    bool rounds_alpha;      ///< a blended surface stops the ray if its alpha is at least 0.5, instead of by chance
     Hit* panes;             ///< for `any_hit`: an array of MAX_PANES, which gets the hits on panes of thin glass
 } Query;
 
@@ -103,14 +104,14 @@ INLINE void set_local_ray(Traversal* state, float3 origin, float3 direction) {
     state->pair_ray = make_pair_ray(origin, direction);
 }
 
-INLINE void start_traversal(Traversal* state, Stack* stack, Ray ray, Query query) {
+INLINE void start_traversal(const Scene* scene, Traversal* state, Stack* stack, Ray ray, Query query) {
     const Hit miss = {.triangle = NONE, .distance = ray.t_max};
     state->ray = ray;
     set_local_ray(state, ray.origin, ray.direction);
     state->hit = miss;
     state->face = 0;
     state->pane_count = 0;
-    state->next = 0;
+    state->next = scene->root;
     state->instance = 0;
     state->work = 0;
     state->stack_depth = 0;
@@ -157,11 +158,11 @@ INLINE void visit_node(const Scene* scene, Traversal* state, Stack* stack, Query
 }
 
 /// The stochastic alpha test. `seed` is the ray's seed plus the index of the instance.
-INLINE bool passes_alpha_test(const Scene* scene, uint seed, uint index, float2 barycentrics) {
+INLINE bool passes_alpha_test(const Scene* scene, uint seed, uint index, float2 barycentrics, Query query) {
     const Triangle triangle = scene->triangles[index];
     const Attributes attributes = attributes_at(scene, triangle, barycentrics);
     // Spatial splits can put a triangle in several leaves. A hash gives the same answer in each of them.
-    const float u = to_unit_float(hash2(seed, index));
+    const float u = query.rounds_alpha ? 0x1.fffffep-2f : to_unit_float(hash2(seed, index));
     return u < opacity_at(scene, scene->materials + triangle.material, &attributes);
 }
 
@@ -251,7 +252,8 @@ INLINE void test_pair(const Scene* scene, Traversal* state, uint child, Query qu
         const float3 tuv = locate_hit(&edges, second, &state->pair_ray);
         const uint triangle = 2 * index + second;
         if (!(tuv.x > state->ray.t_min && is_nearer(state, tuv.x, triangle, query))) continue;
-        if (HAS_ALPHA && !opaque && !passes_alpha_test(scene, state->ray.seed + state->instance, triangle, tuv.yz))
+        if (HAS_ALPHA && !opaque &&
+            !passes_alpha_test(scene, state->ray.seed + state->instance, triangle, tuv.yz, query))
             continue;
         const Hit hit = {.instance = state->instance, .triangle = triangle, .distance = tuv.x, .u = tuv.y, .v = tuv.z};
         const bool is_front = sees_front(&edges, second, &state->pair_ray);
@@ -328,7 +330,7 @@ INLINE TraceResult result_of(const Traversal* state) {
 INLINE TraceResult trace_ray(const Scene* scene, Ray ray, Query query) {
     Traversal state;
     Stack stack;
-    start_traversal(&state, &stack, ray, query);
+    start_traversal(scene, &state, &stack, ray, query);
     // Counting takes a vote in each step, so all the lanes must stay in the loop until the last has finished.
     while (COUNTS_WORK ? warp_count(state.next != TRAVERSAL_DONE) > 0 : state.next != TRAVERSAL_DONE) {
         step_traversal(scene, &state, &stack, query);

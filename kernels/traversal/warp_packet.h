@@ -63,7 +63,7 @@ INLINE void traverse_as_warp(const Scene* scene, Traversal* state, Stack* stack,
                              bound_axis(origin.z, scale.z, axes + 2);
     if (warp_count(!is_coherent || !isfinite(dot(origin, scale))) > 0) return;
 
-    uint child = 0, key = is_first_lane() ? 0 : MISSED, last;
+    uint child = scene->root, key = is_first_lane() ? 0 : MISSED, last;
     for (uint leaves = 0;; ++leaves) {
         last = warp_max(last_key(state->ray.t_max)) | LANE_MASK;
         uint nearest = warp_min(key), next = warp_broadcast(child, nearest);
@@ -95,7 +95,7 @@ INLINE void traverse_as_warp(const Scene* scene, Traversal* state, Stack* stack,
 INLINE TraceResult trace_in_warp(const Scene* scene, Ray ray, Query query) {
     Traversal state;
     Stack stack;
-    start_traversal(&state, &stack, ray, query);
+    start_traversal(scene, &state, &stack, ray, query);
     traverse_as_warp(scene, &state, &stack, query);
     while (state.next != TRAVERSAL_DONE) step_traversal(scene, &state, &stack, query);
     return result_of(&state);

@@ -129,13 +129,13 @@ References references_to(const LeafGroup& group, std::span<const gpu::TrianglePa
 }
 
 /// An instance of an empty group counts as a point.
-References references_to(std::span<const gpu::Instance> instances, std::span<const ClusteredTree> groups) {
+References references_to(std::span<const gpu::Instance> instances, std::span<const Box> groups) {
     References references;
-    if (!groups[0].bounds().empty()) references.push_back({groups[0].bounds(), world_child});
+    if (!groups[0].empty()) references.push_back({groups[0], world_child});
     for (uint32_t i = 1; i < instances.size(); ++i) {
         const vec4* rows = instances[i].to_world;
         const mat4 transform = glm::transpose(mat4(rows[0], rows[1], rows[2], {0, 0, 0, 1}));
-        const Box& inner = groups[instances[i].root - root_of_group(0, true)].bounds();
+        const Box& inner = groups[instances[i].root - root_of_group(0, true)];
         references.push_back(
             {transform_box(transform, inner.empty() ? Box{vec3(0), vec3(0)} : inner), CHILD_INSTANCE | i});
     }
@@ -175,7 +175,9 @@ Bvh build_bvh(const BvhInput& input) {
         trees[i] = build_clustered_tree(references_to(input.groups[i], input.pairs), input.pairs, may_split, filler);
     });
     if (input.instances.size() > 1) {
-        trees.insert(trees.begin(), build_clustered_tree(references_to(input.instances, trees), {}, false, filler));
+        std::vector<Box> bounds(trees.size());
+        std::ranges::transform(trees, bounds.begin(), &ClusteredTree::bounds);
+        trees.insert(trees.begin(), build_clustered_tree(references_to(input.instances, bounds), {}, false, filler));
     }
 
     // The trees are now in the order of their roots.
@@ -190,6 +192,27 @@ Bvh build_bvh(const BvhInput& input) {
         for (size_t i = begin; i < end; ++i) bvh.compressed_nodes[i] = gpu::compress(&bvh.full_nodes[i]);
     });
     return bvh;
+}
+
+std::vector<gpu::FullNode> build_top_level(std::span<const gpu::Instance> instances, std::span<const Box> group_bounds,
+                                           uint32_t filler) {
+    const References references = references_to(instances, group_bounds);
+    return build_tree(references, make_build_context(references, {}, false), filler, TREE_STACK_SIZE).nodes;
+}
+
+void renumber_nodes(std::span<gpu::FullNode> nodes, uint32_t offset) {
+    for (gpu::FullNode& node : nodes) {
+        for (int i = 0; i < 4; ++i) node.children[i] += node.children[i] < CHILD_PAIR ? offset : 0;
+    }
+}
+
+Box bounds_of(const gpu::FullNode& node) {
+    Box bounds;
+    for (int axis = 0; axis < 3; ++axis) {
+        bounds.min[axis] = gpu::least_of(node.planes[2 * axis]);
+        bounds.max[axis] = gpu::most_of(node.planes[2 * axis + 1]);
+    }
+    return bounds;
 }
 
 }  // namespace rayscope

@@ -52,6 +52,16 @@ struct Bvh {
 
 Bvh build_bvh(const BvhInput& input);
 
+/// Builds a top-level tree over the instances after instance 0, with its root first. `group_bounds` has the box of each
+/// group, and group 0 must be empty.
+std::vector<gpu::FullNode> build_top_level(std::span<const gpu::Instance> instances, std::span<const Box> group_bounds,
+                                           uint32_t filler);
+
+/// Adds `offset` to each child that is a node.
+void renumber_nodes(std::span<gpu::FullNode> nodes, uint32_t offset);
+
+Box bounds_of(const gpu::FullNode& node);
+
 /// A node whose four children are all unused. Each has an empty box and refers to `filler`. That must be a leaf that no
 /// ray can hit, because rounding in the box test may let a ray enter even an empty box.
 gpu::FullNode empty_node(uint32_t filler);

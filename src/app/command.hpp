@@ -16,7 +16,7 @@ class Arguments {
 public:
     /// Takes an argument's text. An Error that it throws is reported as bad usage of that argument.
     using Reader = std::function<void(const std::string&)>;
-    enum class Need { optional, required, repeatable };
+    enum class Need { optional, required, repeatable, any_number };
 
     explicit Arguments(CLI::App& app) : app_(app) {}
 
@@ -24,6 +24,7 @@ public:
     void group(std::string heading) { heading_ = std::move(heading); }
 
     /// A name without dashes is positional. A repeatable positional argument takes one or more words.
+    /// `any_number` is like `repeatable`, but such a positional argument may be left out.
     /// Bash completion offers the values that `help` lists at its start, in the form "one, two or three; the rest".
     void option(const std::string& name, const std::string& value, const std::string& help, const Reader& read,
                 Need need = Need::optional);
@@ -53,14 +54,5 @@ std::unique_ptr<Command> probe_command();
 std::unique_ptr<Command> trace_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> devices_command();
-
-struct DeviceChoice;
-struct RenderJob;
-struct Scene;
-class Output;
-
-/// Runs a job with a progress bar, and reports it to `output`. If a signal asks it to stop, it saves what it has and
-/// ends the program by that signal.
-void run_render_job(const std::vector<DeviceChoice>& devices, Scene scene, const RenderJob& job, const Output& output);
 
 }  // namespace rayscope

@@ -20,10 +20,10 @@ void Arguments::option(const std::string& name, const std::string& value, const 
         return true;
     };
     CLI::Option* option = app_.add_option(name, read_all, help)->type_name(value)->group(heading_);
-    const bool is_list = option->get_positional() && need == Need::repeatable;
-    option->required(need == Need::required || is_list)->allow_extra_args(is_list);
-    option->multi_option_policy(need == Need::repeatable ? CLI::MultiOptionPolicy::TakeAll
-                                                         : CLI::MultiOptionPolicy::TakeLast);
+    const bool repeats = need == Need::repeatable || need == Need::any_number,
+               is_list = option->get_positional() && repeats;
+    option->required(need == Need::required || (is_list && need == Need::repeatable))->allow_extra_args(is_list);
+    option->multi_option_policy(repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
 }
 
 void Arguments::flag(const std::string& name, const std::string& help, bool& is_given) {

@@ -34,6 +34,25 @@ void FileClaims::write(std::string_view role, const std::filesystem::path& file)
     add(file, {role, true});
 }
 
+void FileClaims::write_with_folders(std::string_view role, const std::filesystem::path& file) {
+    std::error_code unreachable;
+    std::filesystem::path first_missing = file;
+    while (first_missing.has_parent_path() && !exists(symlink_status(first_missing.parent_path(), unreachable)))
+        first_missing = first_missing.parent_path();
+    // One trial serves for all the new files of a folder, of which there may be a million.
+    if (folders_.insert(file.parent_path()).second || exists(symlink_status(file, unreachable)))
+        check_writable(first_missing);
+    add(file, {role, true});
+}
+
+void FileClaims::create_folders() const {
+    for (const std::filesystem::path& folder : folders_) {
+        std::error_code error;
+        if (!folder.empty()) create_directories(folder, error);
+        if (error) throw Error("{}: cannot create the folder: {}", folder.string(), error.message());
+    }
+}
+
 void FileClaims::add(const std::filesystem::path& file, Claim claim) {
     std::error_code unreachable;
     const std::filesystem::path canonical = weakly_canonical(absolute(file, unreachable), unreachable);
@@ -63,7 +82,8 @@ FileClaims Output::check() const {
          {std::pair("the file of --json", json_file_), std::pair("the file of --csv", csv_file_),
           std::pair("the file of --html", html_file_)}) {
         printed += file == "-";
-        if (file && file != "-") claims.write(role, *file);
+        if (!file || file == "-") continue;
+        creates_folders ? claims.write_with_folders(role, *file) : claims.write(role, *file);
     }
     if (printed > 1) throw UsageError("only one of --json, --csv and --html can go to standard output");
     return claims;
@@ -73,6 +93,10 @@ void Output::write(const std::string& text, const Json& json) const {
     Json all{{"schema", schema_version}};
     all.update(json);
     if (json_file_) deliver(*json_file_, text_of(all));
+    print_text(text);
+}
+
+void Output::print_text(const std::string& text) const {
     if (json_file_ != "-" && csv_file_ != "-" && html_file_ != "-") print(text);
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,10 @@ public:
     void read(std::string_view role, std::span<const std::filesystem::path> files);
     void write(std::string_view role, const std::filesystem::path& file);
 
+    /// For a file whose folders may be missing. `create_folders` makes them, once the command is known to go ahead.
+    void write_with_folders(std::string_view role, const std::filesystem::path& file);
+    void create_folders() const;
+
 private:
     struct Claim {
         std::string_view role;
@@ -34,6 +39,7 @@ private:
     void add(const std::filesystem::path& file, Claim claim);
 
     std::map<std::filesystem::path, Claim> claims_;
+    std::set<std::filesystem::path> folders_;  ///< that write_with_folders has checked
 };
 
 using Json = nlohmann::ordered_json;
@@ -52,11 +58,17 @@ public:
     /// Throws the errors that `write` would, before the work is done. The command adds its other files to the result.
     FileClaims check() const;
 
+    bool creates_folders = false;  ///< if so, its files are claimed as by FileClaims::write_with_folders
+
     const std::optional<std::filesystem::path>& json_file() const { return json_file_; }
 
     /// Adds the key `schema` to the JSON. A file called - goes to standard output instead of the text. Files are
     /// written first, because the reader of standard output may have gone.
     void write(const std::string& text, const Json& json) const;
+
+    /// Prints a part of the text ahead of the result, unless a file goes to standard output.
+    void print_text(const std::string& text) const;
+
     void write(const Report& report, const Json& json) const;
 
 private:

@@ -8,8 +8,6 @@
 namespace rayscope {
 namespace {
 
-constexpr ivec2 default_size(1280, 720);
-
 glm::dvec3 parse_vector(const std::string& text) {
     const auto fields = split_like(text, ',', "X,Y,Z");
     const auto at = [&](size_t i) { return parse_number(fields[i], -1e12, 1e12); };
@@ -62,7 +60,7 @@ const char* DenoiseOptions::needs_whole_picture() const {
 
 void TimeOptions::declare(Arguments& arguments) {
     arguments.group("Time");
-    arguments.option("--animation", "INDEX|NAME", "The glTF animation to play",
+    arguments.option("--animation", "INDEX|NAME|none", "The glTF animation to play",
                      [this](auto& text) { animation = text; });
     arguments.option("--time", "SECONDS", "Show this moment of the animation and the camera path",
                      [this](auto& text) { seconds = parse_number(text, 0, 1e6); });
@@ -87,6 +85,10 @@ DisplaySettings DisplayOptions::applied_to(DisplaySettings display) const {
 void SceneOptions::declare_file(Arguments& arguments, Arguments::Need need) {
     arguments.option(
         "SCENE", "", "A .toml scene or a model file", [this](auto& text) { path = text; }, need);
+    declare_loading(arguments);
+}
+
+void SceneOptions::declare_loading(Arguments& arguments) {
     arguments.option("--gltf-scene", "INDEX|NAME", "The scene to load from a glTF file that has several",
                      [this](auto& text) { gltf_scene_ = text; });
     arguments.option("--variant", "NAME", "The material variant of a glTF file; `info` lists them",
@@ -103,7 +105,7 @@ void SceneOptions::declare_looks(Arguments& arguments, const std::string& sample
 void SceneOptions::declare_camera(Arguments& arguments) {
     auto& changes = camera_changes_;
     arguments.group("Camera");
-    arguments.option("--camera", "INDEX|NAME",
+    arguments.option("--camera", takes_all_cameras ? "INDEX|NAME|all" : "INDEX|NAME",
                      "The camera to use. Default: the scene's first, or else one that frames it",
                      [this](auto& text) { camera_ = text; });
     arguments.option("--look-from", "X,Y,Z", "The camera's position",
@@ -145,15 +147,15 @@ void SceneOptions::declare_light(Arguments& arguments) {
         "--sampling", "mis|lights|bsdf", "How paths find light; all three converge to the same picture",
         assigning(changes, parse_name<Sampling>, [](Scene& s) -> auto& { return s.settings.trace.sampling; }));
     arguments.option("--guiding", "on|off",
-                     "Whether paths learn where the light comes from, which lowers the noise. Default: on",
-                     assigning(changes, parse_on_or_off, [](Scene& s) -> auto& { return s.settings.trace.guiding; }));
+                     "Whether paths learn where the light comes from, which lowers the noise. Default: on, but off for "
+                     "several views",
+                     [this](auto& text) { guiding_ = parse_on_or_off(text); });
 }
 
 void SceneOptions::declare_picture(Arguments& arguments, const std::string& samples_help) {
     auto& changes = scene_changes_;
     arguments.group("Picture");
-    arguments.option("--size", "WxH", "The picture's size in pixels",
-                     assigning(changes, parse_size, [](Scene& s) -> auto& { return s.settings.size; }));
+    arguments.option("--size", "WxH", "The picture's size in pixels", [this](auto& text) { size_ = parse_size(text); });
     arguments.option("--spp", "N", samples_help,
                      [this](auto& text) { samples_ = parse_integer(text, 1, max_samples); });
     arguments.option(
@@ -163,8 +165,32 @@ void SceneOptions::declare_picture(Arguments& arguments, const std::string& samp
     arguments.flag("--transparent", "Leave the background out, with an alpha of 0", transparent_);
 }
 
+/// A camera that is called "all" can still be chosen by its name.
+bool SceneOptions::means_all_cameras(const Scene& scene) const {
+    return may_name_all_cameras() && !find_choice(scene.cameras, *camera_);
+}
+
+std::vector<Camera> SceneOptions::all_cameras(const Scene& scene) const {
+    if (!means_all_cameras(scene)) return {};
+    std::vector<Camera> cameras = scene.cameras;
+    for (Camera& camera : cameras) adjust(camera, scene.world_offset);
+    return cameras;
+}
+
+/// The camera in a model's file was made for one view, and may not show the model from the other sides.
+Camera SceneOptions::orbit_start(const Scene& scene, const std::filesystem::path& file) const {
+    const vec2 size = scene.settings.size.value_or(default_size);
+    const Box bounds = framing_bounds(scene);
+    Camera framing = framing_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov));
+    adjust(framing, scene.world_offset);
+    if (camera_ || position_ || (extension_of(file) == ".toml" && scene.cameras[0] != framing)) return scene.cameras[0];
+    Camera camera = orbiting_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov));
+    adjust(camera, scene.world_offset);
+    return camera;
+}
+
 void SceneOptions::choose_camera(Scene& scene) const {
-    if (camera_) {
+    if (camera_ && !means_all_cameras(scene)) {
         const auto chosen = scene.cameras.begin() + find_camera(scene.cameras, *camera_, "--camera");
         std::rotate(scene.cameras.begin(), chosen, chosen + 1);
     }
@@ -199,6 +225,8 @@ Scene SceneOptions::read(const std::optional<std::filesystem::path>& file) const
     if (environment_) scene.environment = load_environment(*environment_, scene.warnings);
     for (const auto& change : scene_changes_) change(scene);
     scene.settings.display = display_.applied_to(scene.settings.display);
+    if (size_) scene.settings.size = size_;
+    if (guiding_) scene.settings.trace.guiding = *guiding_;
     if (samples_ && !is_for_viewer) scene.settings.samples = samples_;
     scene.settings.trace.transparent_background |= transparent_;
     for (const std::string& warning : scene.warnings) log::warning(warning);
@@ -227,13 +255,6 @@ SceneOptions SceneOptions::for_other_files() const {
 size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice, std::string_view option) {
     if (const auto index = find_choice(cameras, choice)) return *index;
     throw UsageError("{}: there is no camera \"{}\"; the scene has {}", option, choice, list_choices(cameras));
-}
-
-void warn_if_dark(const Scene& scene) {
-    const auto* color = std::get_if<vec3>(&scene.environment.source);
-    const auto shines = [](const Material& material) { return material.emits() || material.unlit; };
-    if (color && *color == vec3(0) && scene.lights.empty() && std::ranges::none_of(scene.materials, shines))
-        log::warning("nothing lights the scene: give it a light or an environment, such as --env sky");
 }
 
 void claim_files(const Scene& scene, FileClaims& claims) {

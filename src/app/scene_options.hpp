@@ -51,10 +51,14 @@ class SceneOptions {
 public:
     std::optional<std::filesystem::path> path;  ///< without it, the default scene is loaded
     TimeOptions time;                           ///< only some commands declare these
-    bool is_for_viewer = false;  ///< the viewer plays the animation, and does not store --spp in the scene
+    bool is_for_viewer = false;      ///< the viewer plays the animation, and does not store --spp in the scene
+    bool takes_all_cameras = false;  ///< whether `--camera all` is allowed; it must be set before `declare_looks`
 
     /// Declares SCENE, `--gltf-scene`, `--variant` and `--confine`.
     void declare_file(Arguments& arguments, Arguments::Need need);
+
+    /// The same without SCENE.
+    void declare_loading(Arguments& arguments);
 
     /// Declares the options for the picture, the camera and the light.
     void declare_looks(Arguments& arguments, const std::string& samples_help);
@@ -73,6 +77,16 @@ public:
     /// Applies the options that change the camera.
     void adjust(Camera& camera, glm::dvec3 world_offset) const;
 
+    /// The cameras of `--camera all`, or none. `scene` must be from `load`.
+    std::vector<Camera> all_cameras(const Scene& scene) const;
+
+    /// The camera that `--views orbit` turns about its target. `scene` must be from `load`.
+    Camera orbit_start(const Scene& scene, const std::filesystem::path& file) const;
+
+    bool may_name_all_cameras() const { return takes_all_cameras && camera_ == "all"; }
+    bool moves_camera() const { return camera_ || position_ || target_; }
+    const std::optional<bool>& guiding() const { return guiding_; }
+
     /// Whether `--camera` says which of the scene's cameras to use.
     bool names_camera() const { return camera_.has_value(); }
 
@@ -84,6 +98,7 @@ public:
     /// Whether an option says where the camera is, or which one to use.
     bool places_camera() const { return camera_ || position_ || target_ || !camera_changes_.empty(); }
 
+    const std::optional<ivec2>& size() const { return size_; }
     const std::optional<int>& samples() const { return samples_; }
 
 private:
@@ -91,11 +106,14 @@ private:
     void declare_light(Arguments& arguments);
     void declare_picture(Arguments& arguments, const std::string& samples_help);
     void choose_camera(Scene& scene) const;
+    bool means_all_cameras(const Scene& scene) const;
 
     std::optional<std::string> gltf_scene_, variant_, camera_, environment_;
     std::optional<glm::dvec3> position_, target_;  ///< in the file's coordinates
     DisplayOptions display_;
     std::optional<int> samples_;
+    std::optional<ivec2> size_;
+    std::optional<bool> guiding_;
     std::optional<float> fov_;
     bool transparent_ = false, confine_ = false;
     std::vector<std::function<void(Scene&)>> scene_changes_;
@@ -104,9 +122,6 @@ private:
 
 /// If there is no such camera, it throws a UsageError that starts with `option` and lists the cameras.
 size_t find_camera(const std::vector<Camera>& cameras, const std::string& choice, std::string_view option);
-
-/// Logs a warning if nothing lights the scene.
-void warn_if_dark(const Scene& scene);
 
 /// Keeps the command's outputs from replacing the scene's files.
 void claim_files(const Scene& scene, FileClaims& claims);

@@ -92,4 +92,7 @@ Memory import_gl_texture(const Context& context, unsigned texture);
 /// Imports a Vulkan image of optimal tiling, and takes over its file descriptor.
 Memory import_external_image(const Context& context, int file_descriptor, int width, int height);
 
+/// Likewise imports the memory of another API as a buffer.
+Memory import_external_buffer(const Context& context, int file_descriptor, size_t bytes);
+
 }  // namespace rayscope

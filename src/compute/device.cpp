@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <iterator>
+#include <mutex>
 #include <sstream>
 #include <thread>
 #include <tuple>
@@ -81,8 +82,13 @@ DeviceSurvey survey_platforms() {
     // PoCL would compile each kernel again at its first launch, for that size of work-group. Our kernels gain nothing
     // from that, and it cannot be done in the background.
     system::set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    static std::once_flag loader_has_started;
     std::vector<cl::Platform> platforms;
-    cl::Platform::get(&platforms);
+    std::call_once(loader_has_started, [&] {
+        const NvidiaRegistration registration;
+        cl::Platform::get(&platforms);
+    });
+    if (platforms.empty()) cl::Platform::get(&platforms);
     DeviceSurvey survey;
     for (const cl::Platform& platform : platforms) {
         const std::string name = platform.getInfo<CL_PLATFORM_NAME>();

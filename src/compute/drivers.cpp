@@ -33,6 +33,28 @@ std::string first_line_of(const std::filesystem::path& file) {
 
 }  // namespace
 
+NvidiaRegistration::NvidiaRegistration() {
+    if (system::are_opencl_drivers_chosen()) return;
+    std::vector<std::string> drivers;
+    for (const std::filesystem::path& file : entries_of(system::opencl_driver_folder())) {
+        if (file.extension() != ".icd") continue;
+        if (drivers.emplace_back(first_line_of(file)).find("libnvidia-opencl") != std::string::npos) return;
+    }
+    if (system::try_loading_library(drivers.emplace_back("libnvidia-opencl.so.1"))) return;
+    folder_ = system::make_temporary_folder("rayscope-drivers-");
+    if (!folder_) return;
+    for (size_t i = 0; i < drivers.size(); ++i)
+        std::ofstream(*folder_ / fmt::format("{}.icd", i)) << drivers[i] << '\n';
+    system::set_default_variable("OCL_ICD_VENDORS", *folder_);
+}
+
+NvidiaRegistration::~NvidiaRegistration() {
+    if (!folder_) return;
+    system::remove_variable("OCL_ICD_VENDORS");
+    std::error_code ignored;
+    remove_all(*folder_, ignored);
+}
+
 std::vector<std::string> broken_drivers(const std::filesystem::path& folder) {
     std::vector<std::string> lines;
     for (const std::filesystem::path& file : entries_of(folder)) {

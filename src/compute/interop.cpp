@@ -1,4 +1,6 @@
-// Imports the images of OpenGL and Vulkan.
+// Imports the images of OpenGL and Vulkan, and the memory of CUDA.
+
+#include <utility>
 
 #include "compute/context.hpp"
 #include "compute/opencl.hpp"
@@ -6,6 +8,32 @@
 #include "core/system.hpp"
 
 namespace rayscope {
+namespace {
+
+/// Calls a function of OpenCL 3.0 that takes a context, properties and flags, and then `arguments`. It is looked up at
+/// run time, because an older loader does not have it.
+template <class... Arguments>
+Memory import_with(const char* name, const Context& context, int file_descriptor, std::string_view action,
+                   Arguments... arguments) {
+    using Create = cl_mem (*)(cl_context, const cl_ulong*, cl_mem_flags, Arguments..., void*, cl_int*);
+    const auto create = reinterpret_cast<Create>(system::find_loaded_function(name));
+    if (!create) throw Error("the OpenCL loader has no {}", name);
+
+    const cl_ulong properties[] = {CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR,
+                                   static_cast<cl_ulong>(file_descriptor),
+                                   CL_DEVICE_HANDLE_LIST_KHR,
+                                   reinterpret_cast<cl_ulong>(context.device().id),
+                                   CL_DEVICE_HANDLE_LIST_END_KHR,
+                                   0};
+    cl_int status = CL_SUCCESS;
+    const ApiCall record(name);
+    cl_mem memory = create(context.handle()(), properties, CL_MEM_READ_WRITE, arguments..., nullptr, &status);
+    check(status, action);
+    note_created(ObjectType::memory, memory);
+    return {.object = std::make_shared<cl::Memory>(memory, false), .sharing = Sharing::external};
+}
+
+}  // namespace
 
 Memory import_gl_texture(const Context& context, unsigned texture) {
     constexpr cl_GLenum gl_texture_2d = 0x0DE1;
@@ -16,30 +44,20 @@ Memory import_gl_texture(const Context& context, unsigned texture) {
 }
 
 Memory import_external_image(const Context& context, int file_descriptor, int width, int height) {
-    // This function is from OpenCL 3.0. It is looked up at run time, because an older loader does not have it.
-    using CreateImage = cl_mem (*)(cl_context, const cl_ulong*, cl_mem_flags, const cl_image_format*,
-                                   const cl_image_desc*, void*, cl_int*);
-    constexpr const char* name = "clCreateImageWithProperties";
-    const auto create_image = reinterpret_cast<CreateImage>(system::find_loaded_function(name));
-    if (!create_image) throw Error("the OpenCL loader has no {}", name);
-
-    const cl_ulong properties[] = {CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR,
-                                   static_cast<cl_ulong>(file_descriptor),
-                                   CL_DEVICE_HANDLE_LIST_KHR,
-                                   reinterpret_cast<cl_ulong>(context.device().id),
-                                   CL_DEVICE_HANDLE_LIST_END_KHR,
-                                   0};
     const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
     cl_image_desc shape{};
     shape.image_type = CL_MEM_OBJECT_IMAGE2D;
     shape.image_width = width;
     shape.image_height = height;
-    cl_int status = CL_SUCCESS;
-    const ApiCall record(name);
-    cl_mem image = create_image(context.handle()(), properties, CL_MEM_READ_WRITE, &format, &shape, nullptr, &status);
-    check(status, "import the Vulkan image");
-    note_created(ObjectType::memory, image);
-    return {.object = std::make_shared<cl::Memory>(image, false), .sharing = Sharing::external};
+    return import_with("clCreateImageWithProperties", context, file_descriptor, "import the Vulkan image", &format,
+                       &std::as_const(shape));
+}
+
+Memory import_external_buffer(const Context& context, int file_descriptor, size_t bytes) {
+    Memory buffer =
+        import_with("clCreateBufferWithProperties", context, file_descriptor, "import CUDA's memory", bytes);
+    buffer.bytes = bytes;
+    return buffer;
 }
 
 }  // namespace rayscope

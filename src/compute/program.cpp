@@ -233,6 +233,7 @@ std::shared_ptr<const Program> SharedPrograms::obtain(const Context& context, co
     const std::scoped_lock lock(slot.mutex);
     std::shared_ptr<const Program> program = slot.program.lock();
     if (!program) slot.program = program = std::make_shared<const Program>(context, source, cache);
+    if (keeps_all_) slot.kept = program;
     return program;
 }
 

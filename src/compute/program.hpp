@@ -79,12 +79,17 @@ public:
     /// Any thread may call this. If another is making the same program, it waits for that one.
     std::shared_ptr<const Program> obtain(const Context& context, const ProgramSource& source, const DiskCache& cache);
 
+    /// Makes the programs last as long as the context, for a caller that renders one scene after another.
+    void keep_all() { keeps_all_ = true; }
+
 private:
     struct Slot {
         std::mutex mutex;
         std::weak_ptr<const Program> program;
+        std::shared_ptr<const Program> kept;
     };
 
+    std::atomic<bool> keeps_all_ = false;
     std::mutex mutex_;
     std::map<std::string, Slot> slots_;
 };

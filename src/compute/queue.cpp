@@ -183,10 +183,12 @@ void Queue::copy(std::string_view label, const Memory& from, const Memory& to, c
     });
 }
 
-void Queue::copy(std::string_view label, const Memory& from, const Memory& to, size_t offset, size_t bytes) {
+void Queue::copy(std::string_view label, const Memory& from, const Memory& to, size_t offset, size_t bytes,
+                 size_t shift) {
     if (bytes == 0) return;
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
-        return clEnqueueCopyBuffer(queue, (*from.object)(), (*to.object)(), offset, offset, bytes, 0, nullptr, event);
+        return clEnqueueCopyBuffer(queue, (*from.object)(), (*to.object)(), offset, offset + shift, bytes, 0, nullptr,
+                                   event);
     });
 }
 

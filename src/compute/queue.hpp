@@ -87,8 +87,9 @@ public:
     /// Copies all of `from`, which has the size of `part`, into that part of `to`.
     void copy(std::string_view label, const Memory& from, const Memory& to, const Rectangle& part);
 
-    /// Copies a range of `from` to the same offset in `to`.
-    void copy(std::string_view label, const Memory& from, const Memory& to, size_t offset, size_t bytes);
+    /// Copies a range of `from` to `to`, where it lies further on by `shift`.
+    void copy(std::string_view label, const Memory& from, const Memory& to, size_t offset, size_t bytes,
+              size_t shift = 0);
     void clear(std::string_view label, const Memory& buffer);
 
     /// Returns a new buffer with the first `bytes` of `buffer`, as they are between two of this queue's commands. It

@@ -1,16 +1,14 @@
 #pragma once
 
 #include <atomic>
-#include <exception>
+
+#include "rayscope/error.hpp"
 
 /// Lets another thread stop slow work, such as loading a scene. The work calls `stop_if_cancelled` now and then, and
 /// the functions of parallel.hpp do so before each task.
 namespace rayscope {
 
-/// It is no Error, because the code that reports errors must let it pass.
-struct Cancelled : std::exception {
-    const char* what() const noexcept override { return "the work was cancelled"; }
-};
+using api::Cancelled;
 
 /// While this object exists, the work of its thread is cancelled once `*flag` is set. Null stands for never.
 class CancellationScope {

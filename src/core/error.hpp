@@ -2,17 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <stdexcept>
 #include <utility>
+
+#include "rayscope/error.hpp"
 
 namespace rayscope {
 
 /// Bad input or a failed run. The message is for the user: it names the file and the cause.
-class Error : public std::runtime_error {
+class Error : public api::Error {
 public:
     template <class... Args>
     explicit Error(fmt::format_string<Args...> format, Args&&... args)
-        : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+        : api::Error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
 /// An error in the command line rather than in a file: the command makes no sense, or it chooses something that does

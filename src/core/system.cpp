@@ -203,6 +203,18 @@ void set_default_variable(const char* name, const std::string& value) {
     setenv(name, value.c_str(), 0);
 }
 
+void remove_variable(const char* name) {
+    unsetenv(name);
+}
+
+std::shared_ptr<void> allocate_large(size_t bytes) {
+    constexpr size_t large_page = 2 << 20;
+    const std::align_val_t alignment{bytes < large_page ? 64 : large_page};
+    void* memory = operator new(bytes, alignment);
+    if (bytes >= large_page) madvise(memory, bytes, MADV_HUGEPAGE);
+    return {memory, [alignment](void* freed) { operator delete(freed, alignment); }};
+}
+
 bool standard_error_is_terminal() {
     return isatty(STDERR_FILENO) != 0;
 }
@@ -344,8 +356,23 @@ void* find_loaded_function(const char* name) {
     return dlsym(RTLD_DEFAULT, name);
 }
 
+void* find_function(const char* library, const char* name) {
+    void* handle = dlopen(library, RTLD_LAZY);
+    return handle ? dlsym(handle, name) : nullptr;
+}
+
+fs::path own_binary() {
+    Dl_info found{};
+    return dladdr(&first_stop_signal, &found) != 0 ? found.dli_fname : "";
+}
+
+bool are_opencl_drivers_chosen() {
+    return path_in_variable("OCL_ICD_VENDORS").has_value();
+}
+
 fs::path opencl_driver_folder() {
-    return path_in_variable("OCL_ICD_VENDORS").value_or("/etc/OpenCL/vendors");
+    return path_in_variable("OCL_ICD_VENDORS")
+        .value_or(path_in_variable("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors"));
 }
 
 fs::path pci_device_folder() {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -71,6 +72,9 @@ int process_id();
 /// Sets an environment variable, unless it has a value already. Call it only before any other thread has started.
 void set_default_variable(const char* name, const std::string& value);
 
+/// Removes an environment variable. The same caution applies.
+void remove_variable(const char* name);
+
 bool standard_error_is_terminal();
 
 /// The most physical memory that this process has used at one time.
@@ -81,6 +85,9 @@ std::string memory_limit_note();
 
 /// Whether this process could get that much more memory now. A signal handler may call this.
 bool can_allocate(size_t bytes);
+
+/// Allocates uninitialised memory, in large pages if the system has them, which makes the first writes much faster.
+std::shared_ptr<void> allocate_large(size_t bytes);
 
 /// Returns freed heap memory to the operating system, which is worth doing after a large scene has been dropped.
 void release_free_memory();
@@ -150,6 +157,15 @@ std::optional<std::string> try_loading_library(const std::string& name);
 
 /// The address of a function in any library that is already loaded, or null.
 void* find_loaded_function(const char* name);
+
+/// The address of a function in this shared library, which is loaded if necessary, or null.
+void* find_function(const char* library, const char* name);
+
+/// The file of the program or the shared library that holds this code.
+std::filesystem::path own_binary();
+
+/// Whether the environment tells the OpenCL loader which drivers to use.
+bool are_opencl_drivers_chosen();
 
 /// The folder in which the OpenCL loader looks for the `.icd` files that register drivers.
 std::filesystem::path opencl_driver_folder();

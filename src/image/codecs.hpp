@@ -43,6 +43,7 @@ LayeredImage decode_exr_layers(std::string_view bytes);
 [[noreturn]] void refuse_cube_map(std::string_view format);
 
 std::string encode_png(const ByteImage& image);
+std::string encode_id_png(const IdImage& image);
 std::string encode_jpeg(const ByteImage& image);
 std::string encode_exr(const LayeredImage& image);
 std::string encode_pfm(const FloatImage& image);

@@ -37,6 +37,9 @@ using ByteImage = Image<glm::u8vec4>;
 /// Like a ByteImage, but with 16 bits in each channel.
 using WordImage = Image<glm::u16vec4>;
 
+/// One whole number for each pixel.
+using IdImage = Image<uint16_t>;
+
 /// Linear values, with premultiplied alpha.
 using FloatImage = Image<vec4>;
 

@@ -168,6 +168,10 @@ void write_image(const std::filesystem::path& path, const ByteImage& image) {
     write_encoded(path, image, format == ImageFormat::png ? codecs::encode_png : codecs::encode_jpeg);
 }
 
+void write_image(const std::filesystem::path& path, const IdImage& image) {
+    write_encoded(path, image, codecs::encode_id_png);
+}
+
 void write_image(const std::filesystem::path& path, const FloatImage& image) {
     const ImageFormat format = image_format_of(path);
     if (!is_linear(format)) throw UsageError("{}: the name must end in .exr or .pfm", path.string());

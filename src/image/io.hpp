@@ -40,6 +40,9 @@ ImageFormat image_format_of(const std::filesystem::path& path);
 /// has no alpha, so the picture is composited over black.
 void write_image(const std::filesystem::path& path, const ByteImage& image);
 
+/// Writes a grey PNG of 16 bits, whatever the extension is.
+void write_image(const std::filesystem::path& path, const IdImage& image);
+
 /// Writes an EXR with 32-bit RGBA channels, or a PFM.
 void write_image(const std::filesystem::path& path, const FloatImage& image);
 

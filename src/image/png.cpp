@@ -1,4 +1,5 @@
 #include <png.h>
+#include <zlib.h>
 
 #include "core/error.hpp"
 #include "image/codecs.hpp"
@@ -78,6 +79,47 @@ private:
     png_infop info_;
 };
 
+class PngWriter {
+public:
+    PngWriter()
+        : png_(png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, nullptr)),
+          info_(png_create_info_struct(png_)) {}
+    ~PngWriter() { png_destroy_write_struct(&png_, &info_); }
+    PngWriter(const PngWriter&) = delete;
+    PngWriter& operator=(const PngWriter&) = delete;
+
+    /// 8-bit pixels are tagged as sRGB, and 16-bit ones are plain numbers.
+    template <class Pixel>
+    std::string write(const Image<Pixel>& image, int color_type) {
+        constexpr bool is_color = std::is_same_v<Pixel, glm::u8vec4>;
+        if (!info_) throw std::bad_alloc();
+        png_set_write_fn(png_, &bytes_, append, [](png_structp) {});
+        png_set_IHDR(png_, info_, image.width, image.height, is_color ? 8 : 16, color_type, PNG_INTERLACE_NONE,
+                     PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+        if (is_color) png_set_sRGB(png_, info_, PNG_sRGB_INTENT_PERCEPTUAL);
+        // A rendered picture seldom repeats itself, so the search for earlier matches would take long and gain little.
+        png_set_filter(png_, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
+        png_set_compression_strategy(png_, Z_RLE);
+        png_write_info(png_, info_);
+        if (color_type == PNG_COLOR_TYPE_RGB) png_set_filler(png_, 0, PNG_FILLER_AFTER);
+        png_set_swap(png_);
+        for (int y = 0; y < image.height; ++y) png_write_row(png_, reinterpret_cast<png_const_bytep>(&image.at(0, y)));
+        png_write_end(png_, nullptr);
+        return std::move(bytes_);
+    }
+
+private:
+    [[noreturn]] static void fail(png_structp /*png*/, png_const_charp text) { throw Error("{}", text); }
+
+    static void append(png_structp png, png_bytep data, size_t count) {
+        static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<const char*>(data), count);
+    }
+
+    png_structp png_;
+    png_infop info_;
+    std::string bytes_;
+};
+
 }  // namespace
 
 DecodedImage decode_png(std::string_view bytes) {
@@ -85,25 +127,12 @@ DecodedImage decode_png(std::string_view bytes) {
 }
 
 std::string encode_png(const ByteImage& image) {
-    // The library's macros count the bytes in 32 bits.
-    if (image.pixels.size() > std::numeric_limits<int>::max() / 5) throw Error("too many pixels for PNG; use EXR");
     const bool opaque = std::ranges::all_of(image.pixels, [](glm::u8vec4 pixel) { return pixel.a == 255; });
-    std::vector<glm::vec<3, uint8_t>> rgb;
-    if (opaque) rgb = {image.pixels.begin(), image.pixels.end()};
-    const void* pixels = opaque ? static_cast<const void*>(rgb.data()) : image.pixels.data();
+    return PngWriter().write(image, opaque ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGBA);
+}
 
-    // The library tags these 8-bit formats as sRGB.
-    png_image header{.version = PNG_IMAGE_VERSION,
-                     .width = static_cast<png_uint_32>(image.width),
-                     .height = static_cast<png_uint_32>(image.height),
-                     .format = opaque ? PNG_FORMAT_RGB : PNG_FORMAT_RGBA};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
-    std::string bytes(size, '\0');
-    if (!png_image_write_to_memory(&header, bytes.data(), &size, 0, pixels, 0, nullptr)) {
-        throw Error("{}", static_cast<const char*>(header.message));
-    }
-    bytes.resize(size);
-    return bytes;
+std::string encode_id_png(const IdImage& image) {
+    return PngWriter().write(image, PNG_COLOR_TYPE_GRAY);
 }
 
 }  // namespace rayscope::codecs

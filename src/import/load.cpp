@@ -9,6 +9,7 @@
 #include "image/io.hpp"
 #include "import/reader.hpp"
 #include "import/toml/scene_file.hpp"
+#include "scene/animation.hpp"
 #include "scene/material.hpp"
 
 namespace rayscope {
@@ -50,6 +51,7 @@ Scene load_any_file(const std::filesystem::path& path, const LoadOptions& option
     if (extension_of(path) == ".toml") {
         Scene scene = load_scene_file({path, read_file(path), finder});
         import::list_own_file(path, scene);
+        if (options.animation == no_animation) remove_animation(scene);
         return scene;
     }
 

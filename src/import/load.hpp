@@ -11,6 +11,9 @@
 /// Error that names the file and the cause.
 namespace rayscope {
 
+/// As LoadOptions::animation, this keeps a model in its default pose, unless one of its animations has this name.
+inline constexpr std::string_view no_animation = "none";
+
 struct LoadOptions {
     std::optional<std::string> gltf_scene;  ///< an index or a name; by default, the scene that the file names
     /// An index or a name. By default all animations play, or only the first if two of them conflict.

@@ -105,10 +105,10 @@ void add_warning(Scene& scene, std::string message) {
 }
 
 void check_options_apply(const std::filesystem::path& path, const LoadOptions& options) {
-    const char* chosen = options.gltf_scene  ? "scenes"
-                         : options.animation ? "animations"
-                         : options.variant   ? "variants"
-                                             : nullptr;
+    const char* chosen = options.gltf_scene                                       ? "scenes"
+                         : options.animation && options.animation != no_animation ? "animations"
+                         : options.variant                                        ? "variants"
+                                                                                  : nullptr;
     if (!chosen || extension_of(path) == ".gltf" || extension_of(path) == ".glb") return;
     throw UsageError("{}: only a glTF file has {} to choose from", path.string(), chosen);
 }

@@ -85,6 +85,10 @@ void DeviceGroup::update(const Scene& scene) {
     });
 }
 
+void DeviceGroup::look_ahead(const Scene& scene) {
+    for_each_device([&](size_t i) { renderers_[i]->look_ahead(scene); });
+}
+
 size_t DeviceGroup::max_layers(const View& view) const {
     size_t layers = view.layers().size();
     for (const auto& renderer : renderers_) {

@@ -33,6 +33,9 @@ public:
     /// Follows the scene to its new pose, and rebuilds the BVH if the last pose had spoilt it.
     void update(const Scene& scene);
 
+    /// As Renderer::look_ahead.
+    void look_ahead(const Scene& scene);
+
     /// Renders some of the `missing` samples, in all the view's layers. The round ends when one device has finished its
     /// share or when `keep_going` returns false. `keep_going` is never called from two threads at once. A single device
     /// that is not stopped gives the same bits every time.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compute/disk_cache.hpp"
 #include "core/log.hpp"
 #include "image/io.hpp"
 #include "job/noise_level.hpp"
@@ -10,23 +11,23 @@
 namespace rayscope {
 namespace {
 
-std::filesystem::path numbered(std::filesystem::path pattern, int frame) {
-    std::string stem = pattern.stem().string();
-    if (stem.find('#') == stem.npos) stem += "-####";
-    const size_t end = stem.rfind('#') + 1, begin = stem.find_last_not_of('#', end - 1) + 1;
-    stem.replace(begin, end - begin, fmt::format("{:0{}}", frame, end - begin));
-    return pattern.replace_filename(stem + pattern.extension().string());
-}
-
 /// The settings with which the frames before a checkpoint's own frame must have been written.
 Recipe recipe_of_sequence(const RenderJob& job, const DisplaySettings& display) {
-    if (job.frames.empty()) return {};
+    if (job.frames.empty() || !job.checkpoint.file) return {};
     const OutputFile &first = job.frames.front(), &last = job.frames.back();
-    Recipe recipe{{"frames", fmt::format("{}-{} at {}-{} s", *first.frame, *last.frame, *first.seconds, *last.seconds)},
-                  {"output", job.file.string()},
-                  {"samples", SampleSet(job.view.first_sample, job.samples).text()},
-                  {"exposure", fmt::format("{}{:+}", display.auto_exposure ? "auto" : "", display.exposure)},
-                  {"tonemap", std::string(name_of(display.tone_map))}};
+    std::string outputs, cameras;
+    for (const auto& pattern : job.names.patterns) outputs += (outputs.empty() ? "" : ", ") + pattern.string();
+    for (const Camera& camera : job.cameras) {
+        for (const auto& [name, value] : recipe_of_view({camera}, {}, {})) cameras += value;
+    }
+    Recipe recipe{
+        {"frames", job.cameras.empty()
+                       ? fmt::format("{}-{} at {}-{} s", *first.frame, *last.frame, *first.seconds, *last.seconds)
+                       : fmt::format("{} views ({:.8})", job.cameras.size(), digest(cameras))},
+        {"output", outputs},
+        {"samples", SampleSet(job.view.first_sample, job.samples).text()},
+        {"exposure", fmt::format("{}{:+}", display.auto_exposure ? "auto" : "", display.exposure)},
+        {"tonemap", std::string(name_of(display.tone_map))}};
     if (job.noise_level > 0) recipe["noise"] = fmt::to_string(job.noise_level);
     if (job.time_limit) recipe["time-limit"] = fmt::to_string(*job.time_limit);
     return recipe;
@@ -67,8 +68,7 @@ bool looks_finished(const std::filesystem::path& file, const Recipe& recipe, con
 
 }  // namespace
 
-std::vector<OutputFile> plan_sequence(const Scene& scene, const std::filesystem::path& pattern,
-                                      const FrameRange& range) {
+void plan_sequence(const Scene& scene, const FrameRange& range, RenderJob& job) {
     if (duration_of(scene) == 0) throw UsageError("--frames: the scene has no animation and no camera path");
     // A duration is a float, so it may fall just short of its last frame.
     const double length = std::max(0.0, duration_of(scene) * (1 + 1e-6) - range.start_seconds) * range.fps;
@@ -76,11 +76,26 @@ std::vector<OutputFile> plan_sequence(const Scene& scene, const std::filesystem:
         throw UsageError("--frames: all would go past frame {}", FrameRange::last_number);
     }
     const auto [first, last] = range.first_and_last ? *range.first_and_last : std::pair<int64_t, int64_t>(0, length);
-    std::vector<OutputFile> frames;
+    const auto seconds_at = [&](int frame) { return static_cast<float>(range.start_seconds + frame / range.fps); };
     for (int frame = first; frame <= last; ++frame) {
-        frames.push_back({numbered(pattern, frame), range.start_seconds + frame / range.fps, frame});
+        job.frames.push_back({job.targets(frame)[0].path, seconds_at(frame), frame, seconds_at(frame + 1)});
     }
-    return frames;
+}
+
+void plan_views(std::vector<Camera> cameras, RenderJob& job) {
+    for (int view = 0; view < std::ssize(cameras); ++view)
+        job.frames.push_back({job.targets(view)[0].path, job.seconds, view});
+    job.view.camera = cameras.at(0);
+    job.cameras = std::move(cameras);
+}
+
+std::pair<Recipe, Provenance> identify(const Scene& scene, const RenderJob& job) {
+    if (!job.checkpoint.file && !job.expected_recipe && !job.names.has_exr()) return {};
+    SceneIdentity identity = identify_scene(scene, job.render.kernel_folder);
+    Provenance provenance;
+    provenance.corrections = corrections_in_scene(scene, job.view);
+    provenance.corrections.merge(identity.corrections);
+    return {joined(std::move(identity.recipe), job.load_recipe), provenance};
 }
 
 Recipe recipe_of_job(const Scene& scene, const RenderJob& job) {
@@ -116,19 +131,14 @@ JobRun::JobRun(Scene scene, RenderJob job)
       job_(std::move(job)),
       requested_(job_.view),
       wanted_(job_.view.first_sample, job_.samples),
-      outputs_(job_.frames.empty() ? std::vector<OutputFile>{{job_.file, job_.seconds}} : job_.frames),
-      checkpoint_(job_.checkpoint, recipe_of_sequence(job_, scene_.settings.display)) {
-    // This reads all the scene's files again, so it is done only if the recipe is needed.
-    if (job_.checkpoint.file || job_.expected_recipe || image_format_of(job_.file) == ImageFormat::exr) {
-        SceneIdentity identity = identify_scene(scene_, job_.render.kernel_folder);
-        scene_recipe_ = joined(std::move(identity.recipe), job_.load_recipe);
-        provenance_.corrections = corrections_in_scene(scene_, job_.view);
-        provenance_.corrections.merge(identity.corrections);
-    }
+      outputs_(job_.frames.empty() ? std::vector<OutputFile>{{job_.targets()[0].path, job_.seconds}} : job_.frames),
+      checkpoint_(job_.checkpoint, recipe_of_sequence(job_, scene_.settings.display)),
+      writer_(FileWriter::tasks_for(job_.view.rendered_region().size)) {
+    std::tie(scene_recipe_, provenance_) = identify(scene_, job_);
     View& view = job_.view;
     check_expected_recipe(job_, joined(recipe_of_view(view, job_.seconds, scene_.world_offset), scene_recipe_));
     const bool is_whole = !view.region && job_.purpose == Purpose::result && !job_.has_several_devices;
-    view.is_live = view.denoises && !job_.frames.empty() && is_whole;
+    view.is_live = view.denoises && !job_.frames.empty() && job_.cameras.empty() && is_whole;
     if (view.denoises && view.region) view.region = with_denoiser_margin(*view.region, view.size);
     if (job_.noise_level > 0) view = with_noise_level(view, static_cast<float>(job_.noise_level));
     if (checkpoint_.saved()) resume();
@@ -137,8 +147,20 @@ JobRun::JobRun(Scene scene, RenderJob job)
 
 void JobRun::pose_for(const OutputFile& output) {
     if (!output.frame) return;
-    job_.pose(scene_, *output.seconds);
-    job_.view.camera = scene_.cameras[0];
+    if (job_.cameras.empty()) job_.pose(scene_, *output.seconds);
+    job_.view.camera = job_.cameras.empty() ? scene_.cameras[0] : job_.cameras[*output.frame];
+}
+
+void JobRun::follow_motion(const OutputFile& output) {
+    if (output.frame && job_.view.renders(Layer::flow)) {
+        const int last = job_.cameras.empty() ? INT32_MAX : static_cast<int>(job_.cameras.size()) - 1;
+        pose_for({.seconds = output.next_seconds, .frame = std::min(*output.frame + 1, last)});
+        job_.view.next_camera = job_.view.camera;
+        if (job_.render.movers) devices_->look_ahead(scene_);
+    }
+    pose_for(output);
+    // The device poses the first frame too, so that a frame is rounded in the same way wherever a run starts.
+    if (job_.render.movers) devices_->update(scene_);
 }
 
 Recipe JobRun::recipe_of(const OutputFile& output) const {
@@ -252,8 +274,10 @@ void JobRun::save(const OutputFile& output, const RenderRecord& record) {
 std::vector<std::string> JobRun::build(std::span<const DeviceChoice> devices) {
     const Stopwatch watch;
     pose_for(outputs_[0]);
-    if (outputs_.size() > 1 && has_moving_parts(scene_)) job_.render.movers = movers_of(scene_);
-    if (outputs_[0].frame) pose_vertices(scene_);
+    const bool is_sequence = outputs_[0].frame && job_.cameras.empty();
+    if (is_sequence && (outputs_.size() > 1 || job_.view.renders(Layer::flow)) && has_moving_parts(scene_))
+        job_.render.movers = movers_of(scene_);
+    if (is_sequence) pose_vertices(scene_);
     std::vector<DeviceChoice> chosen(devices.begin(), devices.end());
     for (auto& [context, strategy] : chosen) strategy = suited_to(job_, scene_, context.device(), strategy);
     devices_.emplace(chosen, scene_, job_.view, job_.render);
@@ -337,8 +361,7 @@ PostProcessor& JobRun::post_processor() {
 
 /// Turns the record of the job's own view into that of the view which was asked for. It returns nothing if the record
 /// is to be written as it is.
-std::optional<RenderRecord> JobRun::finished_record(const OutputFile& output, const RenderRecord& record) {
-    const bool is_part = job_.purpose == Purpose::part && image_format_of(output.path) == ImageFormat::exr;
+std::optional<RenderRecord> JobRun::finished_record(const RenderRecord& record, bool is_part) {
     const bool needs_denoising = has_features(record) && !is_part;
     if (!needs_denoising && job_.noise_level == 0) return std::nullopt;
     RenderRecord finished = record;
@@ -349,12 +372,22 @@ std::optional<RenderRecord> JobRun::finished_record(const OutputFile& output, co
 }
 
 void JobRun::write(const OutputFile& output, const Picture& picture) {
-    const std::optional<RenderRecord> finished = finished_record(output, picture.record);
-    const RenderRecord& record = finished ? *finished : picture.record;
-    result_.written.push_back(
-        {output, record.samples(), record.layers.begin()->second.mean_sample_count(), picture.is_finished});
+    const std::vector<Target> targets = job_.targets(output.frame);
     const Purpose purpose = picture.is_finished ? job_.purpose : Purpose::part;
-    write_picture(output.path, record, purpose, [&]() -> PostProcessor& { return post_processor(); });
+    std::map<bool, std::optional<RenderRecord>> finished;  // for the files that are parts, and for the others
+    JobResult::Written written{.file = output, .is_finished = picture.is_finished};
+    for (const auto& [path, layers] : targets) {
+        const bool is_part = job_.purpose == Purpose::part && image_format_of(path) == ImageFormat::exr;
+        if (!finished.contains(is_part)) finished[is_part] = finished_record(picture.record, is_part);
+        const RenderRecord& record = finished[is_part] ? *finished[is_part] : picture.record;
+        written.samples = record.samples();
+        written.mean_samples = record.layers.begin()->second.mean_sample_count();
+        writer_.add(prepare_picture(path, record.with_layers(layers), purpose,
+                                    [&]() -> PostProcessor& { return post_processor(); }));
+    }
+    // A checkpoint notes a frame by the contents of its file.
+    if (job_.checkpoint.file) writer_.finish();
+    result_.written.push_back(written);
 }
 
 JobResult JobRun::render(JobControl control) {
@@ -362,13 +395,11 @@ JobResult JobRun::render(JobControl control) {
     const double compiled_before = devices_->compile_seconds();
     control_ = std::move(control);
     for (const OutputFile& output : outputs_) {
-        if (!result_.written.empty()) pose_for(output);
-        // The device poses the first frame too, so that a frame is rounded in the same way wherever a run starts.
-        if (job_.render.movers) devices_->update(scene_);
+        follow_motion(output);
         const Picture picture = render_picture(output);
         const RenderRecord& record = picture.record;
         // The checkpoint is further on, so it could not keep the samples of this unfinished frame.
-        if (is_before_checkpoint(output) && !picture.is_finished) break;
+        if ((is_before_checkpoint(output) || !job_.writes_unfinished) && !picture.is_finished) break;
         const bool is_last = &output == &outputs_.back(), is_live = job_.view.is_live;
         if (is_last && !is_live) save(output, record);
         write(output, picture);
@@ -382,6 +413,7 @@ JobResult JobRun::render(JobControl control) {
         if (!is_last || is_live) save(output, record);
         break;
     }
+    writer_.finish();
     result_.devices = devices_->work();
     const double elapsed = watch.milliseconds() / 1000;
     const double compiling = std::min(devices_->compile_seconds() - compiled_before, elapsed);

@@ -7,11 +7,12 @@
 /// Renders a picture or a sequence to files, on one or more devices, with an optional checkpoint.
 namespace rayscope {
 
-/// One image file of a job.
+/// One picture of a job.
 struct OutputFile {
-    std::filesystem::path path;
+    std::filesystem::path path;    ///< of the first of its files
     std::optional<float> seconds;  ///< the moment that it shows
-    std::optional<int> frame;      ///< its number, if it is part of a sequence
+    std::optional<int> frame;      ///< its number, if it is one of several frames or views
+    float next_seconds = 0;        ///< the moment of the next frame, in a sequence
 };
 
 /// Which frames of an animation to render.
@@ -23,20 +24,18 @@ struct FrameRange {
     double start_seconds = 0;  ///< the moment of frame 0
 };
 
-/// Each frame's number replaces the last run of # in the name of `pattern`, or else goes before its extension.
-std::vector<OutputFile> plan_sequence(const Scene& scene, const std::filesystem::path& pattern,
-                                      const FrameRange& range);
-
 struct RenderJob {
-    std::filesystem::path file;         ///< the one file to write, or the pattern of a sequence's names
+    OutputNames names;
     std::optional<float> seconds;       ///< the moment at which the scene is already posed
-    std::vector<OutputFile> frames;     ///< of a sequence; empty for a single picture
+    std::vector<OutputFile> frames;     ///< of a sequence or of several views; empty for a single picture
+    std::vector<Camera> cameras;        ///< one for each of the frames, if those are views of one moment
     View view;                          ///< its shown layer must be the first of its layers
     int samples = 1;                    ///< per pixel, or the most if there is a time limit or a noise level
     std::optional<double> time_limit;   ///< in seconds of rendering, for each picture
     double noise_level = 0;             ///< as in a View; it needs a single device, and a first sample of 0
     Purpose purpose = Purpose::result;  ///< a part in an EXR file is left for `merge` to denoise
     bool has_several_devices = false;   ///< then the frames of a sequence are denoised one by one, without a history
+    bool writes_unfinished = true;  ///< whether a picture is written even if the job was stopped before it was finished
     CheckpointOptions checkpoint;
     RenderOptions render;
     std::vector<Choice> fixed_choices;  ///< these stand, where the job would otherwise choose by its size
@@ -50,9 +49,21 @@ struct RenderJob {
 
     double load_seconds = 0;  ///< that the scene took to load
     std::string scene_name;
+    std::vector<std::string> instance_names,
+        material_names;                     ///< for the report, if the layers of those ids are rendered
     Recipe load_recipe;                     ///< the choices with which the scene was loaded, such as its animation
     std::optional<Recipe> expected_recipe;  ///< if recipe_of_job gives another, the job is refused
+
+    std::vector<Target> targets(std::optional<int> frame = {}) const { return names.targets(view.layers(), frame); }
 };
+
+/// These give the job its frames.
+void plan_sequence(const Scene& scene, const FrameRange& range, RenderJob& job);
+void plan_views(std::vector<Camera> cameras, RenderJob& job);
+
+/// The part of the recipe that all the job's pictures share, and the provenance of their samples. Finding them reads
+/// all the scene's files again, so they are left empty if no file of the job records them.
+std::pair<Recipe, Provenance> identify(const Scene& scene, const RenderJob& job);
 
 /// The recipe of the job's picture, or of the frame 0 of its sequence.
 Recipe recipe_of_job(const Scene& scene, const RenderJob& job);
@@ -119,7 +130,8 @@ private:
     void find_noise_scale();
     Picture render_picture(const OutputFile& output);
     PostProcessor& post_processor();
-    std::optional<RenderRecord> finished_record(const OutputFile& output, const RenderRecord& record);
+    std::optional<RenderRecord> finished_record(const RenderRecord& record, bool is_part);
+    void follow_motion(const OutputFile& output);
     void write(const OutputFile& output, const Picture& picture);
 
     Stopwatch since_start_;
@@ -141,6 +153,7 @@ private:
     double samples_done_ = 0;   ///< per pixel, summed over the layers and the frames
     double picture_start_ = 0;  ///< as from rendering_seconds
     JobResult result_;
+    FileWriter writer_;
 };
 
 /// The next piece of work for a picture: some samples, and layers that all lack them.

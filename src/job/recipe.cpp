@@ -109,13 +109,17 @@ std::string text_of(const Region& region) {
     return fmt::format("{},{},{},{}", region.origin.x, region.origin.y, region.size.x, region.size.y);
 }
 
+std::string text_of(const std::set<Layer>& layers) {
+    std::set<std::string_view> names;
+    for (const Layer layer : layers) names.insert(name_of(layer));
+    return fmt::to_string(fmt::join(names, ","));
+}
+
 Recipe recipe_of_view(const View& view, std::optional<float> seconds, glm::dvec3 world_offset) {
-    std::set<std::string_view> layer_names;
-    for (const Layer layer : view.layers()) layer_names.insert(name_of(layer));
     const Camera& camera = view.camera;
     Recipe recipe{{"size", fmt::format("{}x{}", view.size.x, view.size.y)},
                   {"region", text_of(view.rendered_region())},
-                  {"aov", fmt::to_string(fmt::join(layer_names, ","))},
+                  {"aov", text_of(view.layers())},
                   {"look-from", format_in_file_space(camera.position, world_offset, ",")},
                   {"look-at", format_in_file_space(camera.target, world_offset, ",")},
                   {"up", with_commas(camera.up)},
@@ -127,6 +131,8 @@ Recipe recipe_of_view(const View& view, std::optional<float> seconds, glm::dvec3
                   {"integrator", std::string(name_of(view.trace.integrator))},
                   {"sampling", std::string(name_of(view.trace.sampling))}};
     if (camera.orthographic_height > 0) recipe["orthographic"] = fmt::to_string(camera.orthographic_height);
+    if (camera.shift != vec2(0)) recipe["shift"] = fmt::format("{},{}", camera.shift.x, camera.shift.y);
+    if (camera.pixel_aspect != 1) recipe["pixel-aspect"] = fmt::to_string(camera.pixel_aspect);
     if (view.trace.transparent_background) recipe["transparent"] = "on";
     if (view.trace.cull) recipe["cull"] = *view.trace.cull ? "yes" : "no";
     if (view.denoises) recipe["denoise"] = "on";

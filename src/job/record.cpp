@@ -30,10 +30,7 @@ std::string counts_layer(Layer layer) {
 /// The name and the channels of a layer in the EXR. A layer that is alone is stored as the file's main RGBA channels.
 std::pair<std::string, std::string> exr_layer_of(Layer layer, size_t layer_count) {
     if (layer == Layer::picture || layer_count == 1) return {"", "RGBA"};
-    return {std::string(name_of(layer)), layer == Layer::albedo   ? "RGB"
-                                         : layer == Layer::normal ? "XYZ"
-                                         : layer == Layer::depth  ? "Z"
-                                                                  : "Y"};
+    return {std::string(name_of(layer)), std::string(channels_of(layer))};
 }
 
 ImageLayer background_and_dropped(const FilmSnapshot& snapshot) {
@@ -206,6 +203,31 @@ RenderRecord record_in(LayeredImage image) {
     return record;
 }
 
+void write_ids(const std::filesystem::path& file, const FloatImage& values) {
+    IdImage ids(values.width, values.height);
+    std::ranges::transform(values.pixels, ids.pixels.begin(), [&](vec4 pixel) {
+        if (!(pixel.x >= 0 && pixel.x <= UINT16_MAX))
+            throw Error("{}: a PNG cannot hold the id {}; use EXR", file.string(), pixel.x);
+        return static_cast<uint16_t>(pixel.x);
+    });
+    write_image(file, ids);
+}
+
+ByteImage tone_mapped(const RenderRecord& record, PostProcessor& post_processor) {
+    const auto& [layer, snapshot] = *record.layers.begin();
+    if (layer == Layer::samples) {
+        LayerImage counts{snapshot.sample_counts()};
+        // The counts span several powers of ten, so the colours follow their logarithm.
+        const float top = std::log2(1.0f + snapshot.samples.size());
+        for (vec4& pixel : counts.mean.pixels) pixel.x = std::log2(1 + pixel.x) / top;
+        return post_processor.tone_map(counts, layer, record.display);
+    }
+    // The release knew neither the reflectances nor the lights, and without them the exposure is what it chose.
+    if (record.provenance.began_in_release())
+        return post_processor.tone_map({snapshot.image.mean, snapshot.image.dropped}, layer, record.display);
+    return post_processor.tone_map(snapshot.image, layer, record.display);
+}
+
 }  // namespace
 
 ivec2 RenderRecord::size() const {
@@ -217,6 +239,13 @@ uint32_t RenderRecord::samples() const {
     uint32_t fewest = UINT32_MAX;
     for (const auto& [layer, snapshot] : layers) fewest = std::min(fewest, snapshot.samples.size());
     return fewest;
+}
+
+RenderRecord RenderRecord::with_layers(const std::set<Layer>& kept) const {
+    RenderRecord copy{scene_name, recipe, display, provenance};
+    for (const Layer layer : kept) copy.layers[layer] = layers.at(layer);
+    copy.recipe["aov"] = text_of(kept);
+    return copy;
 }
 
 void RenderRecord::crop(const Region& part) {
@@ -269,25 +298,24 @@ RenderRecord read_record(const std::filesystem::path& file) {
     }
 }
 
-void write_picture(const std::filesystem::path& file, const RenderRecord& record, Purpose purpose,
-                   const std::function<PostProcessor&()>& post_processor) {
+bool is_tone_mapped(const std::filesystem::path& file, Layer layer) {
     const ImageFormat format = image_format_of(file);
-    if (format == ImageFormat::exr) return write_record(file, record, purpose);
-    const auto& [layer, snapshot] = *record.layers.begin();
-    if (layer == Layer::samples) {
-        LayerImage counts{snapshot.sample_counts()};
-        if (is_linear(format)) return write_image(file, counts.mean);
-        // The counts span several powers of ten, so the colours follow their logarithm.
-        const float top = std::log2(1.0f + snapshot.samples.size());
-        for (vec4& pixel : counts.mean.pixels) pixel.x = std::log2(1 + pixel.x) / top;
-        return write_image(file, post_processor().tone_map(counts, layer, record.display));
+    return format == ImageFormat::jpeg || (format == ImageFormat::png && !holds_ids(layer));
+}
+
+PendingFile prepare_picture(const std::filesystem::path& file, RenderRecord record, Purpose purpose,
+                            const std::function<PostProcessor&()>& post_processor) {
+    if (is_tone_mapped(file, record.layers.begin()->first)) {
+        return [file, picture = tone_mapped(record, post_processor())] { write_image(file, picture); };
     }
-    if (is_linear(format)) return write_image(file, snapshot.image.mean);
-    // The release knew neither the reflectances nor the lights, and without them the exposure is what it chose.
-    const bool keeps_old_exposure = record.provenance.began_in_release();
-    const LayerImage plain =
-        keeps_old_exposure ? LayerImage{snapshot.image.mean, snapshot.image.dropped} : LayerImage();
-    write_image(file, post_processor().tone_map(keeps_old_exposure ? plain : snapshot.image, layer, record.display));
+    return [file, purpose, kept = std::move(record)]() mutable {
+        const ImageFormat format = image_format_of(file);
+        if (format == ImageFormat::exr) return write_record(file, std::move(kept), purpose);
+        const auto& [layer, snapshot] = *kept.layers.begin();
+        if (format == ImageFormat::png) return write_ids(file, snapshot.image.mean);
+        if (layer == Layer::samples) return write_image(file, snapshot.sample_counts());
+        write_image(file, snapshot.image.mean);
+    };
 }
 
 }  // namespace rayscope

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "job/outputs.hpp"
 #include "job/provenance.hpp"
 #include "job/snapshot.hpp"
 #include "render/post_processor.hpp"
@@ -28,6 +29,9 @@ struct SceneIdentity {
 
 /// Reads all the scene's files again. They count by their contents, so they may be somewhere else on another machine.
 SceneIdentity identify_scene(const Scene& scene, const std::optional<std::filesystem::path>& kernel_folder);
+
+/// The names of the layers, as the recipe has them.
+std::string text_of(const std::set<Layer>& layers);
 
 /// The part that belongs to one frame. It gives the camera in the file's coordinates.
 Recipe recipe_of_view(const View& view, std::optional<float> seconds, glm::dvec3 world_offset);
@@ -65,6 +69,9 @@ struct RenderRecord {
     /// The number of samples per pixel in the layer that has the fewest.
     uint32_t samples() const;
 
+    /// A copy that has only these of its layers.
+    RenderRecord with_layers(const std::set<Layer>& kept) const;
+
     /// Keeps only this part of its region, which is measured from the full image's corner.
     void crop(const Region& part);
 };
@@ -78,10 +85,13 @@ void write_record(const std::filesystem::path& file, RenderRecord record, Purpos
 /// Throws an Error that names the file, unless write_record wrote it.
 RenderRecord read_record(const std::filesystem::path& file);
 
-/// Writes the format that the extension names. Every format except EXR gets only the first layer. `post_processor` is
-/// called only for an 8-bit format, so that the other formats need no device.
-void write_picture(const std::filesystem::path& file, const RenderRecord& record, Purpose purpose,
-                   const std::function<PostProcessor&()>& post_processor);
+/// Whether a file of this format holds the layer as the screen would show it.
+bool is_tone_mapped(const std::filesystem::path& file, Layer layer);
+
+/// Prepares a file of the format that the extension names. Every format except EXR gets only the first layer.
+/// `post_processor` is called only if the file is tone-mapped, so that the others need no device.
+PendingFile prepare_picture(const std::filesystem::path& file, RenderRecord record, Purpose purpose,
+                            const std::function<PostProcessor&()>& post_processor);
 
 // merge.cpp
 

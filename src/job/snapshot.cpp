@@ -141,7 +141,14 @@ double FilmSnapshot::mean_sample_count() const {
 void add_snapshots(LayerSnapshots& sum, LayerSnapshots more) {
     // This moves the layers that `sum` lacks, and leaves the others.
     sum.merge(more);
-    for (auto& [layer, snapshot] : more) sum[layer].add(std::move(snapshot));
+    for (auto& [layer, snapshot] : more) {
+        // Two devices may disagree about an edge, and a blend of their ids would be no id.
+        if (is_exact(layer)) {
+            sum[layer].samples.add(snapshot.samples);
+        } else {
+            sum[layer].add(std::move(snapshot));
+        }
+    }
 }
 
 }  // namespace rayscope

@@ -11,4 +11,7 @@ namespace rayscope {
 /// gives the same bits.
 Strategy suited_to(const RenderJob& job, const Scene& scene, const Device& device, Strategy strategy);
 
+/// The same for a job whose views are rendered in batches.
+Strategy suited_to_batches(const RenderJob& job, const Scene& scene, const Device& device, Strategy strategy);
+
 }  // namespace rayscope

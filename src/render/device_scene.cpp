@@ -68,11 +68,11 @@ bool device_builds_sooner(const Device& device, const Scene& scene, const Render
     return (!device.is_cpu || leaves >= min_triangles_on_cpu) && has_room_to_build(device, leaves);
 }
 
-std::vector<KernelArgument> DeviceScene::arguments() const {
+std::vector<KernelArgument> DeviceScene::arguments(bool has_worlds) const {
     std::vector<KernelArgument> all{{"lighting", arrays.lighting},
                                     {"medium_bits", arrays.medium_bits},
                                     {"has_vertex_extras", arrays.has_vertex_extras}};
-    for_each_array(arrays, [&](const auto& array) { all.emplace_back(array.name, array.device); });
+    for_each_array(arrays, [&](const auto& array) { all.emplace_back(array.name, memory_of(array, has_worlds)); });
     return all;
 }
 
@@ -99,7 +99,7 @@ uint64_t DeviceScene::device_bytes() const {
 DeviceScene upload_scene(const Context& context, const Scene& scene, const RenderOptions& options, Builder builder,
                          const std::function<void(KernelLibrary&)>& build_kernels) {
     validate(scene);
-    DeviceScene result{.is_editable = options.movers.has_value()};
+    DeviceScene result{.world_offset = scene.world_offset, .is_editable = options.movers.has_value()};
     SceneArrays& arrays = result.arrays;
     SceneLayout& layout = result.layout;
     const Movers movers = options.movers.value_or(Movers());
@@ -144,6 +144,7 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
             layout.texels = lay_out_texels(scene, texture_budget(context.device(), options));
             pack_materials(scene, layout.texels, arrays);
         });
+    result.instance_table = instance_table_of(layout.geometry);
     albedo_tables.get();
     upload_kernels.get();
     upload_geometry(result, std::move(bvh));

@@ -24,6 +24,8 @@ struct DeviceScene {
     SceneArrays arrays;  ///< the nodes among them are those of the tree that is in use
     std::unique_ptr<SceneTrees> trees;
     SceneLayout layout;
+    InstanceTable instance_table;
+    vec3 world_offset{0};
     bool is_editable = false;  ///< whether the host keeps what a SceneUpdater needs
     std::vector<std::string> warnings;
     double bvh_seconds = 0;  ///< that its first tree took, once the triangles were paired and the kernels were built
@@ -34,8 +36,19 @@ struct DeviceScene {
     const Memory& last_vertices() const { return has_moved ? previous_vertices : arrays.vertices.device; }
     const Memory& last_instances() const { return has_moved ? previous_instances : arrays.instances.device; }
 
+    /// For the layer `flow`, these hold them as they will be in the next frame, if that is known.
+    Memory next_vertices, next_instances;
+
+    /// In a view that has worlds, these take the place of the arrays of the same names.
+    std::map<std::string_view, Memory> arrays_of_worlds;
+
+    template <class Element>
+    const Memory& memory_of(const SceneArray<Element>& array, bool has_worlds) const {
+        return has_worlds && arrays_of_worlds.contains(array.name) ? arrays_of_worlds.at(array.name) : array.device;
+    }
+
     /// The arguments for a kernel's SCENE_PARAMETERS. They refer to this object.
-    std::vector<KernelArgument> arguments() const;
+    std::vector<KernelArgument> arguments(bool has_worlds = false) const;
 
     void use_tree(const SceneTree& tree);
 

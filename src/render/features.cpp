@@ -73,6 +73,7 @@ Defines defines_of(const Device& device, const KernelVariant& variant) {
         {"WARPS_VOTE", variant.warps == Warps::vote},
         {"IS_PREVIEW", variant.integrator == Integrator::preview},
         {"IS_GUIDED", variant.is_guided},
+        {"HAS_WORLDS", variant.has_worlds},
         {"RECORDS_COST", variant.records_cost},
         {"COUNTS_WORK", variant.counts_work},
     };
@@ -86,6 +87,7 @@ KernelVariant::KernelVariant(const Strategy& strategy, const View& view)
       integrator(view.trace.integrator),
       is_general(strategy.kernels == Kernels::general),
       is_draft(view.is_draft),
+      has_worlds(view.has_worlds),
       records_cost(view.renders(Layer::cost)) {}
 
 bool is_compiled_in(const KernelVariant& variant, const Defines::value_type& feature) {

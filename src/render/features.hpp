@@ -29,6 +29,7 @@ struct KernelVariant {
     bool is_general = false;    ///< every feature is compiled, whether or not the scene uses it
     bool is_draft = false;      ///< none is but instances
     bool is_guided = false;     ///< paths follow the guide
+    bool has_worlds = false;    ///< each view has its own world
     bool records_cost = false;  ///< camera rays count their traversal steps, for the layer `cost`
     bool counts_work = false;   ///< given rays return their work instead of their hits, for `trace --count`
 

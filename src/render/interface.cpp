@@ -18,7 +18,7 @@ uint32_t View::layer_mask() const {
 
 bool View::has_same_kernels(const View& other) const {
     return is_draft == other.is_draft && trace == other.trace && extra_layers == other.extra_layers &&
-           denoises == other.denoises &&
+           has_worlds == other.has_worlds && denoises == other.denoises &&
            (!denoises || (denoiser == other.denoiser && is_denoised_by_renderer() == other.is_denoised_by_renderer()));
 }
 
@@ -46,6 +46,13 @@ void check_view(const View& view) {
                              extent.y, size.x, size.y);
         }
     }
+}
+
+Worlds Worlds::part(size_t first, size_t length) const {
+    const auto part_of = [&](auto list) {
+        return list.subspan(list.size() / count * first, list.size() / count * length);
+    };
+    return {length, part_of(poses), part_of(base_colors), part_of(lights), part_of(environments)};
 }
 
 LayerImage LayerImage::cropped(const Region& part) const {

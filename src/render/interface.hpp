@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -29,6 +30,9 @@ struct KernelSources {
 /// Returns the built-in kernels. The files of `folder`, which is laid out like kernels/, replace those of the same
 /// name.
 KernelSources read_kernel_sources(const std::optional<std::filesystem::path>& folder = {});
+
+/// The buffers for paths and pixels, by name.
+using BufferPool = std::map<std::string_view, Memory>;
 
 /// The choices that are fixed when a renderer is built.
 struct RenderOptions {
@@ -60,6 +64,10 @@ struct RenderOptions {
     bool denoises = false;
     Denoiser denoiser = Denoiser::filter;
     std::set<Layer> extra_layers;
+
+    /// Renderers of one context can share these large buffers, if only one renders at a time, and each restarts when
+    /// its turn comes.
+    std::shared_ptr<BufferPool> buffer_pool;
 };
 
 /// About how many triangles the device will hold, which is fewer than the scene shows if it has many instances.
@@ -109,13 +117,28 @@ struct View {
     /// Further layers, which are rendered from the same camera rays as the shown one.
     std::set<Layer> extra_layers;
 
+    /// If there are any, the film holds a view for each of these cameras, and `camera` must be the first. They go
+    /// through the passes together, so there may be at most Renderer::max_batch.
+    std::vector<Camera> batch;
+
+    /// Whether each view of the batch has its own world, from Renderer::set_worlds.
+    bool has_worlds = false;
+
+    /// The layer `flow` leads from the last view to this camera. Without it, the camera stays where it is.
+    std::optional<Camera> next_camera;
+
+    uint32_t view_count() const { return std::max<size_t>(batch.size(), 1); }
+
     Region rendered_region() const { return region.value_or(Region{{0, 0}, size}); }
 
     bool uses(Denoiser which) const { return denoises && denoiser == which; }
 
     /// Whether the renderer itself denoises the picture, which needs the whole image. For the network, a single picture
     /// normally only gathers LayerImage::features, so that its films can be added up before a PostProcessor gets them.
-    bool is_denoised_by_renderer() const { return denoises && (denoiser == Denoiser::filter || is_live || upscales); }
+    bool is_denoised_by_renderer() const { return denoises_each_sample() || (denoises && !batch.empty()); }
+
+    /// Whether the denoiser needs the samples one by one.
+    bool denoises_each_sample() const { return denoises && (denoiser == Denoiser::filter || is_live || upscales); }
 
     ivec2 traced_size() const { return upscales ? (size + 1) / 2 : size; }
 
@@ -124,6 +147,9 @@ struct View {
 
     /// Bit i is set if layer i is rendered.
     uint32_t layer_mask() const;
+
+    /// The same without the exact layers.
+    uint32_t sampled_layer_mask() const { return layer_mask() & ((1u << gpu::SAMPLED_LAYERS) - 1); }
     bool renders(Layer layer) const { return layer == trace.layer || extra_layers.contains(layer); }
 
     /// If this is false, the views may need different kernels, and share no history.
@@ -158,6 +184,36 @@ struct SceneChanges {
     bool environment_map = false;     ///< the environment's image or sky
 
     bool operator==(const SceneChanges&) const = default;
+};
+
+/// How some worlds differ from their scene. Each list is either empty, or has the entries of one world after another.
+struct Worlds {
+    size_t count = 0;
+    std::span<const mat4> poses;         ///< for each instance, a finite affine transform in place of its own
+    std::span<const vec3> base_colors;   ///< for each material
+    std::span<const Light> lights;       ///< for each light
+    std::span<const vec2> environments;  ///< the intensity and the rotation of the environment
+
+    bool differ() const { return !poses.empty() || !base_colors.empty() || !lights.empty() || !environments.empty(); }
+
+    /// `length` of the worlds, from `first` on.
+    Worlds part(size_t first, size_t length) const;
+};
+
+/// How Renderer::pack_layer lays out a layer's pixels.
+struct LayerFormat {
+    enum class Form {
+        values,  ///< a float for each of the layer's channels, or a 32-bit integer for an id
+        rgba,    ///< four floats, as in a LayerImage
+        shown,   ///< four bytes, as the screen would show the layer
+    };
+
+    Layer layer = Layer::picture;
+    Form form = Form::values;
+
+    uint32_t channels() const { return form == Form::values ? channels_of(layer).size() : 4; }
+    bool is_integer() const { return form == Form::values && holds_ids(layer); }
+    size_t pixel_bytes() const { return form == Form::shown ? 4 : sizeof(float) * channels(); }
 };
 
 /// The last stage of a frame, as a caller that presents the frame sees it. The caller chooses where the 8-bit sRGB

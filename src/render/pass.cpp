@@ -74,34 +74,43 @@ private:
 
 }  // namespace
 
-FrameState::FrameState(const Context& device_context, size_t frames_in_flight)
-    : context(device_context), staging(context, queue, frames_in_flight), queue(context) {}
+FrameState::FrameState(const Context& device_context, size_t frames_in_flight, std::shared_ptr<BufferPool> pool)
+    : context(device_context),
+      staging(context, queue, frames_in_flight),
+      queue(context),
+      large_buffers_(pool ? std::move(pool) : std::make_shared<BufferPool>()) {}
 
 size_t FrameState::element_count(Per per) const {
-    const size_t layers = std::popcount(view.layer_mask());
+    const size_t layers = std::popcount(view.layer_mask()), views = view.view_count();
     switch (per) {
         case Per::frame:
             return 1;
+        case Per::view:
+            return views + 1;
         case Per::path:
             return wave_capacity(context.device());
         case Per::layer_path:
-            return layers * wave_capacity(context.device());
+            return std::popcount(view.sampled_layer_mask()) * size_t{wave_capacity(context.device())};
         case Per::tile:
-            return tiles_over(film.bounds).pixel_count() + tiles_across_sparse_wave;
+            return views * tiles_over(film.bounds).pixel_count() + tiles_across_sparse_wave;
         case Per::pixel:
-            return Region{.size = view.size}.pixel_count();
+            return views * Region{.size = view.size}.pixel_count();
         case Per::padded_pixel:
-            return Region{.size = padded_size(view.size)}.pixel_count();
+            return views * Region{.size = largest_padded_size(view)}.pixel_count();
         case Per::film_pixel:
-            return film.bounds.pixel_count();
+            return views * film.bounds.pixel_count();
         case Per::layer_pixel:
-            return layers * film.bounds.pixel_count();
+            return views * layers * film.bounds.pixel_count();
     }
     return 0;
 }
 
+Memory& FrameState::slot_of(const PassBuffer& which) {
+    return (which.per == Per::frame || which.per == Per::view ? small_buffers_ : *large_buffers_)[which.name];
+}
+
 const Memory& FrameState::buffer(const PassBuffer& which) {
-    Memory& memory = buffers_[which.name];
+    Memory& memory = slot_of(which);
     const size_t bytes = which.element_bytes * element_count(which.per);
     if (memory.object && bytes <= memory.bytes) return memory;
     // The old buffer is released first, so that the device need not have room for both.
@@ -112,13 +121,13 @@ const Memory& FrameState::buffer(const PassBuffer& which) {
 }
 
 void FrameState::swap(const PassBuffer& a, const PassBuffer& b) {
-    std::swap(buffers_[a.name], buffers_[b.name]);
+    std::swap(slot_of(a), slot_of(b));
 }
 
 PassContext::PassContext(FrameState& current, const Pass& pass)
     : frame(current), pass_(pass), view_(pack_view(frame.view)), guide_view_(pack_guide_view(frame)) {
     if (pass.kernels.empty()) return;
-    if (frame.scene) shared_arguments_ = frame.scene->arguments();
+    if (frame.scene) shared_arguments_ = frame.scene->arguments(frame.view.has_worlds);
     shared_arguments_.emplace_back("view", view_);
     shared_arguments_.emplace_back("wave", frame.wave.wave);
     shared_arguments_.emplace_back("guide_view", guide_view_);
@@ -143,7 +152,9 @@ void PassContext::bind(Kernel& kernel, const KernelParameter& parameter) {
         }
         return kernel.set({name, frame.buffer(*found)});
     }
-    if (name == active_tiles_buffer.name) return kernel.set({name, frame.buffer(active_tiles_buffer)});
+    for (const PassBuffer& buffer : {active_tiles_buffer, batch_views_buffer}) {
+        if (name == buffer.name) return kernel.set({name, frame.buffer(buffer)});
+    }
     const auto shared = std::ranges::find(shared_arguments_, name, &KernelArgument::name);
     if (shared == shared_arguments_.end()) {
         throw Error("the kernel {} has the parameter {}, but the pass \"{}\" has no buffer or argument of that name",
@@ -196,9 +207,32 @@ ivec2 padded_size(ivec2 size) {
     return (size + NETWORK_BLOCK - 1) / NETWORK_BLOCK * NETWORK_BLOCK;
 }
 
-gpu::View pack_view(const View& view) {
+ivec2 largest_padded_size(const View& view) {
+    return padded_size(view.size + (view.denoises_each_sample() ? 0 : NETWORK_SHIFT));
+}
+
+gpu::Camera pack_camera(const Camera& camera, ivec2 image_size) {
+    const CameraAxes axes = axes_of(camera);
+    const float half_height = half_image_height(camera);
+    const float focus =
+        camera.focus_distance > 0 ? camera.focus_distance : glm::distance(camera.position, camera.target);
+    return {{camera.position, camera.aperture},
+            {axes.right, half_height * image_size.x / image_size.y * camera.pixel_aspect},
+            {axes.up, half_height},
+            {axes.forward, camera.orthographic_height > 0 ? 0 : focus}};
+}
+
+gpu::BatchView pack_batch_view(const View& view, const Camera& camera) {
     // The cone is half a pixel wide, because the samples already spread over the pixel.
-    const float half_pixel = half_image_height(view.camera) / static_cast<float>(view.size.y * (view.upscales ? 2 : 1));
+    const float half_pixel = half_image_height(camera) / static_cast<float>(view.size.y * (view.upscales ? 2 : 1));
+    return {.camera = pack_camera(camera, view.size),
+            .camera_cone = camera.orthographic_height > 0 ? vec2(half_pixel, 0) : vec2(0, half_pixel),
+            .image_shift = camera.shift,
+            .near_distance = camera.near_distance};
+}
+
+gpu::View pack_view(const View& view) {
+    const gpu::BatchView own = pack_batch_view(view, view.camera);
     return {.region = pack_rect(view.rendered_region()),
             .image_width = static_cast<uint32_t>(view.size.x),
             .image_height = static_cast<uint32_t>(view.size.y),
@@ -207,13 +241,15 @@ gpu::View pack_view(const View& view) {
             .layers = view.layer_mask(),
             .sampling = static_cast<uint32_t>(view.trace.sampling),
             .transparent_background = view.trace.transparent_background,
-            .camera_cone = view.camera.orthographic_height > 0 ? vec2(half_pixel, 0) : vec2(0, half_pixel),
-            .near_distance = view.camera.near_distance,
+            .camera_cone = own.camera_cone,
+            .image_shift = own.image_shift,
+            .near_distance = own.near_distance,
             .culled_materials = !view.trace.cull   ? MATERIAL_CULLED_BY_DEFAULT
                                 : *view.trace.cull ? MATERIAL_CULLABLE
                                                    : 0,
-            // A single picture keeps the release's random numbers, so that it can go on from the release's samples.
-            .stratifies_tiles = view.is_live && view.denoises};
+            // A plain picture keeps the release's random numbers, so that it can go on from the release's samples.
+            .stratifies_tiles = view.denoises,
+            .is_batch = !view.batch.empty()};
 }
 
 }  // namespace rayscope

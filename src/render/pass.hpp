@@ -15,11 +15,12 @@
 /// buffers, checks the order of the list, and gives each kernel parameter the buffer of the same name.
 namespace rayscope {
 
-/// Says how many elements a PassBuffer has.
+/// Says how many elements a PassBuffer has. Tiles and pixels are counted for all the views of a batch.
 enum class Per {
     frame,         ///< there is a single element
+    view,          ///< each view of a batch, and one more
     path,          ///< each path of the largest wave
-    layer_path,    ///< each of those paths in each rendered layer
+    layer_path,    ///< each of those paths in each sampled layer
     tile,          ///< each tile that the film's bounds touch, and a few more
     pixel,         ///< each pixel of the full image
     padded_pixel,  ///< each pixel of the full image, padded as the denoising network needs it
@@ -41,6 +42,9 @@ struct PassBuffer {
 
 /// The top left pixel of each tile of a sparse wave, as two 16-bit numbers. Every kernel may read it.
 inline constexpr PassBuffer active_tiles_buffer{"active_tiles", "the list of noisy tiles", Per::tile, sizeof(uint32_t)};
+
+/// The cameras of a batch, and then the next camera. Every kernel may read it.
+inline constexpr PassBuffer batch_views_buffer{"batch_views", "the cameras", Per::view, sizeof(gpu::BatchView)};
 
 /// The film holds the sums of each pixel's samples. Its contents are in the buffers `sums` and `dropped`.
 struct Film {
@@ -64,7 +68,7 @@ struct Revisions {
 class FrameState {
 public:
     /// `frames_in_flight` is the most frames that may be on the device while another is enqueued.
-    FrameState(const Context& device_context, size_t frames_in_flight);
+    FrameState(const Context& device_context, size_t frames_in_flight, std::shared_ptr<BufferPool> pool = {});
 
     const Context context;
     Staging staging;
@@ -107,8 +111,10 @@ public:
 
 private:
     size_t element_count(Per per) const;
+    Memory& slot_of(const PassBuffer& which);
 
-    std::map<std::string_view, Memory> buffers_;
+    BufferPool small_buffers_;
+    std::shared_ptr<BufferPool> large_buffers_;
     std::map<std::type_index, std::any> states_;
 };
 
@@ -145,8 +151,8 @@ public:
 
     /// Enqueues one of the pass's kernels. Each parameter of the kernel gets the first of these that has its name: one
     /// of `arguments`, a buffer that the pass declares, one of the scene's arrays, `view` (a gpu::View), `wave` (the
-    /// current gpu::Wave), `active_tiles` or `guide_view`. It throws an Error that names the parameter if there is
-    /// none, or if the kernel could write to a buffer that the pass only reads.
+    /// current gpu::Wave), `active_tiles`, `batch_views` or `guide_view`. It throws an Error that names the parameter
+    /// if there is none, or if the kernel could write to a buffer that the pass only reads.
     void launch(KernelName kernel, const Range& range, std::span<const KernelArgument> arguments);
     void launch(KernelName kernel, const Range& range, std::initializer_list<KernelArgument> arguments = {}) {
         launch(kernel, range, std::span(arguments.begin(), arguments.size()));
@@ -179,8 +185,16 @@ void check_passes(const Passes& passes);
 /// Rounds up to a multiple of NETWORK_BLOCK.
 ivec2 padded_size(ivec2 size);
 
+/// The size of the network's largest images for this view.
+ivec2 largest_padded_size(const View& view);
+
 /// The `view` that kernels get.
 gpu::View pack_view(const View& view);
+
+/// The record of `camera` as one of the view's cameras.
+gpu::BatchView pack_batch_view(const View& view, const Camera& camera);
+
+gpu::Camera pack_camera(const Camera& camera, ivec2 image_size);
 
 /// The `guide_view` that kernels get.
 gpu::GuideView pack_guide_view(const FrameState& frame);

@@ -5,6 +5,7 @@
 #include "render/frame_kernels.hpp"
 #include "render/passes/passes.hpp"
 #include "render/scene_updater.hpp"
+#include "render/world_packer.hpp"
 
 namespace rayscope {
 namespace {
@@ -24,7 +25,7 @@ View warm_up_view(const TraceSettings& trace, const RenderOptions& options) {
 
 Renderer::Renderer(const Context& context, const Scene& scene, const Strategy& strategy, const TraceSettings& trace,
                    const RenderOptions& options)
-    : frame_(std::make_unique<FrameState>(context, max_frames_in_flight)), method_{strategy} {
+    : frame_(std::make_unique<FrameState>(context, max_frames_in_flight, options.buffer_pool)), method_{strategy} {
     View view = warm_up_view(trace, options);
     Strategy& first = method_.strategy;
     if (options.starts_quickly && device_builds_sooner(context.device(), scene, options))
@@ -68,6 +69,7 @@ void Renderer::prepare_tree(Builder builder) const {
 
 void Renderer::use_latest_tree() {
     const std::shared_ptr<SceneTree> tree = scene_->trees->latest(method_.strategy.builder);
+    if (tree->bvh.full_nodes.object != scene_->arrays.full_nodes.device.object) worlds_.reset();
     scene_->use_tree(*tree);
     if (!updater_) return;
     updater_->refitter().fit(tree);
@@ -99,7 +101,7 @@ KernelLibrary& Renderer::library_of(const Method& method) const {
 void Renderer::empty_film(const View& view, bool continues_sequence) {
     FrameState& frame = *frame_;
     const uint32_t used = frame.film.first_sample - frame.view.first_sample + frame.film.samples;
-    const uint32_t skipped = continues_sequence && view.is_denoised_by_renderer() ? used % max_samples : 0;
+    const uint32_t skipped = continues_sequence && view.denoises_each_sample() ? used % max_samples : 0;
     frame.view = view_ = view;
     frame.view.size = view.traced_size();
     frame.upscaled_size = view.size;
@@ -134,8 +136,40 @@ void Renderer::set_method(const Method& method) {
 void Renderer::update(const Scene& scene, const SceneChanges& changes) {
     if (!updater_) throw std::logic_error("a renderer without RenderOptions::movers cannot follow a scene");
     updater_->follow(scene, changes);
+    worlds_.reset();
     ++frame_->revisions.scene;
     empty_film(view(), true);
+}
+
+void Renderer::look_ahead(const Scene& scene) {
+    update(scene);
+    const auto keep = [&](const Memory& now, Memory& next) {
+        if (!next.object) next = frame_->context.create_buffer("the next frame's pose", now.bytes);
+        frame_->queue.copy(scene_upload_stage, now, next, 0, now.bytes);
+    };
+    keep(scene_->arrays.vertices.device, scene_->next_vertices);
+    keep(scene_->arrays.instances.device, scene_->next_instances);
+}
+
+void Renderer::set_worlds(const Scene& scene, const Worlds& worlds) {
+    if (!updater_) throw std::logic_error("a renderer without RenderOptions::movers has no worlds");
+    use_latest_tree();
+    if (!worlds_) worlds_ = std::make_unique<WorldPacker>(scene, *scene_, *frame_);
+    worlds_->send(scene, worlds);
+    ++frame_->revisions.scene;
+    restart();
+}
+
+size_t Renderer::max_batch(const View& view, const Worlds& worlds) const {
+    // The guide and the filter learn about one view.
+    if (view.trace.guiding || view.denoises_each_sample()) return 1;
+    constexpr size_t max_views = 4096, max_world_bytes = 16 << 20;
+    const size_t pixels = Region{.size = divide_up(view.size, tile_size) * tile_size}.pixel_count();
+    size_t views = std::min(wave_capacity(device()) / pixels, max_views);
+    if (view.denoises)
+        views = std::min(views, 2 * wave_capacity(device()) / Region{.size = largest_padded_size(view)}.pixel_count());
+    if (worlds.differ()) views = std::min(views, max_world_bytes / bytes_per_world(*scene_, worlds));
+    return std::max<size_t>(views, 1);
 }
 
 bool Renderer::can_follow(const Scene& scene) const {
@@ -270,6 +304,15 @@ ByteImage Renderer::read_picture(const DisplaySettings& display) {
     ByteImage picture;
     read_shown([&] { picture = read_shown_film(*frame_, display); });
     return picture;
+}
+
+const Memory& Renderer::pack_layer(const LayerFormat& format, const DisplaySettings& display) {
+    if (view_.uses(Denoiser::network)) enqueue_passes(*frame_, {denoise_film()});
+    return pack_film(*frame_, format, display);
+}
+
+SceneLight Renderer::light() const {
+    return scene_->arrays.light;
 }
 
 std::vector<vec4> Renderer::read_flows() {

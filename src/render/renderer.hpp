@@ -12,6 +12,7 @@ namespace rayscope {
 
 class FrameState;
 class SceneUpdater;
+class WorldPacker;
 struct DeviceScene;
 
 /// Accumulates samples of one scene on one device, with several frames in flight. It may be built on one thread and
@@ -35,6 +36,17 @@ public:
     /// RenderOptions::movers. If `can_follow` is false, the scene needs a new renderer instead.
     void update(const Scene& scene, const SceneChanges& changes = {.pose = true});
     bool can_follow(const Scene& scene) const;
+
+    /// Follows the scene to the pose of the next frame, and keeps that for the layer `flow`. An update to the present
+    /// pose must come after it.
+    void look_ahead(const Scene& scene);
+
+    /// Gives the views of the next batch their worlds. One more may follow them, for the layer `flow`. It needs
+    /// RenderOptions::movers, which for worlds with poses must name every instance.
+    void set_worlds(const Scene& scene, const Worlds& worlds);
+
+    /// How many views like this one can go through the passes together. It is at least 1.
+    size_t max_batch(const View& view, const Worlds& worlds) const;
 
     /// Empties the film, and makes the denoiser forget its history. A new view or an update keeps that history.
     void restart();
@@ -96,6 +108,12 @@ public:
     FloatImage read_radiance() { return read_layer(view().trace.layer).mean; }
     ByteImage read_picture(const DisplaySettings& display);
 
+    /// Enqueues the writing of one layer of all the views to the start of a buffer, which it returns. The next call
+    /// overwrites that. The view must have no region, and must not upscale.
+    const Memory& pack_layer(const LayerFormat& format, const DisplaySettings& display);
+
+    SceneLight light() const;
+
     /// The buffer `flows` of a live view that the network denoises, for its training.
     std::vector<vec4> read_flows();
 
@@ -136,6 +154,7 @@ private:
     std::unique_ptr<DeviceScene> scene_;
     std::unique_ptr<FrameState> frame_;
     std::unique_ptr<SceneUpdater> updater_;  ///< null without RenderOptions::movers
+    std::unique_ptr<WorldPacker> worlds_;
     Method first_method_;
     Method method_;
     View view_;

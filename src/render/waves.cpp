@@ -83,11 +83,12 @@ PixelLaunch launch_over_region(const View& view, const Strategy& strategy) {
 
 std::vector<WaveLaunch> plan_waves(const View& view, const Strategy& strategy, uint32_t capacity, uint32_t first_sample,
                                    uint32_t samples) {
+    const uint32_t views = view.view_count();
     const Region region = view.rendered_region(), covered = covered_region(view, strategy);
     const ivec2 tiled(round_up(covered.size.x, TILE_WIDTH), round_up(covered.size.y, TILE_HEIGHT));
     const ivec2 step = part_size(tiled, static_cast<int>(capacity));
     const ivec2 launched = strategy.region == RegionWay::mask && view.region ? glm::max(view.size, step) : step;
-    const uint32_t samples_per_wave = std::max(capacity / (launched.x * launched.y), 1u);
+    const uint32_t samples_per_wave = std::max(capacity / (launched.x * launched.y) / views, 1u);
     std::vector<WaveLaunch> waves;
     for (uint32_t sample = 0; sample < samples; sample += samples_per_wave) {
         for (ivec2 at(0); at.y < tiled.y;
@@ -97,11 +98,12 @@ std::vector<WaveLaunch> plan_waves(const View& view, const Strategy& strategy, u
             const ivec2 inside =
                 glm::min(part.origin + part.size, region.origin + region.size) - glm::max(part.origin, region.origin);
             auto [range, shift] = launch_over(part, view, strategy);
-            range.items[2] = count;
-            waves.push_back({.wave = {pack_rect(part), first_sample + sample, count, shift.x, shift.y},
-                             .pixels = range,
-                             .paths = {{part.pixel_count() * count, 1, 1}, {items_of(strategy.workgroup), 1, 1}},
-                             .camera_rays = inside.x * inside.y * count});
+            range.items[2] = count * views;
+            waves.push_back(
+                {.wave = {pack_rect(part), first_sample + sample, count, shift.x, shift.y, false, views},
+                 .pixels = range,
+                 .paths = {{part.pixel_count() * count * views, 1, 1}, {items_of(strategy.workgroup), 1, 1}},
+                 .camera_rays = inside.x * inside.y * count * views});
         }
     }
     return waves;

@@ -21,7 +21,7 @@ struct PixelLaunch {
 
 struct WaveLaunch {
     gpu::Wave wave{};
-    Range pixels;              ///< a work-item for each pixel, and in the third dimension for each sample
+    Range pixels;              ///< a work-item for each pixel, and in the third dimension for each sample of each view
     Range paths;               ///< a work-item for each path, in one dimension
     uint32_t camera_rays = 0;  ///< the number of paths whose pixels are in the region
 };
@@ -37,7 +37,7 @@ Region film_bounds(const View& view, const Strategy& strategy);
 PixelLaunch launch_over_region(const View& view, const Strategy& strategy);
 
 /// Divides some samples of the view's region into waves of at most `capacity` paths. Each pixel gets its samples in
-/// order.
+/// order. A wave holds all the views of a batch.
 std::vector<WaveLaunch> plan_waves(const View& view, const Strategy& strategy, uint32_t capacity, uint32_t first_sample,
                                    uint32_t samples);
 

@@ -152,6 +152,12 @@ bool follows_node(const Camera& camera) {
     return camera.mount && camera.mount->posed == frame_of(camera);
 }
 
+void remove_animation(Scene& scene) {
+    scene.animation = {};
+    for (Light& light : scene.lights) light.mount.reset();
+    for (Camera& camera : scene.cameras) camera.mount.reset();
+}
+
 void attach_mounts(Scene& scene) {
     for (Light& light : scene.lights) {
         if (light.mount) light.mount->posed = frame_of(light);

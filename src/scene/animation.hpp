@@ -44,6 +44,9 @@ void move_instance(Scene& scene, size_t index, const mat4& transform);
 bool follows_node(const Light& light);
 bool follows_node(const Camera& camera);
 
+/// Keeps the present pose for all times. The camera path stays.
+void remove_animation(Scene& scene);
+
 /// Makes every light and camera that has a mount follow its node, starting from where it is now.
 void attach_mounts(Scene& scene);
 

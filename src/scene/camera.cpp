@@ -1,8 +1,10 @@
 #include "scene/camera.hpp"
 
+#include "core/error.hpp"
 #include "scene/animation_data.hpp"
 #include "scene/geometry.hpp"
 #include "scene/transforms.hpp"
+#include "scene/world_offset.hpp"
 
 namespace rayscope {
 namespace {
@@ -36,6 +38,51 @@ float half_image_height(const Camera& camera) {
     return camera.orthographic_height > 0 ? camera.orthographic_height / 2 : std::tan(glm::radians(camera.fov) / 2);
 }
 
+Camera camera_with_pose(const glm::dmat4& to_world, glm::dvec3 world_offset) {
+    check_affine(to_world);
+    const glm::dmat3 axes = glm::dmat3(to_world) / glm::length(glm::dvec3(to_world[2]));
+    const glm::dmat3 products = glm::transpose(axes) * axes;
+    // Files round their matrices to a few digits.
+    for (int i = 0; i < 3; ++i) {
+        if (!(glm::distance(products[i], glm::dmat3(1)[i]) < 0.02))
+            throw Error("its axes must be perpendicular and of one length");
+    }
+    if (glm::determinant(axes) < 0)
+        throw Error("it mirrors; the camera must look along its -Z, with +X right and +Y up");
+    const vec3 position = to_scene_space(to_world[3], world_offset);
+    if (!is_usable(2.0f * position)) throw Error("its position is beyond {:g}", max_coordinate / 2);
+    // A target that is near the position would lose the direction to rounding.
+    const double distance = std::max(glm::length(position), 1.0f);
+    return {.position = position, .target = glm::dvec3(position) - distance * axes[2], .up = axes[1]};
+}
+
+glm::dmat4 pose_of(const Camera& camera, glm::dvec3 world_offset) {
+    const auto [right, up, forward] = axes_of(camera);
+    return compose_in_doubles(to_file_space(camera.position, world_offset), mat3(right, up, -forward), glm::dvec3(1));
+}
+
+void set_intrinsics(Camera& camera, const Intrinsics& intrinsics, ivec2 image_size) {
+    const auto [focal_length, principal_point] = intrinsics;
+    const glm::dvec2 half_size = 0.5 * glm::dvec2(image_size), shift = 1.0 - principal_point / half_size;
+    const glm::dvec2 fov = glm::degrees(
+        2.0 * glm::dvec2(std::atan2(half_size.x, focal_length.x), std::atan2(half_size.y, focal_length.y)));
+    for (int axis = 0; axis < 2; ++axis) {
+        if (!(fov[axis] >= 1e-4 && fov[axis] < 179.9))
+            throw Error("{:g} is no usable focal length", focal_length[axis]);
+        if (!(std::abs(shift[axis]) <= 1e4)) throw Error("{:g} is no usable principal point", principal_point[axis]);
+    }
+    camera.fov = fov.y;
+    camera.pixel_aspect = focal_length.y / focal_length.x;
+    camera.shift = {shift.x, -shift.y};
+}
+
+Intrinsics intrinsics_of(const Camera& camera, ivec2 image_size) {
+    const glm::dvec2 half_size = 0.5 * glm::dvec2(image_size);
+    const double focal_length = half_size.y / std::tan(glm::radians<double>(camera.fov) / 2);
+    return {{focal_length / camera.pixel_aspect, focal_length},
+            half_size * (1.0 - glm::dvec2(camera.shift.x, -camera.shift.y))};
+}
+
 ivec2 fitted_size(const Camera& camera, vec2 room) {
     if (camera.aspect > 0) room = glm::min(room, vec2(room.y * camera.aspect, room.x / camera.aspect));
     return glm::max(glm::round(room), 1.0f);
@@ -59,6 +106,31 @@ Camera framing_camera(const Box& bounds, float aspect, float fov) {
     camera.target = bounds.center();
     camera.position = camera.target + distance * back;
     return camera;
+}
+
+Camera orbiting_camera(const Box& bounds, float aspect, float fov) {
+    Camera camera = framing_camera(bounds, aspect, fov);
+    if (bounds.empty() || max_component(bounds.size()) == 0) return camera;
+    const float half_angle = std::atan(std::min(aspect, 1.0f) * half_image_height(camera));
+    const float distance = 0.5f * glm::length(bounds.size()) / std::sin(half_angle);
+    camera.position = camera.target - distance * axes_of(camera).forward;
+    return camera;
+}
+
+std::vector<Camera> cameras_around(const Camera& start, Orbit orbit, size_t count) {
+    const glm::dvec3 up = glm::normalize(glm::dvec3(start.up)), right = axes_of(start).right,
+                     front = glm::cross(right, up);
+    const glm::dvec3 offset = glm::dvec3(start.position) - glm::dvec3(start.target);
+    std::vector<Camera> cameras(count, start);
+    for (size_t i = orbit == Orbit::ring ? 1 : 0; i < count; ++i) {
+        const bool is_ring = orbit == Orbit::ring;
+        const double turn = 2 * std::numbers::pi * (is_ring ? static_cast<double>(i) / count : i / std::numbers::phi);
+        const double height = is_ring ? glm::dot(offset, up) : glm::length(offset) * (1 - (2.0 * i + 1) / count);
+        const double radius = std::sqrt(std::max(glm::dot(offset, offset) - height * height, 0.0));
+        cameras[i].position =
+            glm::dvec3(start.target) + height * up + radius * (std::cos(turn) * front + std::sin(turn) * right);
+    }
+    return cameras;
 }
 
 Camera camera_at(const CameraPath& path, float seconds) {

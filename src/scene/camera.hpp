@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/math.hpp"
+#include "core/names.hpp"
 #include "scene/animation_data.hpp"
 
 namespace rayscope {
@@ -21,6 +22,8 @@ struct Camera {
     float near_distance = 0;        ///< along the axis; the camera sees nothing that is nearer
     float aspect = 0;               ///< the ratio of width to height that the file asks for; 0 for any
     std::optional<Mount> mount;
+    vec2 shift{0};  ///< of the image's centre from the axis, to the right and up, as a fraction of half the image
+    float pixel_aspect = 1;  ///< the ratio of a pixel's width to its height
 
     bool operator==(const Camera&) const = default;
 };
@@ -35,11 +38,40 @@ CameraAxes axes_of(const Camera& camera);
 /// Half of the image's height: at distance 1 for a perspective camera, and in world units for an orthographic one.
 float half_image_height(const Camera& camera);
 
+/// A camera at this pose, which looks along its own -Z with +Y up. Throws an Error unless the matrix is finite, and
+/// only rotates, translates and scales evenly.
+Camera camera_with_pose(const glm::dmat4& to_world, glm::dvec3 world_offset);
+glm::dmat4 pose_of(const Camera& camera, glm::dvec3 world_offset);
+
+/// A pinhole camera's focal lengths and principal point, in pixels from the image's top left corner.
+struct Intrinsics {
+    glm::dvec2 focal_length{0};
+    glm::dvec2 principal_point{0};
+};
+
+/// Throws an Error if they give no usable field of view.
+void set_intrinsics(Camera& camera, const Intrinsics& intrinsics, ivec2 image_size);
+Intrinsics intrinsics_of(const Camera& camera, ivec2 image_size);
+
 /// The largest image size that has the camera's aspect ratio and fits in `room`.
 ivec2 fitted_size(const Camera& camera, vec2 room);
 
 /// A camera that shows all of `bounds` from the front, a little from the right and above.
 Camera framing_camera(const Box& bounds, float aspect, float fov = Camera().fov);
+
+/// Like framing_camera, but it shows all of `bounds` wherever it is turned about its target.
+Camera orbiting_camera(const Box& bounds, float aspect, float fov = Camera().fov);
+
+enum class Orbit { ring, sphere };
+
+inline Names names_of(Orbit) {
+    static constexpr std::string_view names[] = {"orbit", "sphere"};
+    return names;
+}
+
+/// Turns a camera about its target. A ring starts with `start` and goes anticlockwise about its up direction, in equal
+/// steps. A sphere is covered evenly from the top down, along a Fibonacci spiral.
+std::vector<Camera> cameras_around(const Camera& start, Orbit orbit, size_t count);
 
 struct CameraKey {
     float time = 0;  ///< seconds

@@ -1,6 +1,15 @@
 #include "scene/scene.hpp"
 
+#include "core/log.hpp"
+
 namespace rayscope {
+
+void warn_if_dark(const Scene& scene) {
+    const auto* color = std::get_if<vec3>(&scene.environment.source);
+    const auto shines = [](const Material& material) { return material.emits() || material.unlit; };
+    if (color && *color == vec3(0) && scene.lights.empty() && std::ranges::none_of(scene.materials, shines))
+        log::warning("nothing lights the scene: give it a light or an environment, such as --env sky");
+}
 
 uint64_t triangle_count(const Scene& scene, const Mesh& mesh) {
     uint64_t count = 0;
@@ -24,6 +33,18 @@ std::string name_of_instance(const Scene& scene, size_t index) {
     }
     const std::string& mesh_name = scene.meshes[scene.instances[index].mesh].name;
     return mesh_name.empty() ? "instance " + std::to_string(index) : mesh_name;
+}
+
+std::vector<std::string> instance_names(const Scene& scene) {
+    std::vector<std::string> names(scene.instances.size());
+    for (size_t i = 0; i < names.size(); ++i) names[i] = name_of_instance(scene, i);
+    return names;
+}
+
+std::vector<std::string> material_names(const Scene& scene) {
+    std::vector<std::string> names(scene.materials.size());
+    std::ranges::transform(scene.materials, names.begin(), &Material::name);
+    return names;
 }
 
 vec3 extent_of(const Scene& scene, uint32_t geometry) {

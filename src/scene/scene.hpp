@@ -74,6 +74,9 @@ struct Scene {
 /// The work is spread over all cores. If there are several faults, the same one is reported every time.
 void validate(const Scene& scene);
 
+/// Logs a warning if nothing lights the scene.
+void warn_if_dark(const Scene& scene);
+
 uint64_t triangle_count(const Scene& scene, const Mesh& mesh);
 
 /// The number of triangles in all instances together.
@@ -82,6 +85,10 @@ uint64_t triangle_count(const Scene& scene);
 /// Returns the name of the instance's node. If that has none, it tries the object's name, then the mesh's, and finally
 /// uses the instance's number. Copies have the same name.
 std::string name_of_instance(const Scene& scene, size_t index);
+
+/// What the layers `instance` and `material` stand for, from the id 1 on.
+std::vector<std::string> instance_names(const Scene& scene);
+std::vector<std::string> material_names(const Scene& scene);
 
 /// The largest absolute value that each coordinate can have, in any pose.
 vec3 extent_of(const Scene& scene, uint32_t geometry);

@@ -9,12 +9,45 @@ namespace rayscope {
 
 inline constexpr int max_bounces = 256;
 inline constexpr int max_samples = 1 << 24;
+inline constexpr int default_samples = 64;
+inline constexpr ivec2 default_size(1280, 720);
 
 enum class Integrator { path, preview };
 enum class ToneMap { neutral, agx, aces, none };
 
 /// What the film records.
-enum class Layer { picture, albedo, normal, depth, cost, samples };
+enum class Layer {
+    picture,
+    albedo,
+    normal,
+    depth,
+    cost,
+    samples,
+    z,
+    position,
+    surface_normal,
+    uv,
+    instance,
+    material,
+    flow
+};
+
+/// An exact layer comes from one ray through each pixel's centre, and is never averaged.
+inline bool is_exact(Layer layer) {
+    return layer >= Layer::z;
+}
+
+/// Such a layer holds 1 plus an index.
+inline bool holds_ids(Layer layer) {
+    return layer == Layer::instance || layer == Layer::material;
+}
+
+/// A letter for each of the layer's values.
+inline std::string_view channels_of(Layer layer) {
+    static constexpr std::string_view channels[] = {"RGBA", "RGB", "XYZ", "Z", "Y", "Y", "Z",
+                                                    "XYZ",  "XYZ", "UV",  "Y", "Y", "XY"};
+    return channels[static_cast<size_t>(layer)];
+}
 
 /// How paths find light. All choices converge to the same picture. The two single techniques exist to check that.
 enum class Sampling { mis, lights, bsdf };
@@ -38,7 +71,9 @@ inline Names names_of(ToneMap) {
 }
 
 inline Names names_of(Layer) {
-    static constexpr std::string_view names[] = {"picture", "albedo", "normal", "depth", "cost", "samples"};
+    static constexpr std::string_view names[] = {"picture",  "albedo",   "normal",   "depth",          "cost",
+                                                 "samples",  "z",        "position", "surface-normal", "uv",
+                                                 "instance", "material", "flow"};
     return names;
 }
 

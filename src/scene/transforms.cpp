@@ -1,5 +1,6 @@
 #include "scene/transforms.hpp"
 
+#include "core/error.hpp"
 #include "scene/geometry.hpp"
 
 namespace rayscope {
@@ -19,6 +20,16 @@ mat3 thickened(const glm::dmat3& linear) {
 }
 
 }  // namespace
+
+void check_affine(const glm::dmat4& matrix) {
+    for (int column = 0; column < 4; ++column) {
+        if (!glm::all(glm::lessThanEqual(glm::abs(matrix[column]), glm::dvec4(2 * max_coordinate)))) {
+            throw Error("it has a number that is not finite or is beyond {:g}", max_coordinate);
+        }
+        // A matrix that was inverted in floats may be a little off.
+        if (std::abs(matrix[column].w - (column == 3 ? 1 : 0)) > 1e-4) throw Error("its last row must be 0, 0, 0, 1");
+    }
+}
 
 Rank rank_of(const glm::dmat3& linear) {
     // This estimates the singular values s1 >= s2 >= s3 without computing them. The matrix's norm is about s1, the norm

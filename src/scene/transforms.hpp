@@ -34,6 +34,9 @@ inline vec3 forward_of(const mat4& transform) {
     return unit_or_zero(-vec3(transform[2]));
 }
 
+/// Throws an Error unless the matrix is finite and its last row is 0, 0, 0, 1.
+void check_affine(const glm::dmat4& matrix);
+
 /// Whether a linear map keeps a solid's volume, flattens it into a plane, or collapses it to a line or a point. A map
 /// that is too nearly flat to be inverted in floats counts as flat.
 enum class Rank { full, flat, degenerate };

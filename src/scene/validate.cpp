@@ -221,6 +221,8 @@ void check_camera(const Scene& scene, const Camera& camera) {
         "its height, aperture, focus distance or aspect ratio is not finite");
     require(camera.near_distance >= 0 && camera.near_distance < infinity,
             "its near distance is negative or not finite");
+    require(is_in_range(camera.shift) && camera.pixel_aspect > 0 && std::isfinite(camera.pixel_aspect),
+            "its shift or the shape of its pixels is out of range");
     check_mount(scene, camera.mount);
 }
 

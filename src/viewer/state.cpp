@@ -51,7 +51,7 @@ void State::use_camera(const Document& document, size_t index) {
 
 void State::use_settings(const Settings& settings) {
     trace = settings.trace;
-    if (trace.layer == Layer::samples) trace.layer = Layer::picture;
+    if (trace.layer >= Layer::samples) trace.layer = Layer::picture;
     display = settings.display;
     sample_limit = initial_sample_limit(*this, settings);
 }

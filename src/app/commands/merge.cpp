@@ -67,7 +67,7 @@ public:
         if (!stays_part) remove_margin(record);
         const ivec2 size = record.size();
         const uint32_t samples = record.samples();
-        write_picture(file_, record, stays_part ? Purpose::part : Purpose::result, on_device);
+        prepare_picture(file_, std::move(record), stays_part ? Purpose::part : Purpose::result, on_device)();
         Json json{{"output", file_.string()}, {"size", {size.x, size.y}}, {"spp", samples}, {"gaps", Json::array()}};
         for (const SampleSet::Run& gap : gaps.runs()) json["gaps"].push_back({gap.first, gap.end - 1});
         output_.write(fmt::format("wrote {}: {}x{}, {}\n", file_.string(), size.x, size.y, samples_per_pixel(samples)),

@@ -2,8 +2,10 @@
 
 #include "app/command.hpp"
 #include "app/device_options.hpp"
+#include "app/job_runner.hpp"
+#include "app/model_list.hpp"
 #include "app/reports/reports.hpp"
-#include "app/scene_options.hpp"
+#include "app/view_options.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/parse.hpp"
@@ -12,8 +14,6 @@
 
 namespace rayscope {
 namespace {
-
-constexpr int default_samples = 64;
 
 Recipe read_recipe(const std::filesystem::path& file) {
     const std::string text = read_file(file);
@@ -27,16 +27,23 @@ Recipe read_recipe(const std::filesystem::path& file) {
 class RenderCommand : public Command {
 public:
     void declare(Arguments& arguments) override {
-        scene_.declare_file(arguments, Arguments::Need::required);
-        arguments.option(
-            "-o,--output", "FILE", "The file to write: .png, .jpg, .exr or .pfm", [this](auto& text) { file_ = text; },
-            Arguments::Need::required);
+        models_.declare_scenes(arguments);
+        scene_.declare_loading(arguments);
+        const auto add_output = [this](const std::filesystem::path& file) {
+            if (std::ranges::count(patterns_, file) == 0) patterns_.push_back(file);
+        };
+        arguments.option("-o,--output", "FILE",
+                         "The file to write: .png, .jpg, .exr or .pfm; may be given several times\n"
+                         "{name} stands for the model's name, {folder} for its folder's, and {layer} for each layer",
+                         add_output, Arguments::Need::repeatable);
         arguments.option("--region", "X,Y,W,H", "Render only this rectangle, measured from the top left corner",
                          [this](auto& text) { region_ = parse_region(text); });
         arguments.option(
-            "--aov", "LAYER,...", list_names(names_of(Layer{})) + "; several layers go into one EXR file",
+            "--aov", "LAYER,...",
+            list_names(names_of(Layer{})) + "; several layers need an EXR file, or {layer} in the name",
             [this](auto& text) { add_layers(text); }, Arguments::Need::repeatable);
         denoising_.declare(arguments, "Denoise the picture");
+        output_.creates_folders = scene_.takes_all_cameras = true;
         output_.declare(arguments);
         scene_.declare_looks(
             arguments, fmt::format("Samples per pixel. Default: the scene's setting, or else {}", default_samples));
@@ -49,6 +56,8 @@ public:
             [this](auto& text) { noise_level_ = parse_number(text, 1e-4, 1); });
         scene_.time.declare(arguments);
         declare_sequence(arguments);
+        views_.declare(arguments);
+        models_.declare(arguments);
         arguments.group("Long renders");
         declare_checkpoint(arguments);
         arguments.option("--first-sample", "N", "Start at this sample, to render a part for `merge`",
@@ -63,36 +72,158 @@ public:
     }
 
     ExitStatus run() override {
+        models_.read();
         check_usage();
+        if (is_sequence_) scene_.time.seconds = scene_.time.seconds.value_or(0);
         FileClaims claims = output_.check();
         if (checkpoint_.file) claims.write("the checkpoint", *checkpoint_.file);
-        if (is_sequence_) {
-            scene_.time.seconds = scene_.time.seconds.value_or(0);
-        } else {
-            claims.write("the output", file_);
-        }
         if (recipe_file_) claims.read("the expected recipe", {&*recipe_file_, 1});
+        for (const auto& file : {views_.file_to_read(), models_.file()}) {
+            if (file) claims.read("a file that the command reads", {&*file, 1});
+        }
         // NVIDIA's driver would set up eight hardware queues and take them down again, and a render needs only one.
         system::set_default_variable("CUDA_DEVICE_MAX_CONNECTIONS", "1");
-        // Starting the drivers takes as long as reading a large scene.
-        auto devices = std::async(is_dry_run_ ? std::launch::deferred : std::launch::async,
-                                  [this] { return device_.open_several(); });
-        const Stopwatch loading;
-        Scene scene = scene_.load();
-        claim_files(scene, claims);
-        RenderJob job = job_for(scene);
-        job.load_seconds = loading.milliseconds() / 1000;
-        for (const OutputFile& frame : job.frames) claims.write("the output", frame.path);
-        if (job.view.renders(Layer::picture)) warn_if_dark(scene);
-        if (is_dry_run_) {
-            print_recipe(scene, job);
-        } else {
-            run_render_job(devices.get(), std::move(scene), job, output_);
-        }
-        return ExitStatus::success;
+        const ExitStatus status = models_.is_list() ? render_list(claims) : render_one(claims);
+        system::exit_if_stop_requested();
+        return status;
     }
 
 private:
+    struct Work {
+        Scene scene;
+        RenderJob job;
+        PendingFile views_file;
+    };
+
+    /// Starting the drivers takes as long as reading a large scene.
+    std::future<std::vector<DeviceChoice>> open_devices() const {
+        return std::async(is_dry_run_ ? std::launch::deferred : std::launch::async,
+                          [this] { return device_.open_several(); });
+    }
+
+    Work prepare(const std::filesystem::path& model) const {
+        const Stopwatch loading;
+        Work work{scene_.load(model)};
+        work.job = job_for(model, work.scene);
+        work.views_file = views_.prepare_file(work.scene, work.job);
+        work.job.load_seconds = loading.milliseconds() / 1000;
+        return work;
+    }
+
+    /// `frames` is the first and the last number, if the pictures have numbers.
+    std::vector<std::filesystem::path> files_of(const std::filesystem::path& model, const std::set<Layer>& layers,
+                                                std::optional<std::pair<int64_t, int64_t>> frames) const {
+        std::vector<std::filesystem::path> files;
+        for (int frame = frames ? frames->first : 0; frame <= (frames ? frames->second : 0); ++frame) {
+            for (Target& target :
+                 OutputNames{patterns_, model}.targets(layers, frames ? std::optional(frame) : std::nullopt))
+                files.push_back(std::move(target.path));
+        }
+        if (const auto file = views_.file_to_write(model)) files.push_back(*file);
+        return files;
+    }
+
+    std::vector<std::filesystem::path> files_of(const RenderJob& job) const {
+        if (job.frames.empty()) return files_of(job.names.model, job.view.layers(), {});
+        return files_of(job.names.model, job.view.layers(), {{*job.frames.front().frame, *job.frames.back().frame}});
+    }
+
+    std::set<Layer> named_layers() const { return layers_.empty() ? std::set{Layer::picture} : layers_; }
+
+    FileClaims with_files_of(const Work& work, FileClaims claims) const {
+        claim_files(work.scene, claims);
+        for (const auto& file : files_of(work.job)) claims.write_with_folders("the output", file);
+        return claims;
+    }
+
+    static JobResult render(JobRunner& runner, Work& work) {
+        JobResult result = runner.run(std::move(work.scene), work.job);
+        if (work.views_file && !result.was_stopped) work.views_file();
+        return result;
+    }
+
+    ExitStatus render_one(const FileClaims& claims) const {
+        const std::filesystem::path& model = models_.all().front();
+        if (!is_sequence_ && !views_.are_given(scene_)) {
+            // A name that cannot be written is refused before a large scene is loaded.
+            FileClaims early = claims;
+            for (const auto& file : files_of(model, named_layers(), {})) early.write_with_folders("the output", file);
+        }
+        auto devices = open_devices();
+        Work work = prepare(model);
+        const FileClaims all_claims = with_files_of(work, claims);
+        if (is_dry_run_) {
+            if (output_.json_file()) claims.create_folders();
+            print_recipe(work.scene, work.job);
+            return ExitStatus::success;
+        }
+        JobRunner runner(devices.get());
+        all_claims.create_folders();
+        report_job(work.job, render(runner, work), output_);
+        return ExitStatus::success;
+    }
+
+    /// A file appears only when it is whole, and a list leaves no unfinished picture, so the files' existence tells.
+    bool is_finished(const std::vector<std::filesystem::path>& files) const {
+        std::error_code is_missing;
+        return !models_.overwrites() &&
+               std::ranges::all_of(files, [&](const auto& file) { return is_regular_file(file, is_missing); });
+    }
+
+    /// Reports the models that are known to be finished without loading them, and returns the others.
+    std::vector<std::filesystem::path> unfinished_models(ListReport& report) const {
+        for (const auto& pattern : patterns_) models_.check_names("--output", pattern);
+        if (views_.pattern_to_write()) models_.check_names("--write-views", *views_.pattern_to_write());
+        const std::optional<size_t> view_count = views_.count();
+        const auto frames = view_count ? std::optional(std::pair<int64_t, int64_t>(0, *view_count - 1)) : frames_;
+        const bool knows_files = frames || (!is_sequence_ && !views_.are_given(scene_));
+        std::vector<std::filesystem::path> models;
+        for (const auto& model : models_.own_share()) {
+            knows_files&& is_finished(files_of(model, named_layers(), frames)) ? report.add_skipped(model)
+                                                                               : models.push_back(model);
+        }
+        return models;
+    }
+
+    ExitStatus render_list(const FileClaims& claims) const {
+        ListReport report(output_);
+        const std::vector<std::filesystem::path> models = unfinished_models(report);
+        if (!is_dry_run_ || output_.json_file()) claims.create_folders();
+        if (is_dry_run_) {
+            output_.write(fmt::format("{} of the models would be loaded\n", models.size()), {{"unfinished", models}});
+            return ExitStatus::success;
+        }
+        if (models.empty()) return report.finish(false);
+        auto devices = open_devices();
+        // The next model is read while the device renders this one.
+        const auto start_loading = [&](size_t index) {
+            return std::async(std::launch::async, [this, model = models[index]] { return prepare(model); });
+        };
+        std::future<Work> next = start_loading(0);
+        JobRunner runner(devices.get());
+        for (size_t i = 0; i < models.size() && !system::stop_requested(); ++i) {
+            std::future<Work> current = std::move(next);
+            current.wait();
+            if (i + 1 < models.size()) next = start_loading(i + 1);
+            try {
+                Work work = current.get();
+                if (is_finished(files_of(work.job))) {
+                    report.add_skipped(models[i]);
+                    continue;
+                }
+                with_files_of(work, claims).create_folders();
+                const JobResult result = render(runner, work);
+                if (!result.was_stopped)
+                    report.add_rendered(models[i], text_of_job(work.job, result), json_of_job(work.job, result));
+            } catch (const Error& error) {
+                report.add_failed(models[i], error.what());
+            } catch (const std::bad_alloc&) {
+                report.add_failed(models[i], "out of memory");
+            }
+        }
+        return report.finish(system::stop_requested());
+    }
+
     void declare_sequence(Arguments& arguments) {
         const auto read_frames = [this](const std::string& text) {
             is_sequence_ = true;
@@ -123,9 +254,14 @@ private:
     }
 
     void check_usage() const {
-        if (image_format_of(file_) != ImageFormat::exr && layers_.size() > 1) {
-            throw UsageError("--aov: only an .exr file holds several layers");
+        if (patterns_.empty()) throw UsageError("--output is required; see `rayscope render --help`");
+        std::ranges::for_each(patterns_, image_format_of);
+        if (!OutputNames{patterns_}.holds_all_layers() && layers_.size() > 1) {
+            throw UsageError("--aov: only an .exr file holds several layers; or put {{layer}} in the output's name");
         }
+        views_.check(scene_, is_sequence_);
+        if (models_.is_list() && (checkpoint_.file || recipe_file_))
+            throw UsageError("--checkpoint and --expect-recipe are for one model, not for several");
         if (fps_ && !is_sequence_) throw UsageError("--fps needs --frames");
         if (checkpoint_.interval_seconds && !checkpoint_.file)
             throw UsageError("--checkpoint-interval needs --checkpoint");
@@ -144,6 +280,7 @@ private:
     }
 
     void print_recipe(const Scene& scene, const RenderJob& job) const {
+        if (job.view.renders(Layer::picture)) warn_if_dark(scene);
         const Recipe recipe = recipe_of_job(scene, job);
         check_expected_recipe(job, recipe);
         std::string text;
@@ -160,12 +297,11 @@ private:
             view.trace.layer = *layers_.begin();
             view.extra_layers = {std::next(layers_.begin()), layers_.end()};
         }
-        check_view(view);
         return view;
     }
 
-    RenderJob job_for(const Scene& scene) const {
-        RenderJob job{.file = file_,
+    RenderJob job_for(const std::filesystem::path& model, Scene& scene) const {
+        RenderJob job{.names = {patterns_, model},
                       .seconds = scene_.time.seconds,
                       .view = view_for(scene),
                       .samples = time_limit_ || noise_level_ ? scene_.samples().value_or(max_samples)
@@ -174,11 +310,12 @@ private:
                       .noise_level = noise_level_.value_or(0),
                       .purpose = first_sample_ ? Purpose::part : Purpose::result,
                       .has_several_devices = device_.names_several(),
+                      .writes_unfinished = !models_.is_list(),
                       .checkpoint = checkpoint_,
                       .render = device_.render,
                       .fixed_choices = device_.choices,
                       .pose = [this](Scene& posed, float seconds) { scene_.move_to(posed, seconds); },
-                      .scene_name = scene_.path.value().filename().string()};
+                      .scene_name = model.filename().string()};
         if (!scene_.names_camera())
             job.adjust_camera = [this](Scene& moved) { scene_.adjust(moved.cameras[0], moved.world_offset); };
         if (recipe_file_) job.expected_recipe = read_recipe(*recipe_file_);
@@ -186,9 +323,15 @@ private:
         if (loading.gltf_scene) job.load_recipe["gltf-scene"] = *loading.gltf_scene;
         if (loading.animation) job.load_recipe["animation"] = *loading.animation;
         if (loading.variant) job.load_recipe["variant"] = *loading.variant;
-        if (is_sequence_) {
-            job.frames = plan_sequence(scene, file_, {frames_, fps_.value_or(FrameRange().fps), *scene_.time.seconds});
-        }
+        views_.plan(scene_, scene, job);
+        check_view(job.view);
+        if (is_sequence_ && !job.cameras.empty())
+            throw UsageError("--camera all shows one moment, so it cannot be combined with --frames");
+        if (is_sequence_) plan_sequence(scene, {frames_, fps_.value_or(FrameRange().fps), *scene_.time.seconds}, job);
+        if (job.view.renders(Layer::instance)) job.instance_names = instance_names(scene);
+        if (job.view.renders(Layer::material)) job.material_names = material_names(scene);
+        if (job.view.renders(Layer::flow) && job.frames.empty())
+            log::warning("--aov flow: a single picture has no flow; give --frames or --views");
         if (scene_.time.seconds && duration_of(scene) == 0) log::warning("--time: nothing moves in this scene");
         return job;
     }
@@ -201,7 +344,9 @@ private:
     DeviceOptions device_;
     DenoiseOptions denoising_;
     Output output_;
-    std::filesystem::path file_;
+    ModelList models_;
+    ViewOptions views_;
+    std::vector<std::filesystem::path> patterns_;
     std::optional<Region> region_;
     std::set<Layer> layers_;
     std::optional<std::pair<int64_t, int64_t>> frames_;
@@ -213,22 +358,6 @@ private:
 };
 
 }  // namespace
-
-void run_render_job(const std::vector<DeviceChoice>& devices, Scene scene, const RenderJob& job, const Output& output) {
-    std::optional<JobRun> run(std::in_place, std::move(scene), job);
-    std::vector<std::string> warnings;
-    with_build_progress(devices[0].context, [&] { warnings = run->build(devices); });
-    std::ranges::for_each(warnings, log::warning);
-
-    system::catch_stop_signals();
-    std::optional<ProgressBar> bar(std::in_place, "Rendering");
-    const JobResult result = run->render({[&](double fraction) { bar->show(fraction); }, system::stop_requested});
-    bar.reset();
-    report_job(job, result, output);
-    // Ending by a signal runs no destructors, and the checkpoint's lock file would remain.
-    run.reset();
-    system::exit_if_stop_requested();
-}
 
 std::unique_ptr<Command> render_command() {
     return std::make_unique<RenderCommand>();

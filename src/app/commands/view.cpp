@@ -1,9 +1,12 @@
 #include "app/command.hpp"
 #include "app/device_options.hpp"
+#include "app/job_runner.hpp"
+#include "app/reports/reports.hpp"
 #include "app/scene_options.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/parse.hpp"
+#include "core/system.hpp"
 #include "export/save.hpp"
 #include "job/job.hpp"
 #include "viewer/state.hpp"
@@ -34,7 +37,7 @@ public:
         arguments.option("--aov", "LAYER", list_names(viewer::viewable_layers()) + "; the layer to show at the start",
                          [this](auto& text) {
                              layer_ = parse_name<Layer>(text);
-                             if (layer_ == Layer::samples) throw Error("only `render` has the layer samples");
+                             if (layer_ >= Layer::samples) throw Error("only `render` has the layer {}", text);
                          });
         arguments.flag("--no-vsync", "Start with vsync off", no_vsync_);
         arguments.flag("--no-denoise", "Start with the denoiser off", no_denoise_);
@@ -79,20 +82,20 @@ private:
     Scene load(const std::optional<std::filesystem::path>& file) const {
         Scene scene = options_for(file).load(file);
         scene.settings.trace.layer = layer_.value_or(scene.settings.trace.layer);
-        if (scene.settings.trace.layer == Layer::picture) warn_if_dark(scene);
         return scene;
     }
 
     void render_instead(const Scene& scene) {
         const Context context = device_.open();
-        RenderJob job{.file = unused_picture_name(),
+        RenderJob job{.names = {{unused_picture_name()}},
                       .view = view_of(scene),
                       .samples = scene_.samples().value_or(context.device().is_cpu ? 16 : 1024),
                       .render = device_.render,
                       .fixed_choices = device_.choices};
-        log::note("there is no display, so the scene is rendered to " + job.file.string());
-        check_writable(job.file);
-        run_render_job({{context, device_.strategy(context.device())}}, scene, job, Output());
+        log::note("there is no display, so the scene is rendered to " + job.names.patterns[0].string());
+        check_writable(job.names.patterns[0]);
+        report_job(job, JobRunner({{context, device_.strategy(context.device())}}).run(scene, job), Output());
+        system::exit_if_stop_requested();
     }
 
     SceneOptions scene_;

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "app/reports/reports.hpp"
-#include "core/log.hpp"
 
 namespace rayscope {
 namespace {
@@ -23,12 +22,18 @@ std::string devices_of(const JobResult& result) {
     return fmt::to_string(fmt::join(names, " and "));
 }
 
+}  // namespace
+
 std::string text_of_job(const RenderJob& job, const JobResult& result) {
     if (result.written.empty()) return "stopped early, before a frame was finished\n";
     const auto &first = result.written.front(), &last = result.written.back();
     const bool is_one = result.written.size() == 1;
-    std::string files = first.file.path.string(), samples = samples_per_pixel(job.samples);
-    if (!is_one) files = fmt::format("{} frames, {} to {}", result.written.size(), files, last.file.path.string());
+    std::string files, samples = samples_per_pixel(job.samples);
+    for (const Target& target : job.targets(first.file.frame))
+        files += (files.empty() ? "" : ", ") + target.path.string();
+    if (!is_one)
+        files = fmt::format("{} {}, {} to {}", result.written.size(), job.cameras.empty() ? "frames" : "views",
+                            first.file.path.string(), job.targets(last.file.frame).back().path.string());
     if (job.time_limit || job.noise_level > 0) {
         samples = samples_per_pixel(static_cast<int>(last.samples));
         if (job.noise_level > 0) samples = fmt::format("up to {} and {:.1f} on average", samples, last.mean_samples);
@@ -47,7 +52,7 @@ Json json_of_job(const RenderJob& job, const JobResult& result) {
     const ivec2 size = job.view.rendered_region().size;
     const StillTotals totals = totals_of(result);
     Json json = json_of_run(result.devices[0].device, result.devices[0].strategy);
-    json.update({{"output", job.file.string()},
+    json.update({{"output", (job.frames.empty() ? job.targets()[0].path : job.names.patterns[0]).string()},
                  {"size", {size.x, size.y}},
                  {"spp", result.written.empty() ? 0 : result.written.back().samples},
                  {"mean_spp", result.written.empty() ? 0 : result.written.back().mean_samples},
@@ -73,21 +78,20 @@ Json json_of_job(const RenderJob& job, const JobResult& result) {
     }
     json["files"] = Json::array();
     for (const auto& [file, samples, mean_samples, is_finished] : result.written) {
-        json["files"].push_back({{"output", file.path.string()},
-                                 {"frame", json_or_null(file.frame)},
-                                 {"time", json_or_null(file.seconds)},
-                                 {"spp", samples},
-                                 {"mean_spp", mean_samples}});
+        for (const Target& target : job.targets(file.frame)) {
+            json["files"].push_back({{"output", target.path.string()},
+                                     {"frame", json_or_null(file.frame)},
+                                     {"time", json_or_null(file.seconds)},
+                                     {"spp", samples},
+                                     {"mean_spp", mean_samples}});
+        }
     }
+    if (job.view.renders(Layer::instance)) json["instances"] = job.instance_names;
+    if (job.view.renders(Layer::material)) json["materials"] = job.material_names;
     return json;
 }
 
-}  // namespace
-
 void report_job(const RenderJob& job, const JobResult& result, const Output& output) {
-    if (const uint64_t dropped = totals_of(result).dropped_samples; dropped > 0) {
-        log::warning(fmt::format("{} samples were not finite, and were left out", dropped));
-    }
     output.write(text_of_job(job, result), json_of_job(job, result));
 }
 

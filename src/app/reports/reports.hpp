@@ -11,6 +11,9 @@ namespace rayscope {
 
 // job_report.cpp
 
+std::string text_of_job(const RenderJob& job, const JobResult& result);
+Json json_of_job(const RenderJob& job, const JobResult& result);
+
 void report_job(const RenderJob& job, const JobResult& result, const Output& output);
 
 // bench_report.cpp

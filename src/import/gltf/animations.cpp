@@ -95,6 +95,8 @@ void add_channel(const tinygltf::AnimationChannel& channel, const tinygltf::Anim
 
 Clip read_clip(const Document& document, const std::optional<std::string>& choice, Scene& scene) {
     const std::vector<tinygltf::Animation>& animations = document.model.animations;
+    if (choice == no_animation && std::ranges::count(animations, no_animation, &tinygltf::Animation::name) == 0)
+        return {};
     const size_t first = choice ? index_of_choice(animations, *choice, "animation") : 0;
     const size_t end = choice || any_share_a_target(animations) ? first + 1 : animations.size();
 

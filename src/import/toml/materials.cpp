@@ -48,21 +48,6 @@ void read_textures(Table& table, const Source& source, ImageTable& images, Mater
     }
 }
 
-/// A texture multiplies the field of the same name, so that field's default becomes 1.
-void default_to_textures(Material& material) {
-    const auto is_textured = [&](std::string_view name) {
-        const auto slot = find_name(texture_slot_names, name);
-        return slot && material.textures[*slot];
-    };
-    for (const auto& field : material_numbers) {
-        if (is_textured(field.name)) material.*field.member = 1;
-    }
-    for (const auto& field : material_colors) {
-        if (is_textured(field.name)) material.*field.member = vec3(1);
-    }
-    if (is_textured("opacity")) material.alpha_mode = AlphaMode::blend;
-}
-
 }  // namespace
 
 void read_material_fields(Table& table, Material& material) {

@@ -61,32 +61,30 @@ LightBounds bounds_of_triangle(const Scene& scene, const SceneArrays& arrays, ui
 
 }  // namespace
 
-std::vector<std::vector<LightBounds>> emitter_bounds(const Scene& scene, const GeometryLayout& layout,
-                                                     const SceneArrays& arrays) {
-    std::vector<LightBounds> lights(layout.emitting_triangles());
+Emitters find_emitters(const Scene& scene, const GeometryLayout& layout, const SceneArrays& arrays) {
+    Emitters emitters{.triangles = layout.emitting_triangles()};
+    std::vector<LightBounds> lights(emitters.triangles);
     parallel_chunks(lights.size(), 1024, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) lights[i] = bounds_of_triangle(scene, arrays, i);
     });
-    std::vector<std::vector<LightBounds>> groups(layout.group_count);
+    emitters.groups.resize(layout.group_count);
+    emitters.boxes.resize(layout.group_count);
     for (size_t part = 0; part < layout.emitting_parts; ++part) {
+        const uint32_t group = layout.parts[part].group;
         for (size_t i = 2 * layout.offsets[part].pair; i < 2 * layout.offsets[part + 1].pair; ++i) {
-            if (lights[i].intensity > 0) groups[layout.parts[part].group].push_back(lights[i]);
+            if (lights[i].intensity > 0) emitters.groups[group].push_back(lights[i]);
+        }
+        for (size_t i = layout.offsets[part].vertex; i < layout.offsets[part + 1].vertex; ++i) {
+            emitters.boxes[group].grow(arrays.vertices.host[i].position);
         }
     }
-    return groups;
+    return emitters;
 }
 
-Box box_of_emitters(const GeometryLayout& layout, const SceneArrays& arrays) {
-    std::vector<Box> groups(layout.group_count);
-    for (size_t part = 0; part < layout.emitting_parts; ++part) {
-        for (size_t i = layout.offsets[part].vertex; i < layout.offsets[part + 1].vertex; ++i) {
-            groups[layout.parts[part].group].grow(arrays.vertices.host[i].position);
-        }
-    }
-    Box box = groups[0];
-    for (const Placement& placement : layout.placements) {
-        if (!groups[placement.group].empty()) box.grow(transform_box(placement.transform, groups[placement.group]));
-    }
+Box box_of_emitters(const Emitters& emitters, std::span<const Placement> placements) {
+    Box box = emitters.boxes[0];
+    for (const Placement& placement : placements)
+        box.grow(transform_box(placement.transform, emitters.boxes[placement.group]));
     if (box.empty()) return {vec3(0), vec3(0)};
     const float margin = 1e-4f * max_component(glm::max(-box.min, box.max));
     return {box.min - margin, box.max + margin};

@@ -200,10 +200,19 @@ std::vector<uint32_t> triangle_sources(const GeometryLayout& layout) {
     return sources;
 }
 
-uint32_t GeometryLayout::scene_instance(uint32_t instance, uint32_t triangle) const {
-    if (instance != 0) return placed_instances[instance - 1];
-    const auto after = std::ranges::upper_bound(offsets, triangle / 2, {}, &PartOffset::pair);
-    return parts[after - offsets.begin() - 1].instance;
+InstanceTable instance_table_of(const GeometryLayout& layout) {
+    InstanceTable table;
+    for (size_t i = 0; i < layout.parts.size(); ++i) {
+        table.first_triangles.push_back(2 * layout.offsets[i].pair);
+        table.scene_instances.push_back(layout.parts[i].instance);
+    }
+    std::ranges::copy(layout.placed_instances, std::back_inserter(table.scene_instances));
+    return table;
+}
+
+uint32_t InstanceTable::scene_instance(uint32_t instance, uint32_t triangle) const {
+    if (instance != 0) return scene_instances[first_triangles.size() + instance - 1];
+    return scene_instances[std::ranges::upper_bound(first_triangles, triangle) - first_triangles.begin() - 1];
 }
 
 }  // namespace rayscope

@@ -43,10 +43,17 @@ struct GeometryLayout {
     std::vector<PartOffset> offsets;             ///< for each stored part, and then the end of the last
 
     uint32_t emitting_triangles() const { return 2 * offsets[emitting_parts].pair; }
+};
 
-    /// The scene's instance that a hit on the device belongs to.
+/// Tells which of the scene's instances a hit on the device belongs to.
+struct InstanceTable {
+    std::vector<uint32_t> first_triangles;  ///< of each stored part
+    std::vector<uint32_t> scene_instances;  ///< of each stored part, and then of each placement
+
     uint32_t scene_instance(uint32_t instance, uint32_t triangle) const;
 };
+
+InstanceTable instance_table_of(const GeometryLayout& layout);
 
 /// Decides which meshes are copied into world space, where they trace faster, and which stay instanced.
 ///

@@ -143,12 +143,12 @@ void cut_into_clusters(SceneArrays& arrays) {
 
 }  // namespace
 
-void build_light_trees(std::vector<std::vector<LightBounds>> groups, const GeometryLayout& layout,
-                       SceneArrays& arrays) {
+void build_light_trees(Emitters emitters, std::span<const Placement> placements, SceneArrays& arrays) {
+    auto& groups = emitters.groups;
     auto& nodes = arrays.light_nodes.host;
-    const uint32_t triangles = layout.emitting_triangles();
-    arrays.light_ranks.host.assign(
-        triangles > 0 ? gpu::instance_rank_index(triangles, layout.placements.size() + 1) : 0, NONE);
+    const uint32_t triangles = emitters.triangles;
+    arrays.light_ranks.host.assign(triangles > 0 ? gpu::instance_rank_index(triangles, placements.size() + 1) : 0,
+                                   NONE);
 
     // The main tree is built last, so until then its root is free to take the root of each shared tree.
     nodes.resize(1);
@@ -158,8 +158,8 @@ void build_light_trees(std::vector<std::vector<LightBounds>> groups, const Geome
         build_tree(groups[group], 0, arrays);
         roots[group] = nodes[0];
     }
-    for (uint32_t instance = 1; instance <= layout.placements.size(); ++instance) {
-        const Placement& placement = layout.placements[instance - 1];
+    for (uint32_t instance = 1; instance <= placements.size(); ++instance) {
+        const Placement& placement = placements[instance - 1];
         const std::optional<gpu::LightNode>& root = roots[placement.group];
         if (!root) continue;
         LightBounds light = placed_bounds(*root, placement.transform);

@@ -92,18 +92,18 @@ void assign_probabilities(SceneArrays& arrays) {
 
 }  // namespace
 
-void pack_lights(const Scene& scene, const GeometryLayout& geometry, const EnvironmentLayout& environment,
-                 SceneArrays& arrays) {
+void pack_lights(Emitters emitters, std::span<const Placement> placements, std::span<const Light> lights,
+                 const Environment& environment, const EnvironmentLayout& map, SceneArrays& arrays) {
     arrays.lighting = {};
     arrays.point_lights.host.clear();
     arrays.distant_lights.host.clear();
-    const uint32_t emitting_triangles = geometry.emitting_triangles();
-    std::vector<std::vector<LightBounds>> groups = emitter_bounds(scene, geometry, arrays);
-    for (const Light& light : scene.lights) {
+    const uint32_t emitting_triangles = emitters.triangles;
+    const Box box = box_of_emitters(emitters, placements);
+    for (const Light& light : lights) {
         if (light.type == LightType::directional) {
             add_distant_light(light, arrays);
         } else if (max_component(light.intensity) > 0) {
-            groups[0].push_back(
+            emitters.groups[0].push_back(
                 {.box = {light.position, light.position},
                  .axis = light.type == LightType::spot ? light.direction : vec3(0),
                  .intensity = mean_component(light.intensity),
@@ -111,15 +111,14 @@ void pack_lights(const Scene& scene, const GeometryLayout& geometry, const Envir
             arrays.point_lights.host.push_back(pack_point_light(light));
         }
     }
-    build_light_trees(std::move(groups), geometry, arrays);
-    add_environment(scene.environment, environment, arrays);
+    build_light_trees(std::move(emitters), placements, arrays);
+    add_environment(environment, map, arrays);
     assign_probabilities(arrays);
-    const Box emitters = box_of_emitters(geometry, arrays);
-    arrays.lighting.emitters_low = {emitters.min, 0};
-    arrays.lighting.emitters_high = {emitters.max, 0};
+    arrays.lighting.emitters_low = {box.min, 0};
+    arrays.lighting.emitters_high = {box.max, 0};
     arrays.lighting.emitting_triangles = emitting_triangles;
     arrays.lighting.distant_count = arrays.distant_lights.host.size();
-    arrays.light = {open_air_light(scene.environment, environment, arrays), !arrays.light_nodes.host.empty()};
+    arrays.light = {open_air_light(environment, map, arrays), !arrays.light_nodes.host.empty()};
 }
 
 }  // namespace rayscope

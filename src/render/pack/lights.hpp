@@ -24,11 +24,6 @@ vec3 texel_direction(ivec2 texel, ivec2 size);
 /// Fills `environment_map` and `environment_cells`.
 EnvironmentLayout pack_environment(const Environment& environment, SceneArrays& arrays);
 
-/// Fills the light BVH, the point and distant lights, `lighting` and `light`. It reads the host's triangles and
-/// vertices.
-void pack_lights(const Scene& scene, const GeometryLayout& geometry, const EnvironmentLayout& environment,
-                 SceneArrays& arrays);
-
 /// The result of the sky model.
 struct Daylight {
     FloatImage map;  ///< without the sun's disc
@@ -47,15 +42,31 @@ struct LightBounds {
     uint32_t rank_index = NONE;  ///< the entry of `light_ranks` that gets its rank, if rays can hit it
 };
 
-/// The bounds of the packed triangles that emit any light, for each group of the layout and in that group's space.
-std::vector<std::vector<LightBounds>> emitter_bounds(const Scene& scene, const GeometryLayout& layout,
-                                                     const SceneArrays& arrays);
+/// The packed triangles that emit any light. Each list has an entry for each group of the layout, in that group's
+/// space.
+struct Emitters {
+    std::vector<std::vector<LightBounds>> groups;
+    std::vector<Box> boxes;
+    uint32_t triangles = 0;  ///< as from GeometryLayout::emitting_triangles
+};
+
+/// Reads the host's triangles and vertices.
+Emitters find_emitters(const Scene& scene, const GeometryLayout& layout, const SceneArrays& arrays);
 
 /// A box in world space around all the emitting triangles, with a margin for rounding.
-Box box_of_emitters(const GeometryLayout& layout, const SceneArrays& arrays);
+Box box_of_emitters(const Emitters& emitters, std::span<const Placement> placements);
 
-/// Fills `light_nodes` and `light_ranks`. `groups` is the result of emitter_bounds, with the point lights added to
-/// group 0.
-void build_light_trees(std::vector<std::vector<LightBounds>> groups, const GeometryLayout& layout, SceneArrays& arrays);
+/// Fills `light_nodes`, `light_ranks` and `light_clusters`. The point lights must have been added to group 0.
+void build_light_trees(Emitters emitters, std::span<const Placement> placements, SceneArrays& arrays);
+
+/// Fills the light BVH, the point and distant lights, `lighting` and `light`. Of the environment's source, it reads
+/// only a colour.
+void pack_lights(Emitters emitters, std::span<const Placement> placements, std::span<const Light> lights,
+                 const Environment& environment, const EnvironmentLayout& map, SceneArrays& arrays);
+
+inline void pack_lights(const Scene& scene, const GeometryLayout& layout, const EnvironmentLayout& map,
+                        SceneArrays& arrays) {
+    pack_lights(find_emitters(scene, layout, arrays), layout.placements, scene.lights, scene.environment, map, arrays);
+}
 
 }  // namespace rayscope

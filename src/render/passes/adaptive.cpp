@@ -76,7 +76,8 @@ Pass skip_samples() {
         const FrameState& frame = pass.frame;
         if (!frame.active_tiles) return;
         const uint32_t starts_film = frame.film.samples == 0;
-        pass.launch(skip_kernel, over_pixels(frame.view.rendered_region().size, std::popcount(frame.view.layer_mask())),
+        pass.launch(skip_kernel,
+                    over_pixels(frame.view.rendered_region().size, std::popcount(frame.view.sampled_layer_mask())),
                     {{"film_bounds", pack_rect(frame.film.bounds)},
                      {"step_samples", frame.step_samples},
                      {"next_sample", next_own_sample(frame) + frame.step_samples},

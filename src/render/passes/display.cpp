@@ -10,11 +10,14 @@ constexpr KernelName meter_picture_kernel{"meter", "meter_picture"};
 constexpr KernelName show_in_buffer_kernel{"display", "show_in_buffer"};
 constexpr KernelName show_in_image_kernel{"display", "show_in_image"};
 
+constexpr KernelName pack_kernel{"display", "pack_values"};
+
 constexpr size_t rgba8_bytes = 4;
-constexpr PassBuffer meter_cells{"cells", "the light meter", Per::frame, METER_SIDE* METER_SIDE * sizeof(vec2)};
-constexpr PassBuffer typical_light{"typical_light", "the light meter", Per::frame, sizeof(float)};
+constexpr PassBuffer meter_cells{"cells", "the light meter", Per::view, METER_SIDE* METER_SIDE * sizeof(vec2)};
+constexpr PassBuffer typical_light{"typical_light", "the light meter", Per::view, sizeof(float)};
 constexpr PassBuffer shown_image{"shown_image", "the image", Per::pixel, rgba8_bytes};
 constexpr PassBuffer shown_film{"shown_film", "the image", Per::film_pixel, rgba8_bytes};
+constexpr PassBuffer packed_film{"packed", "the image", Per::film_pixel, sizeof(vec4)};
 
 /// The settings with which the whole image was last shown at its present size. A region goes on showing that image
 /// around itself, and keeps its exposure.
@@ -27,13 +30,14 @@ bool is_lit_draft(const View& view) {
     return view.is_draft && view.trace.layer == Layer::picture;
 }
 
-gpu::Display pack_display(const FrameState& frame, const DisplaySettings& given) {
+gpu::Display pack_display(const FrameState& frame, Layer layer) {
+    const DisplaySettings& given = frame.request.display.value();
     const DisplaySettings settings = is_lit_draft(frame.view) ? DisplaySettings{.auto_exposure = false} : given;
     const glm::uvec2 shift = launch_over_region(frame.view, frame.strategy).shift;
     return {.region = pack_rect(frame.view.rendered_region()),
             .shift_x = shift.x,
             .shift_y = shift.y,
-            .layer = static_cast<uint32_t>(frame.view.trace.layer),
+            .layer = static_cast<uint32_t>(layer),
             .tone_map = static_cast<uint32_t>(settings.tone_map),
             .auto_exposure = settings.auto_exposure,
             .exposure = std::exp2(settings.exposure),
@@ -41,16 +45,23 @@ gpu::Display pack_display(const FrameState& frame, const DisplaySettings& given)
             .has_lamps = frame.film.light.has_lamps};
 }
 
-void enqueue_metering(PassContext& pass) {
+Range over_film(const FrameState& frame) {
+    Range range = launch_over_region(frame.view, frame.strategy).range;
+    range.items[2] = frame.view.view_count();
+    return range;
+}
+
+void meter_layer(PassContext& pass, Layer layer) {
     FrameState& frame = pass.frame;
     const DisplaySettings& settings = frame.request.display.value();
-    // The layer `depth` is always shown relative to its typical value.
-    if (!settings.auto_exposure && frame.view.trace.layer != Layer::depth) return;
+    // Distances are always shown relative to their typical value.
+    if (!settings.auto_exposure && layer != Layer::depth && layer != Layer::z) return;
     const auto& whole = frame.state<WholeImageShown>().settings;
     if (frame.view.region && whole && whole->auto_exposure) return;
-    pass.launch(meter_cells_kernel, {{METER_SIDE * METER_SIDE * METER_SIDE, 1, 1}, {METER_SIDE, 1, 1}},
-                FilmArguments(frame).with({{"display", pack_display(frame, settings)}}));
-    pass.launch(meter_picture_kernel, {{METER_SIDE, 1, 1}, {METER_SIDE, 1, 1}});
+    const size_t views = frame.view.view_count();
+    pass.launch(meter_cells_kernel, {{METER_SIDE * METER_SIDE * METER_SIDE, 1, views}, {METER_SIDE, 1, 1}},
+                FilmArguments(frame, layer).with({{"display", pack_display(frame, layer)}}));
+    pass.launch(meter_picture_kernel, {{METER_SIDE, 1, views}, {METER_SIDE, 1, 1}});
 }
 
 class FilmToneMapper final : public ToneMapper {
@@ -85,8 +96,8 @@ public:
 
 private:
     void launch(KernelName kernel, const KernelArgument& target) {
-        pass_.launch(kernel, launch_over_region(frame_.view, frame_.strategy).range,
-                     FilmArguments(frame_).with({{"display", pack_display(frame_, *frame_.request.display)}, target}));
+        pass_.launch(kernel, over_film(frame_),
+                     FilmArguments(frame_).with({{"display", pack_display(frame_, frame_.view.trace.layer)}, target}));
     }
 
     PassContext& pass_;
@@ -117,7 +128,7 @@ Pass meter_exposure(const FramePlan& plan) {
               .kernels = {meter_cells_kernel, meter_picture_kernel},
               .reads = film_buffers(plan),
               .writes = {meter_cells, typical_light},
-              .enqueue = enqueue_metering};
+              .enqueue = [](PassContext& context) { meter_layer(context, context.frame.view.trace.layer); }};
     pass.reads.push_back(buffers::reflectances);
     if (is_lit_draft(plan.view)) return {.name = pass.name, .writes = pass.writes};
     return pass;
@@ -152,6 +163,26 @@ ByteImage read_shown_film(FrameState& frame, const DisplaySettings& settings) {
     enqueue_passes(frame, {meter_exposure(plan_of(frame)), tone_map_with(plan_of(frame), read)});
     frame.queue.finish();
     return picture;
+}
+
+const Memory& pack_film(FrameState& frame, const LayerFormat& format, const DisplaySettings& settings) {
+    frame.request.display = settings;
+    Pass pass = meter_exposure(plan_of(frame));
+    pass.name = "pack";
+    pass.kernels.insert(pass.kernels.end(), {show_in_buffer_kernel, pack_kernel});
+    pass.writes.push_back(packed_film);
+    PassContext context(frame, pass);
+    const FilmArguments film(frame, format.layer);
+    const Memory& packed = frame.buffer(packed_film);
+    if (format.form == LayerFormat::Form::shown) {
+        meter_layer(context, format.layer);
+        context.launch(show_in_buffer_kernel, over_film(frame),
+                       film.with({{"display", pack_display(frame, format.layer)}, {"pixels", packed}}));
+    } else {
+        context.launch(pack_kernel, over_film(frame),
+                       film.with({{"channels", format.channels()}, {"is_integer", uint32_t{format.is_integer()}}}));
+    }
+    return packed;
 }
 
 }  // namespace rayscope

@@ -20,8 +20,8 @@ struct ReportedTotals {
 gpu::FilmLayer describe_layer(const FrameState& frame, Layer layer) {
     const bool is_denoised = frame.view.is_denoised_by_renderer() && layer == Layer::picture;
     return {.bounds = pack_rect(frame.film.bounds),
-            .plane = gpu::layer_plane(frame.view.layer_mask(), static_cast<uint32_t>(layer)),
-            .samples = frame.film.samples,
+            .plane = gpu::layer_plane(frame.view.layer_mask(), static_cast<uint32_t>(layer)) * frame.view.view_count(),
+            .samples = is_exact(layer) ? std::min(frame.film.samples, 1u) : frame.film.samples,
             .denoised_weight = is_denoised ? 1 - frame.request.undenoised_share : 0};
 }
 
@@ -52,7 +52,7 @@ Pass for_each_step(const FramePlan& plan, Passes body) {
         frame.wants_guide = frame.is_guided = false;
         for (uint32_t done = 0; done < samples; done += frame.step_samples) {
             const uint32_t before_training = guides ? samples_until_training(frame.view, frame.next_sample()) : samples;
-            frame.step_samples = frame.view.is_denoised_by_renderer() ? 1 : std::min(before_training, samples - done);
+            frame.step_samples = frame.view.denoises_each_sample() ? 1 : std::min(before_training, samples - done);
             pass.enqueue_body();
             frame.film.samples += frame.step_samples;
         }
@@ -82,7 +82,7 @@ Pass accumulate() {
         frame.film.light = frame.scene->arrays.light;
         const uint32_t starts_film = frame.wave.wave.first_sample == frame.film.first_sample;
         Range range = frame.wave.pixels;
-        range.items[2] = std::popcount(frame.view.layer_mask());
+        range.items[2] = std::popcount(frame.view.sampled_layer_mask()) * frame.view.view_count();
         pass.launch(accumulate_kernel, range,
                     {{"film_bounds", pack_rect(frame.film.bounds)}, {"starts_film", starts_film}});
     };
@@ -122,8 +122,8 @@ std::vector<PassBuffer> film_buffers(const FramePlan& plan) {
 }
 
 // Without the denoiser the kernels never read `denoised`, so any buffer will do.
-FilmArguments::FilmArguments(FrameState& frame)
-    : layer(describe_layer(frame, frame.view.trace.layer)),
+FilmArguments::FilmArguments(FrameState& frame, Layer which)
+    : layer(describe_layer(frame, which)),
       denoised_(frame.buffer(frame.view.is_denoised_by_renderer() ? buffers::denoised : buffers::sums)) {}
 
 std::vector<KernelArgument> FilmArguments::with(std::initializer_list<KernelArgument> others) const {

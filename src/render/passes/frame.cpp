@@ -10,7 +10,8 @@ Passes frame_passes(const FramePlan& plan) {
     const bool is_adaptive = plan.view.noise_level > 0;
     const bool is_draft = plan.view.is_draft && plan.view.renders(Layer::picture);
     const bool has_picture = plan.view.renders(Layer::picture) && !is_draft;
-    const bool has_other_layers = plan.view.layer_mask() > 1;
+    const bool has_other_layers = plan.view.sampled_layer_mask() > 1;
+    const bool has_exact_layers = plan.view.layer_mask() != plan.view.sampled_layer_mask();
     const bool is_wavefront = plan.strategy.pipeline == Pipeline::wavefront;
 
     Pass waves = for_each_wave({
@@ -28,7 +29,7 @@ Passes frame_passes(const FramePlan& plan) {
                                          only_if(plan.guides, train_guide()),
                                          only_if(has_filter, start_filter_step()),
                                          only_if(has_network, start_network_film()),
-                                         std::move(waves),
+                                         only_if(plan.view.sampled_layer_mask() != 0, std::move(waves)),
                                          only_if(is_adaptive, skip_samples()),
                                          only_if(has_filter, filter()),
                                          only_if(has_filter, anti_alias()),
@@ -36,6 +37,7 @@ Passes frame_passes(const FramePlan& plan) {
     return {
         only_if(plan.traces || plan.picks, upload_camera()),
         only_if(plan.traces, find_camera_media(plan)),
+        only_if(plan.traces && has_exact_layers, trace_exact_layers()),
         only_if(plan.traces, std::move(steps)),
         only_if(shows_network, denoise_film(upscale())),
         on_shown_film({

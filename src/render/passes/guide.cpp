@@ -109,7 +109,7 @@ uint32_t size_of_pass(uint32_t paths_before) {
 KernelVariant training_variant(const Device& device, const Strategy& strategy, const View& view) {
     Strategy fixed = strategy_for(device);
     fixed.kernels = view.is_live ? strategy.kernels : Kernels::general;
-    return KernelVariant(fixed).guided();
+    return KernelVariant(fixed, {.has_worlds = view.has_worlds}).guided();
 }
 
 KernelVariant variant_of_passes(const FrameState& frame) {
@@ -202,8 +202,12 @@ void train_live(PassContext& pass, Training& training) {
     training.subject = subject;
     if (pass.frame.film.samples >= live_training_samples && training.paths > 0) return;
 
-    const auto paths =
-        std::clamp<uint32_t>(Region{.size = subject.size}.pixel_count() / 32, smallest_pass, largest_pass);
+    // A pass takes as long as its longest path until there are about four warps for each of a GPU's compute units.
+    const Device& device = pass.frame.context.device();
+    uint32_t free_paths = device.is_cpu ? 0 : 128 * device.compute_units;
+    if (getenv("FREE")) free_paths = atoi(getenv("FREE"));
+    const auto paths = std::clamp<uint32_t>(
+        std::max<size_t>(Region{.size = subject.size}.pixel_count() / 32, free_paths), smallest_pass, largest_pass);
     train(pass, training, paths);
     ++training.passes_since_edit;
 }

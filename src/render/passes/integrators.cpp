@@ -82,8 +82,10 @@ Pass trace_secondary_rays(const OptionalQueues& optional) {
         FrameState& frame = pass.frame;
         const Round round = frame.state<Round>();
         if (!round.traces) return;
+        const gpu::Wave& wave = frame.wave.wave;
+        const uint32_t paths_per_view = wave.tiles.width * wave.tiles.height * wave.samples;
         const Range range = stream_range(frame.context.device(), frame.strategy, frame.wave.paths.items[0]);
-        pass.launch(secondary_rays_kernel, range, {{"round_index", round.index}});
+        pass.launch(secondary_rays_kernel, range, {{"round_index", round.index}, {"paths_per_view", paths_per_view}});
     };
     return {
         .name = "secondary rays",

@@ -39,6 +39,9 @@ constexpr PassBuffer activations = padded_image("activations", network_activatio
 /// A change to the scene counts as recent for this many samples.
 constexpr float samples_after_change = 8;
 
+/// From this many samples on, a second run of the network gains more than further samples would in the same time.
+constexpr uint32_t samples_for_second_run = 4;
+
 struct NetworkState {
     NetworkWeights weights;
     uint64_t films = 0;
@@ -46,22 +49,28 @@ struct NetworkState {
     uint64_t scene_revision = 0;
     float scene_change = 0;
     uint32_t denoised_samples = 0;  ///< that the film had when it was last denoised
+    uint32_t shift = 0;             ///< of the current run
 
     std::array<gpu::PyramidLevel, NETWORK_LEVELS> levels{};
     uint32_t pixel_outputs = 0;  ///< the offset in `activations` of the first level's outputs
 };
 
-Range range_over(glm::uvec2 size) {
-    return {{size.x, size.y, 1}, {NETWORK_GROUP_WIDTH, NETWORK_GROUP_HEIGHT, 1}};
+glm::uvec2 padded_size_of(FrameState& frame) {
+    return padded_size(frame.view.size + static_cast<int>(frame.state<NetworkState>().shift));
+}
+
+Range range_over(const PassContext& pass, glm::uvec2 size) {
+    return {{size.x, size.y, pass.frame.view.view_count()}, {NETWORK_GROUP_WIDTH, NETWORK_GROUP_HEIGHT, 1}};
 }
 
 Pass encode_inputs() {
     const auto enqueue = [](PassContext& pass) {
         const gpu::NetworkFrame frame = describe_network_frame(pass.frame);
-        const glm::uvec2 size = padded_size(pass.frame.view.size);
-        pass.launch(measure_light_kernel, {{size.x, size.y / NETWORK_BLOCK, 1}, {NETWORK_BLOCK, 1, 1}},
+        const glm::uvec2 size = padded_size_of(pass.frame);
+        pass.launch(measure_light_kernel,
+                    {{size.x, size.y / NETWORK_BLOCK, pass.frame.view.view_count()}, {NETWORK_BLOCK, 1, 1}},
                     {{"frame", frame}});
-        pass.launch(encode_kernel, range_over(size), {{"frame", frame}});
+        pass.launch(encode_kernel, range_over(pass, size), {{"frame", frame}});
     };
     return {.name = "reproject",
             .kernels = {measure_light_kernel, encode_kernel},
@@ -77,8 +86,9 @@ public:
     LayerLauncher(PassContext& pass, const NetworkWeights& weights)
         : pass_(pass), weights_(weights), end_(pixels_of(0) * 4 * PIXEL_CHANNELS / 8) {}
 
-    glm::uvec2 size_of(int level) const { return padded_size(pass_.frame.view.size) >> (level + 1); }
-    uint32_t pixels_of(int level) const { return size_of(level).x * size_of(level).y; }
+    uint32_t views() const { return pass_.frame.view.view_count(); }
+    glm::uvec2 size_of(int level) const { return padded_size_of(pass_.frame) / (2u << level); }
+    uint32_t pixels_of(int level) const { return views() * size_of(level).x * size_of(level).y; }
 
     /// Returns the offset of the output.
     uint32_t launch(KernelName kernel, int level, uint32_t input, uint32_t source = gpu::INPUT_PLAIN,
@@ -91,6 +101,7 @@ public:
                                            input,
                                            coarser,
                                            end_,
+                                           layer.outputs / 8,
                                            layer.first_weight,
                                            layer.first_bias,
                                            kernel != predict_kernel};
@@ -106,10 +117,11 @@ private:
         if (device.has_tensor_cores) {
             const glm::uvec2 tiles(divide_up<uint32_t>(size.x, CONVOLUTION_WIDTH),
                                    divide_up<uint32_t>(size.y, CONVOLUTION_HEIGHT));
-            return {{size_t{tiles.x} * CONVOLUTION_GROUP, tiles.y, outputs / NETWORK_CHANNELS},
+            return {{size_t{tiles.x} * CONVOLUTION_GROUP, tiles.y, views() * outputs / NETWORK_CHANNELS},
                     {CONVOLUTION_GROUP, 1, 1}};
         }
-        return {{divide_up<size_t>(size.x, CONVOLUTION_RUN), size.y, outputs / (device.is_cpu ? NETWORK_CHANNELS : 16)},
+        return {{divide_up<size_t>(size.x, CONVOLUTION_RUN), size.y,
+                 views() * outputs / (device.is_cpu ? NETWORK_CHANNELS : 16)},
                 {8, 4, 1}};
     }
 
@@ -165,16 +177,16 @@ Pass filter_film() {
         const auto& state = pass.frame.state<NetworkState>();
         const gpu::NetworkFrame frame = describe_network_frame(pass.frame);
         const std::initializer_list<KernelArgument> arguments{{"frame", frame}, {"outputs", state.pixel_outputs}};
-        const glm::uvec2 size = padded_size(pass.frame.view.size);
-        pass.launch(add_to_history_kernel, range_over(size), arguments);
+        const glm::uvec2 size = padded_size_of(pass.frame);
+        pass.launch(add_to_history_kernel, range_over(pass, size), arguments);
         for (const gpu::PyramidLevel& level : std::span(state.levels).first(NETWORK_LEVELS - 1)) {
-            pass.launch(downsample_kernel, range_over({level.width / 2, level.height / 2}), {{"level", level}});
+            pass.launch(downsample_kernel, range_over(pass, {level.width / 2, level.height / 2}), {{"level", level}});
         }
         for (int index = NETWORK_LEVELS - 1; index >= 0; --index) {
             const gpu::PyramidLevel& level = state.levels[index];
-            pass.launch(filter_level_kernel, range_over({level.width, level.height}), {{"level", level}});
+            pass.launch(filter_level_kernel, range_over(pass, {level.width, level.height}), {{"level", level}});
         }
-        pass.launch(filter_picture_kernel, range_over(size), arguments);
+        pass.launch(filter_picture_kernel, range_over(pass, size), arguments);
     };
     return {.name = "filter",
             .kernels = {add_to_history_kernel, downsample_kernel, filter_level_kernel, filter_picture_kernel},
@@ -185,7 +197,7 @@ Pass filter_film() {
 
 Pass blend_picture() {
     const auto enqueue = [](PassContext& pass) {
-        pass.launch(blend_kernel, range_over(pass.frame.view.size),
+        pass.launch(blend_kernel, range_over(pass, pass.frame.view.size),
                     {{"frame", describe_network_frame(pass.frame)},
                      {"outputs", pass.frame.state<NetworkState>().pixel_outputs}});
     };
@@ -208,7 +220,8 @@ gpu::NetworkFrame describe_network_frame(FrameState& frame) {
             .previous_height = previous.height,
             .film_samples = frame.film.samples,
             .samples = static_cast<float>(frame.film.loaded_samples.value_or(frame.film.samples)),
-            .scene_change = frame.state<NetworkState>().scene_change};
+            .scene_change = frame.state<NetworkState>().scene_change,
+            .shift = frame.state<NetworkState>().shift};
 }
 
 Pass start_network_film() {
@@ -235,7 +248,7 @@ Pass accumulate_features() {
         const uint32_t starts_film = frame.wave.wave.first_sample == frame.film.first_sample;
         const uint32_t tracks_motion = frame.view.is_live;
         Range range = frame.wave.pixels;
-        range.items[2] = 1;
+        range.items[2] = frame.view.view_count();
         const uint32_t upscales = frame.view.upscales;
         // Any buffer will do for one that the kernel never touches.
         const auto buffer_if = [&](bool is_used, const PassBuffer& which) {
@@ -269,6 +282,11 @@ Pass denoise_film(Pass then) {
         }
         denoised_samples = frame.film.samples;
         pass.enqueue_body();
+        const uint32_t samples = frame.film.loaded_samples.value_or(frame.film.samples);
+        if (frame.view.denoises_each_sample() || samples < samples_for_second_run) return;
+        frame.state<NetworkState>().shift = NETWORK_SHIFT;
+        pass.enqueue_body();
+        frame.state<NetworkState>().shift = 0;
     };
     return {.name = "denoise",
             .enqueue = enqueue,

@@ -31,8 +31,8 @@ namespace buffers {
 
 inline constexpr PassBuffer camera{"camera", "the camera", Per::frame, sizeof(gpu::Camera)};
 
-/// The MediumStack of the solids that the camera is inside.
-inline constexpr PassBuffer camera_media{"camera_media", "the camera", Per::frame, sizeof(uint32_t)};
+/// The MediumStack of the solids that each camera is inside.
+inline constexpr PassBuffer camera_media{"camera_media", "the camera", Per::view, sizeof(uint32_t)};
 
 inline constexpr PassBuffer gbuffer{"gbuffer", "the G-buffer", Per::path, sizeof(gpu::GBufferSample)};
 
@@ -76,7 +76,8 @@ inline constexpr PassBuffer filtered_picture{"filtered_picture", denoised.descri
 
 // camera.cpp
 
-gpu::Camera pack_camera(const Camera& camera, ivec2 image_size);
+/// Fills `batch_views`.
+void send_views(FrameState& frame, std::string_view stage);
 
 Pass upload_camera();
 
@@ -85,6 +86,9 @@ Pass find_camera_media(const FramePlan& plan);
 
 /// Fills the G-buffer.
 Pass trace_camera_rays();
+
+/// At the start of a film, traces a ray through each pixel's centre, and writes the exact layers.
+Pass trace_exact_layers();
 
 /// Reports what is seen through the pixel that the request names. It overwrites the G-buffer.
 Pass pick(const FramePlan& plan);
@@ -101,7 +105,7 @@ Pass shade_draft();
 /// The kernel of the strategy's pipeline that shades hits.
 KernelName shading_kernel(const Strategy& strategy);
 
-/// Writes the samples of the rendered layers other than the picture.
+/// Writes the samples of the sampled layers other than the picture.
 Pass evaluate_layers();
 
 // guide.cpp
@@ -135,8 +139,8 @@ NoiseCheck choose_tiles(FrameState& frame);
 
 // film.cpp
 
-/// The outer loop. A step adds all of the frame's samples, unless the guide is trained between them. A view
-/// that the renderer denoises has one step for each sample.
+/// The outer loop. A step adds all of the frame's samples, unless the guide is trained between them. If the
+/// denoiser needs the samples one by one, there is a step for each.
 Pass for_each_step(const FramePlan& plan, Passes body);
 
 /// The inner loop. Its body runs once for each wave of the step's samples.
@@ -151,10 +155,11 @@ Pass report_totals();
 /// The buffers that a kernel with FILM_PARAMETERS reads.
 std::vector<PassBuffer> film_buffers(const FramePlan& plan);
 
-/// The arguments that such a kernel needs besides those buffers, for the layer that is shown.
+/// The arguments that such a kernel needs besides those buffers, by default for the layer that is shown.
 class FilmArguments {
 public:
-    explicit FilmArguments(FrameState& frame);
+    explicit FilmArguments(FrameState& frame) : FilmArguments(frame, frame.view.trace.layer) {}
+    FilmArguments(FrameState& frame, Layer which);
 
     /// These arguments, followed by `others`.
     std::vector<KernelArgument> with(std::initializer_list<KernelArgument> others) const;
@@ -217,5 +222,8 @@ void keep_surroundings(FrameState& frame, const View& next);
 
 /// Waits for the queue, and reads the film's region as it would be shown.
 ByteImage read_shown_film(FrameState& frame, const DisplaySettings& settings);
+
+/// As Renderer::pack_layer, without denoising.
+const Memory& pack_film(FrameState& frame, const LayerFormat& format, const DisplaySettings& settings);
 
 }  // namespace rayscope
