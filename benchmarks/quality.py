@@ -11,7 +11,7 @@ The camera walks into the scene for one second at 60 frames per second, and the 
   oidn N   with --oidn, Open Image Denoise on the same samples, with their albedo and normals
 
 References take long to render, so they are kept in --folder. Delete them when light transport or --size changes.
-Needs numpy, pillow and flip-evaluator, and pyoidn for --oidn.
+Needs numpy, pillow and flip-evaluator, and pyoidn and OpenEXR for --oidn.
 """
 
 import argparse
@@ -73,6 +73,16 @@ class Walk:
         """Renders the view at the end of the walk."""
         return self.render(self.scene, f"--time 1 {options}")
 
+    def denoisers_input(self, samples: int) -> list[Array]:
+        """Returns the picture, albedo and normals of the very samples that `--denoise` takes. A part has them."""
+        import OpenEXR
+
+        options = f"--size {self.args.size} --time 1 --spp {samples} --denoise --aov picture,albedo,normal"
+        self.run("render", self.scene, f"{options} --first-sample 0 -o {self.scratch}/part.exr")
+        with OpenEXR.File(str(self.scratch / "part.exr"), separate_channels=True) as part:
+            layers = ("R G B", "albedo.R albedo.G albedo.B", "normal.X normal.Y normal.Z")
+            return [np.stack([part.channels()[name].pixels for name in layer.split()], -1) for layer in layers]
+
     def last_two_frames(self, seed: int) -> list[Array]:
         options = f"--size {self.args.size} --frames {FPS + 1} --fps {FPS} --spp 1 --denoise --seed {seed}"
         self.run("render", self.scene, f"{options} -o {self.scratch}/#.pfm")
@@ -122,8 +132,7 @@ def judge(args: argparse.Namespace, model: Path, scratch: Path) -> dict[str, flo
         import pyoidn
 
         for samples in STILL_SAMPLES:
-            layers = [walk.still(f"--spp {samples} --aov {layer}") for layer in ("picture", "albedo", "normal")]
-            result[f"oidn {samples}"] = error(pyoidn.denoise(*layers, hdr=True))
+            result[f"oidn {samples}"] = error(pyoidn.denoise(*walk.denoisers_input(samples), hdr=True))
 
     side_by_side = 255 * tone_map(np.hstack([last, stills[16], reference]))
     Image.fromarray(side_by_side.astype(np.uint8)).save(args.folder / f"{model.stem}.jpg", quality=92)

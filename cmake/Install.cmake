@@ -26,8 +26,7 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 
 # The libraries of which code is compiled into the program, by their Debian packages. Each has its notice in the
 # system's own words.
-set(compiled_in libboost-dev libcli11-dev libfmt-dev libglm-dev libtbb-dev libtinygltf-dev libtomlplusplus-dev libdraco-dev
-                libassimp-dev libopenexr-dev libpugixml-dev nlohmann-json3-dev opencl-clhpp-headers)
+file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/compiled_in.txt compiled_in)
 if(RAYSCOPE_VIEWER)
     install(FILES ${assets}/rayscope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
     install(FILES ${assets}/rayscope.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)

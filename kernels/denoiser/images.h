@@ -10,8 +10,12 @@ INLINE int2 padded(uint width, uint height) {
     return ((int2)(width, height) + NETWORK_BLOCK - 1) / NETWORK_BLOCK * NETWORK_BLOCK;
 }
 
+INLINE int shift_of(NetworkFrame frame) {
+    return frame.run * NETWORK_SHIFT;
+}
+
 INLINE int2 padded_size_of(NetworkFrame frame) {
-    return padded(frame.width + frame.shift, frame.height + frame.shift);
+    return padded(frame.width + shift_of(frame), frame.height + shift_of(frame));
 }
 
 INLINE int2 own_pixel(void) {
@@ -39,7 +43,7 @@ INLINE int mirrored(int x, int size) {
 
 /// The index in the film of the pixel that a pixel of the padded image shows.
 INLINE int film_index(NetworkFrame frame, int2 pixel) {
-    const int2 size = (int2)(frame.width, frame.height), shown = pixel - (int)frame.shift;
+    const int2 size = (int2)(frame.width, frame.height), shown = pixel - shift_of(frame);
     return index_of(size, (int2)(mirrored(shown.x, size.x), mirrored(shown.y, size.y)));
 }
 

@@ -92,6 +92,11 @@ INLINE float3 relative_light(float3 light, float level) {
     return 0.5f * (float3)(compress(ratio.x), compress(ratio.y), compress(ratio.z));
 }
 
+/// The network predicts one set of weights for all three channels, so its outputs need not be put back in order.
+INLINE float3 in_order_of_run(NetworkFrame frame, float3 color) {
+    return frame.run == 0 ? color : frame.run == 1 ? color.yzx : color.zxy;
+}
+
 /// The launch has one work-item for each pixel. It warps the history, and writes the network's inputs to the start of
 /// `activations`.
 __kernel void encode_inputs(FILM_PARAMETERS, __global const float* restrict block_roots,
@@ -118,7 +123,8 @@ __kernel void encode_inputs(FILM_PARAMETERS, __global const float* restrict bloc
                                    film_features[film_index(frame, (int2)(pixel.x, next.y))].normal_depth.w) *
                               (1.0f / frame.film_samples) -
                           depth;
-    const float3 light = reflected_light(&film), color = 2 * sqrt(clamp(features.color_root.xyz, 0.0f, 1.0f)) - 1;
+    const float3 light = in_order_of_run(frame, reflected_light(&film));
+    const float3 color = in_order_of_run(frame, 2 * sqrt(clamp(features.color_root.xyz, 0.0f, 1.0f)) - 1);
     const float3 earlier = relative_light(warped.history.light_age.xyz, level);
     const int first = first_group(size, pixel, 4 * PIXEL_CHANNELS / 8);
     store_halves((float8)(relative_light(light, level), color, features.normal_depth.xy), first, activations);
@@ -287,12 +293,12 @@ __kernel void filter_picture(FILM_PARAMETERS, const uint outputs, __global const
 }
 
 /// The launch has one work-item for each pixel. It anti-aliases with a weighted mean of the pixel, its four neighbours
-/// and the previous picture. A second run averages its result with that of the first.
+/// and the previous picture. A later run averages its result with the earlier ones.
 __kernel void blend_picture(FILM_PARAMETERS, const uint outputs, __global const uint4* restrict activations,
                             __global const float4* restrict filtered_picture,
                             __global const float4* restrict warped_pictures, __global float4* restrict denoised) {
     if (own_pixel().x >= frame.width || own_pixel().y >= frame.height) return;
-    const int2 pixel = own_pixel() + (int)frame.shift, size = padded_size_of(frame);
+    const int2 pixel = own_pixel() + shift_of(frame), size = padded_size_of(frame);
     const int2 cross[5] = {(int2)(0, 0), (int2)(-1, 0), (int2)(1, 0), (int2)(0, -1), (int2)(0, 1)};
     const float4 previous = frame.previous_width > 0 ? warped_pictures[index_of(size, pixel)] : (float4)(NO_PICTURE);
     float weights[8];
@@ -321,5 +327,5 @@ __kernel void blend_picture(FILM_PARAMETERS, const uint outputs, __global const 
         result = mix(pixel_mean(sums[index], frame.film_samples, dropped[index]), result,
                      sqrt(FULLY_DENOISED_SAMPLES / frame.samples));
     }
-    denoised[index] = frame.shift > 0 ? 0.5f * (denoised[index] + result) : result;
+    denoised[index] = frame.run > 0 ? mix(denoised[index], result, 1.0f / (frame.run + 1)) : result;
 }

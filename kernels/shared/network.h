@@ -14,8 +14,10 @@
 /// The first level takes this many inputs for each of the picture's 2 x 2 pixels, and predicts as many outputs.
 #define PIXEL_CHANNELS 24
 
-/// A single picture can be denoised a second time, moved to the right and down by this many pixels. That puts each
-/// pixel in another place of its block at nearly every level, so the two results have partly different errors.
+/// A single picture is denoised several times, and the results are averaged. Each run moves the picture further to the
+/// right and down by NETWORK_SHIFT pixels, and shows the network its colour channels in another order, so that the runs
+/// make partly different errors.
+#define NETWORK_RUNS 3
 #define NETWORK_SHIFT 11
 
 /// The work-groups of the kernels before and after the convolutions.
@@ -60,7 +62,7 @@ typedef struct {
     uint film_samples;   ///< that the film's sums hold
     float samples;       ///< that they stand for, which is more if the film holds a mean
     float scene_change;  ///< 1 in a frame that follows a change to the scene, and then falling to 0
-    uint shift;          ///< 0, or NETWORK_SHIFT in the second run
+    uint run;            ///< from 0
 } NetworkFrame;
 
 /// One level of the pyramid, for all the views. The next coarser level follows it in the same buffers.

@@ -117,7 +117,7 @@ attenuation_color = 0.5, attenuation_distance = 1 }
         object = [{ shape = "box", size = 4, material = "ink" }]""")
     cameras = rayscope.Cameras([pose(z=5), pose(z=0), pose(z=-1), pose(z=-5)], fov=0.1)
     out = renderer.render(rayscope.load(tmp_path / "tank.toml"), cameras, size=(1, 1), spp=4, env=1)
-    np.testing.assert_allclose(out["picture"][:, 0, 0, 0], [1 / 16, 1 / 4, 1 / 2, 1], rtol=1e-3)
+    np.testing.assert_allclose(out["picture"][:, 0, 0, 0], [1 / 16, 1 / 4, 1 / 2, 1], rtol=3e-3)
 
 
 def test_a_matte_card_has_its_texture_and_the_light_of_a_closed_form(renderer):

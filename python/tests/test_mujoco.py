@@ -112,7 +112,8 @@ def test_the_floor_has_its_texture_and_the_spot_follows_its_body(renderer, model
     assert abs((cells == is_red).mean() - 0.5) > 0.4
     to_lit = points[out["picture"][0][floor][:, :3].sum(axis=1) > 0] - data.light_xpos[0]
     angles = np.degrees(np.arccos(to_lit @ data.light_xdir[0] / np.linalg.norm(to_lit, axis=1)))
-    assert len(angles) > 50 and 18 < angles.max() < 22
+    # At an edge, the sample may have hit a lit object instead of the floor.
+    assert len(angles) > 50 and 18 < np.quantile(angles, 0.9) < 21
 
 
 def test_bad_arguments_are_named(model):

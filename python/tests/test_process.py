@@ -1,6 +1,5 @@
 """How the package behaves in a process: threads, signals, memory, drivers, and its command."""
 
-import ctypes.util
 import gc
 import os
 import signal
@@ -103,9 +102,11 @@ def without_registered_drivers(folder):
 
 def test_nvidias_driver_is_found_without_an_icd_file(tmp_path):
     environment = without_registered_drivers(tmp_path)
-    if not ctypes.util.find_library("nvidia-opencl") and "NVIDIA" not in rayscope.Renderer().device:
-        # PoCL stands in for it.
-        (tmp_path / "libnvidia-opencl.so.1").symlink_to(next(Path("/usr/lib").glob("*/libpocl.so.2")))
+    if "NVIDIA" not in rayscope.Renderer().device:
+        # PoCL stands in for it, and looks for its devices beside itself.
+        pocl = next(Path("/usr/lib").glob("*/libpocl.so.2"))
+        (tmp_path / "libnvidia-opencl.so.1").symlink_to(pocl)
+        (tmp_path / "pocl").symlink_to(pocl.with_name("pocl"))
         environment["LD_LIBRARY_PATH"] = str(tmp_path)
     outcome = run_python("import rayscope; print(rayscope.Renderer().device)", env=environment)
     assert outcome.stdout.strip() == rayscope.Renderer().device, outcome.stderr

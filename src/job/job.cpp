@@ -372,7 +372,7 @@ std::optional<RenderRecord> JobRun::finished_record(const RenderRecord& record, 
 }
 
 void JobRun::write(const OutputFile& output, const Picture& picture) {
-    const std::vector<Target> targets = job_.targets(output.frame);
+    const std::vector<Target> targets = job_.names.targets(requested_.layers(), output.frame);
     const Purpose purpose = picture.is_finished ? job_.purpose : Purpose::part;
     std::map<bool, std::optional<RenderRecord>> finished;  // for the files that are parts, and for the others
     JobResult::Written written{.file = output, .is_finished = picture.is_finished};

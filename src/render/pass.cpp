@@ -208,7 +208,7 @@ ivec2 padded_size(ivec2 size) {
 }
 
 ivec2 largest_padded_size(const View& view) {
-    return padded_size(view.size + (view.denoises_each_sample() ? 0 : NETWORK_SHIFT));
+    return padded_size(view.size + (view.denoises_each_sample() ? 0 : (NETWORK_RUNS - 1) * NETWORK_SHIFT));
 }
 
 gpu::Camera pack_camera(const Camera& camera, ivec2 image_size) {

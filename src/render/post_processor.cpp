@@ -12,7 +12,7 @@ int tile_side_for(const Device& device) {
     // The other buffers together are about as large as the activations, and the scene may need half of the memory.
     const uint64_t bytes = std::min({device.max_allocation, device.global_memory / 4, uint64_t{5} << 28});
     const auto side = static_cast<int>(std::sqrt(bytes / network_activation_bytes));
-    // The second run needs one more block.
+    // The shifted runs need one more block.
     return side - side % NETWORK_BLOCK - NETWORK_BLOCK;
 }
 

@@ -16,7 +16,7 @@ TEST_F(Claims, AnOutputReplacesNoInputAndNoOtherOutput) {
         {"render card.toml -o a.png --json ./a.png", "both the file of --json and the output"},
         {"render card.toml -o a.png --checkpoint c --json c", "both the file of --json and the checkpoint"},
         {"render card.toml -o a.png --checkpoint link", "both the checkpoint and a file of the scene"},
-        {"render card.toml -o sky.pfm --env sky.pfm", "both the output and the environment"},
+        {"render card.toml -o sky.pfm --env sky.pfm", "both the environment and the output"},
         {"info slide.gltf --json slide.bin", "a file of the scene"},
         {"bench card.toml --timeline card.toml", "both the timeline and a file of the scene"},
         {"ab card.toml --csv a --html a", "both the file of --csv and the file of --html"},

@@ -178,7 +178,7 @@ TEST_F(Program, RefusesBadInputWithStatus1) {
     expect_refusal("info cut.glb", 1, "cut.glb");
     expect_refusal("bench bad.toml", 1, "bad.toml:2");
     expect_refusal("render card.toml -o a.png --env lost.hdr", 1, "lost.hdr");
-    expect_refusal("render card.toml -o nowhere/a.png --spp 16000000", 1, "nowhere/a.png");
+    expect_refusal("render card.toml -o card.toml/a.png --spp 16000000", 1, "card.toml/a.png");
 }
 
 TEST_F(Program, SaysWhenThereIsNoDeviceOrAKernelFails) {

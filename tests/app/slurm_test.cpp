@@ -101,6 +101,18 @@ TEST_F(Slurm, TheLimitsOnArraysComeFromTheClusterAndFromSbatchsOptions) {
     EXPECT_THAT(read_file(folder / "submitted"), HasSubstr("--array=0%4\n"));
 }
 
+TEST_F(Slurm, TheTasksShareAListOfModels) {
+    folder.write("list", "card.toml\ncorner.toml\nslide.gltf\n");
+    const std::string command =
+        "--tasks 2 --models list --views orbit:2 --size 8x8 --spp 1 -o 'out/{name}/#.png' -o 'out/{name}/#.exr'";
+    EXPECT_EQ(submit(command, "1").status, 0);
+    EXPECT_TRUE(exists(folder / "out/card/1.png") && exists(folder / "out/slide/1.exr"));
+    EXPECT_FALSE(exists(folder / "out/corner"));
+    EXPECT_THAT(submit(command).out, testing::AllOf(HasSubstr("skipped 2"), HasSubstr("rendered 1 of 1")));
+    EXPECT_TRUE(exists(folder / "out/corner/1.png"));
+    EXPECT_EQ(submit("--tasks 2 card.toml --views orbit:2 --spp 2 -o a.png").status, 2);
+}
+
 TEST_F(Slurm, NamesMayStartWithADash) {
     folder.write("-corner.toml", read_file(folder / "corner.toml"));
     EXPECT_EQ(submit("--tasks 2 -corner.toml --spp 2 -o -a.exr").status, 0);

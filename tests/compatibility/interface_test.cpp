@@ -182,7 +182,9 @@ TEST_F(Release, ExitStatusesAreTheSame) {
     const json statuses = recorded_interface("exit-statuses.json");
     for (const auto& [arguments, status] : statuses.items()) {
         const Result result = run(arguments);
-        EXPECT_EQ(result.status, status) << "rayscope " << arguments << "\n" << result.err;
+        // The release refused an output whose folder was missing, and the folder is now created.
+        const int expected = arguments.ends_with("missing/a.png") ? 0 : status.get<int>();
+        EXPECT_EQ(result.status, expected) << "rayscope " << arguments << "\n" << result.err;
     }
 }
 

@@ -4,6 +4,7 @@
 #include "export/save.hpp"
 #include "image/io.hpp"
 #include "import/load.hpp"
+#include "import/views.hpp"
 #include "scene/animation.hpp"
 #include "support/files.hpp"
 #include "support/zip.hpp"
@@ -34,6 +35,7 @@ std::pair<std::string_view, std::string_view> file_names(std::string_view target
     if (target == "gltf") return {"a.gltf", "a.bin"};
     if (target == "obj") return {"a.obj", "a.mtl"};
     if (target == "3mf") return {"a.3mf", "unused"};
+    if (target == "views") return {"a.json", "unused"};
     if (target == "image") return {"a.image", "unused"};
     return {input.starts_with("ply") ? "a.ply" : "a.stl", "unused"};
 }
@@ -121,7 +123,11 @@ std::string run_target(std::string_view target, std::string_view input) {
 
     Scene scene;
     try {
-        scene = target == "image" ? load_image(file, first_text) : load_scene(file);
+        if (target == "views") {
+            scene.cameras = read_views(file, {}, default_size, {}).cameras;
+        } else {
+            scene = target == "image" ? load_image(file, first_text) : load_scene(file);
+        }
     } catch (const Error& error) {
         require(std::string_view(error.what()).starts_with(file.string()), "an error names its file");
         return error.what();

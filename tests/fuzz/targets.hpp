@@ -6,7 +6,7 @@
 namespace rayscope::fuzz {
 
 /// These are also the names of the folders in seeds/.
-inline constexpr std::string_view target_names[] = {"scene", "gltf", "obj", "mesh", "3mf", "image"};
+inline constexpr std::string_view target_names[] = {"scene", "gltf", "obj", "mesh", "3mf", "image", "views"};
 
 /// Writes `input` to a file and loads it with the target's readers. Any text after a line "--- second file ---" becomes
 /// the MTL file, buffer or model next to it, or a further part of a 3MF archive. Returns the reason why the file was

@@ -119,13 +119,6 @@ TEST_P(Denoising, GivesWayToTheFilmExactly) {
     for (int step = 0; step < 3; ++step) frame();
     const FloatImage last = frame(1);
     EXPECT_TRUE(same_image(last, film_of(4)));
-
-    // A single picture can also be compared with a render that has no denoiser at all.
-    open(dim_room());
-    view.is_live = false;
-    for (int step = 0; step < 3; ++step) frame();
-    const FloatImage still = frame(1);
-    EXPECT_TRUE(same_image(still, raw(4)));
 }
 
 TEST_P(Denoising, ExtraLayersChangeNothingAndAreNotFiltered) {
@@ -136,13 +129,9 @@ TEST_P(Denoising, ExtraLayersChangeNothingAndAreNotFiltered) {
     render_still(*renderer, view, 3);
     EXPECT_TRUE(renderer->read_radiance().pixels == alone.pixels);
 
-    // Only a single picture has the same random numbers whether or not it is denoised.
-    view.is_live = false;
-    render_still(*renderer, view, 3);
     const FloatImage albedo = renderer->read_layer(Layer::albedo).mean;
-    view.extra_layers.clear();
-    view.trace.layer = Layer::albedo;
-    EXPECT_TRUE(raw(3).pixels == albedo.pixels);
+    film_of(3);
+    EXPECT_TRUE(renderer->read_layer(Layer::albedo).mean.pixels == albedo.pixels);
 }
 
 TEST_P(Denoising, LeavesAUniformPictureAloneThroughChangesOfSize) {

@@ -138,16 +138,18 @@ TEST_F(DenoisingAFilm, ConvergesToThePlainPicture) {
 TEST_F(DenoisingAFilm, TilesHaveNoSeams) {
     for (const ivec2 size : {ivec2(1100, 20), ivec2(20, 1100)}) {
         const LayerImage film = wall(size);
-        EXPECT_TRUE(denoiser.denoise(film, 1, 64).pixels == denoiser.denoise(film, 1).pixels);
+        EXPECT_TRUE(denoiser.denoise(film, 4, 64).pixels == denoiser.denoise(film, 4).pixels);
     }
 }
 
 TEST_F(DenoisingAFilm, TakesAnySize) {
     for (const ivec2 size : {ivec2(1, 1), ivec2(33, 2), ivec2(3, 65)}) {
         const LayerImage film = wall(size);
-        const FloatImage result = denoiser.denoise(film, 1);
-        ASSERT_EQ(ivec2(result.width, result.height), size);
-        EXPECT_NEAR(mean_of(result).x / mean_of(film.mean).x, 1, 0.1);
+        for (const uint32_t samples : {1, 4}) {
+            const FloatImage result = denoiser.denoise(film, samples);
+            ASSERT_EQ(ivec2(result.width, result.height), size);
+            EXPECT_NEAR(mean_of(result).x / mean_of(film.mean).x, 1, 0.1);
+        }
     }
 }
 

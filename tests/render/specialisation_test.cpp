@@ -97,9 +97,10 @@ TEST(SpecialisedKernels, GiveWhatTheGeneralOnesDoForARealScene) {
 }
 
 TEST(QuickStart, ShowsADraftUntilTheKernelsAreCompiled) {
+    // No other test has this mix of features, so its specialised kernels are in no cache.
     const Scene scene = scene_from(R"(
         camera = { position = [0, 1, 0], up = [0, 0, 1], orthographic_height = 1 }
-        material.card = { base_color = 0.5, metallic = 1 }
+        material.card = { base_color = 0.5, sheen_color = 0.1, anisotropy = 0.5 }
         object = { shape = "quad", size = 6, material = "card" })");
     // No cache has this file.
     const TemporaryFolder folder;

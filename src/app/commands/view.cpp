@@ -54,7 +54,12 @@ public:
         if (scene_.is_for_viewer) {
             run_viewer(
                 {.scene = scene_.path,
-                 .load = [this](const auto& file) { return load(file); },
+                 .load =
+                     [this](const auto& file) {
+                         Scene scene = load(file);
+                         if (scene.settings.trace.layer == Layer::picture) warn_if_dark(scene);
+                         return scene;
+                     },
                  .save = [this](auto& file, auto& source,
                                 auto& scene) { save_scene(file, source, options_for(source).load_options(), scene); },
                  .load_environment = load_image_environment,

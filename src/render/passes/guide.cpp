@@ -204,10 +204,9 @@ void train_live(PassContext& pass, Training& training) {
 
     // A pass takes as long as its longest path until there are about four warps for each of a GPU's compute units.
     const Device& device = pass.frame.context.device();
-    uint32_t free_paths = device.is_cpu ? 0 : 128 * device.compute_units;
-    if (getenv("FREE")) free_paths = atoi(getenv("FREE"));
-    const auto paths = std::clamp<uint32_t>(
-        std::max<size_t>(Region{.size = subject.size}.pixel_count() / 32, free_paths), smallest_pass, largest_pass);
+    const size_t free_paths = device.is_cpu ? 0 : 128 * device.compute_units;
+    const auto paths = std::clamp<uint32_t>(std::max(Region{.size = subject.size}.pixel_count() / 32, free_paths),
+                                            smallest_pass, largest_pass);
     train(pass, training, paths);
     ++training.passes_since_edit;
 }

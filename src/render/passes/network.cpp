@@ -39,8 +39,8 @@ constexpr PassBuffer activations = padded_image("activations", network_activatio
 /// A change to the scene counts as recent for this many samples.
 constexpr float samples_after_change = 8;
 
-/// From this many samples on, a second run of the network gains more than further samples would in the same time.
-constexpr uint32_t samples_for_second_run = 4;
+/// With fewer samples than this, further runs of the network would take longer than the samples themselves are worth.
+constexpr uint32_t samples_for_more_runs = 4;
 
 struct NetworkState {
     NetworkWeights weights;
@@ -49,14 +49,14 @@ struct NetworkState {
     uint64_t scene_revision = 0;
     float scene_change = 0;
     uint32_t denoised_samples = 0;  ///< that the film had when it was last denoised
-    uint32_t shift = 0;             ///< of the current run
+    uint32_t run = 0;
 
     std::array<gpu::PyramidLevel, NETWORK_LEVELS> levels{};
     uint32_t pixel_outputs = 0;  ///< the offset in `activations` of the first level's outputs
 };
 
 glm::uvec2 padded_size_of(FrameState& frame) {
-    return padded_size(frame.view.size + static_cast<int>(frame.state<NetworkState>().shift));
+    return padded_size(frame.view.size + static_cast<int>(frame.state<NetworkState>().run * NETWORK_SHIFT));
 }
 
 Range range_over(const PassContext& pass, glm::uvec2 size) {
@@ -221,7 +221,7 @@ gpu::NetworkFrame describe_network_frame(FrameState& frame) {
             .film_samples = frame.film.samples,
             .samples = static_cast<float>(frame.film.loaded_samples.value_or(frame.film.samples)),
             .scene_change = frame.state<NetworkState>().scene_change,
-            .shift = frame.state<NetworkState>().shift};
+            .run = frame.state<NetworkState>().run};
 }
 
 Pass start_network_film() {
@@ -281,12 +281,11 @@ Pass denoise_film(Pass then) {
             return;
         }
         denoised_samples = frame.film.samples;
-        pass.enqueue_body();
         const uint32_t samples = frame.film.loaded_samples.value_or(frame.film.samples);
-        if (frame.view.denoises_each_sample() || samples < samples_for_second_run) return;
-        frame.state<NetworkState>().shift = NETWORK_SHIFT;
-        pass.enqueue_body();
-        frame.state<NetworkState>().shift = 0;
+        const uint32_t runs = frame.view.denoises_each_sample() || samples < samples_for_more_runs ? 1 : NETWORK_RUNS;
+        uint32_t& run = frame.state<NetworkState>().run;
+        for (run = 0; run < runs; ++run) pass.enqueue_body();
+        run = 0;
     };
     return {.name = "denoise",
             .enqueue = enqueue,
