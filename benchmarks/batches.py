@@ -1,14 +1,14 @@
 #!/usr/bin/env python3
 """Measures the Python package on batches. It needs the installed wheel, and what each measurement names.
 
-  views SCENE     views a second, for 1,024 views at 128x128 with one sample and 4 bounces, as a PyTorch tensor on the
-                  GPU, after `prepare`. The cameras stand near the scene's own, and look all around.
-  worlds URDF     the same for 1,024 worlds with an arm on a table, at new joint angles in each call. The time includes
-                  MuJoCo's kinematics.
-  models FILE...  the seconds to load each model and render 150 denoised views at 512x512 and 16 samples, with `z` and
-                  `instance`, as NumPy arrays. Another scene has started the kernels before.
-  mitsuba GLB     the same views by Mitsuba 3's batch sensor, without denoising, for a scene of the benchmarks' kind
-  memory FILE...  the memory of the process and of the GPU while 1,000 scenes are loaded, rendered and dropped
+views SCENE     views a second, for 1,024 views at 128x128 with one sample and 4 bounces, as a PyTorch tensor on the
+                GPU, after `prepare`. The cameras stand near the scene's own, and look all around.
+worlds URDF     the same for 1,024 worlds with an arm on a table, at new joint angles in each call. The time includes
+                MuJoCo's kinematics.
+models FILE...  the seconds to load each model and render 150 denoised views at 512x512 and 16 samples, with `z` and
+                `instance`, as NumPy arrays. Another scene has started the kernels before.
+mitsuba GLB     the same views by Mitsuba 3's batch sensor, without denoising, for a scene of the benchmarks' kind
+memory FILE...  the memory of the process and of the GPU while 1,000 scenes are loaded, rendered and dropped
 """
 
 import argparse

@@ -107,19 +107,23 @@ std::vector<Camera> cameras_in(const Arguments& given) {
     const auto poses = given.array<Matrix>("camera_to_world");
     const auto intrinsics = given.array<std::array<double, 4>>("intrinsics");
     const auto fovs = given.array<double>("fov"), heights = given.array<double>("orthographic_height"),
-               nears = given.array<double>("near_distance");
+               nears = given.array<double>("near_distance"), apertures = given.array<double>("aperture"),
+               focuses = given.array<double>("focus");
     std::vector<Camera> cameras(poses.size());
     for (size_t i = 0; i < poses.size(); ++i) {
-        cameras[i] = {poses[i], fovs[i], intrinsics.empty() ? std::nullopt : std::optional(intrinsics[i]), heights[i],
-                      nears[i]};
+        cameras[i] = {poses[i],   fovs[i],  intrinsics.empty() ? std::nullopt : std::optional(intrinsics[i]),
+                      heights[i], nears[i], apertures[i],
+                      focuses[i]};
     }
     return cameras;
 }
 
 json describe(const std::vector<Camera>& cameras) {
     json all = json::array();
-    for (const Camera& camera : cameras)
-        all.push_back({camera.to_world, camera.fov, camera.orthographic_height, camera.near_distance});
+    for (const Camera& camera : cameras) {
+        all.push_back({camera.to_world, camera.fov, camera.orthographic_height, camera.near_distance, camera.aperture,
+                       camera.focus});
+    }
     return all;
 }
 

@@ -74,6 +74,7 @@ struct Camera {
 
     double orthographic_height = 0;  ///< above 0, the camera is orthographic and sees this many units
     double near_distance = 0;
+    double aperture = 0, focus = 0;  ///< the lens's radius, and the distance that is sharp
 };
 
 struct LoadOptions {

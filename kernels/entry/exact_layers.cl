@@ -16,12 +16,14 @@ INLINE float3 image_position(__global const BatchView* own, float2 size, float3 
     return (float3)((on_film - own->image_shift) * size * (float2)(0.5f, -0.5f), depth);
 }
 
-/// `own` is followed by the next view. A point that ends up behind its camera has no flow.
+/// `own` is followed by the next view. A point that ends up behind its camera, or scaled to nothing, has no flow.
 INLINE float2 flow_of(const Scene* scene, const Scene* next_scene, __global const BatchView* own, float2 size,
                       Hit hit) {
     const float3 now = image_position(own, size, hit_point(scene, hit).position);
     const float3 next = image_position(own + 1, size, hit_point(next_scene, hit).position);
-    return next.z > 0 ? next.xy - now.xy : (float2)(0);
+    const bool is_hidden = all(surface_point(next_scene, hit.instance, hit.triangle, (float2)(1, 0)).position ==
+                               surface_point(next_scene, hit.instance, hit.triangle, (float2)(0, 1)).position);
+    return next.z > 0 && !is_hidden ? next.xy - now.xy : (float2)(0);
 }
 
 /// The launch has one work-item for each pixel and view. `first_triangles` and `scene_instances` are those of the

@@ -94,16 +94,17 @@ def text(name: str, value: object) -> str:
 
 def vector(name: str, value: object) -> list[float]:
     """Returns three numbers, from three or from one."""
-    values = for_each(name, value, 3).tolist()
+    values = [float(number) for number in for_each(name, value, 3)]
     if not all(map(math.isfinite, values)):
         raise Error(f"{name}: it has a number that is not finite")
-    return list(values)
+    return values
 
 
 def size(name: str, value: object) -> list[int]:
-    if not isinstance(value, (tuple, list, np.ndarray)) or len(value) != 2:
+    sides = value.tolist() if isinstance(value, np.ndarray) else value
+    if not isinstance(sides, (tuple, list)) or len(sides) != 2:
         raise Error(f"{name}: expected (width, height), not {value!r}")
-    return [integer(name, side) for side in value]
+    return [integer(name, side) for side in sides]
 
 
 def path(name: str, value: Any) -> NDArray[np.uint8]:

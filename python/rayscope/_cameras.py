@@ -35,6 +35,8 @@ class Cameras:
             (0, 0), so the centre of the first pixel is at (0.5, 0.5).
         orthographic_height: The height of an orthographic view, in the scene's units.
         near_distance: The camera sees nothing that is nearer than this, along its axis.
+        aperture: The radius of the lens, for depth of field.
+        focus: The distance that is sharp.
     """
 
     __module__ = "rayscope"
@@ -47,6 +49,8 @@ class Cameras:
         intrinsics: ArrayLike | None = None,
         orthographic_height: ArrayLike | None = None,
         near_distance: ArrayLike = 0,
+        aperture: ArrayLike = 0,
+        focus: ArrayLike = 0,
     ) -> None:
         if sum(value is not None for value in (fov, intrinsics, orthographic_height)) > 1:
             raise Error("give only one of fov, intrinsics and orthographic_height")
@@ -57,6 +61,8 @@ class Cameras:
         heights = 0 if orthographic_height is None else orthographic_height
         self._heights = arguments.for_each("orthographic_height", heights, count)
         self._nears = arguments.for_each("near_distance", near_distance, count)
+        self._apertures = arguments.for_each("aperture", aperture, count)
+        self._focuses = arguments.for_each("focus", focus, count)
 
         if not np.isfinite(self._poses).all():
             raise Error("camera_to_world: it has a number that is not finite")
@@ -129,6 +135,7 @@ class Cameras:
         chosen = np.atleast_1d(np.arange(len(self))[index])
         part = Cameras(self._poses[chosen], self._fovs[chosen], near_distance=self._nears[chosen])
         part._heights = self._heights[chosen]
+        part._apertures, part._focuses = self._apertures[chosen], self._focuses[chosen]
         part._intrinsics = None if self._intrinsics is None else self._intrinsics[chosen]
         return part
 
@@ -137,8 +144,8 @@ class Cameras:
 
     @classmethod
     def _unpacked(cls, described: list[list[Any]]) -> Cameras:
-        poses, fovs, heights, nears = (np.array([camera[i] for camera in described], float) for i in range(4))
-        cameras = cls(poses.reshape(-1, 4, 4), fovs, near_distance=nears)
+        poses, fovs, heights, nears, apertures, focuses = (np.array([row[i] for row in described]) for i in range(6))
+        cameras = cls(poses.reshape(-1, 4, 4), fovs, near_distance=nears, aperture=apertures, focus=focuses)
         cameras._heights = heights
         return cameras
 
@@ -150,4 +157,6 @@ class Cameras:
             "intrinsics": lenses,
             "orthographic_height": self._heights,
             "near_distance": self._nears,
+            "aperture": self._apertures,
+            "focus": self._focuses,
         }

@@ -33,7 +33,7 @@ def _lathe(profile: Array) -> Shape:
 
     def revolved(radii: Array, heights: Array) -> Array:
         x, y = np.outer(radii, np.cos(angles)), np.outer(radii, np.sin(angles))
-        return np.stack([x, y, np.broadcast_to(heights[:, None], x.shape)], -1).reshape(-1, 3)
+        return np.asarray(np.stack([x, y, np.broadcast_to(heights[:, None], x.shape)], -1).reshape(-1, 3))
 
     faces = _grid_faces(len(profile), _SIDES + 1)
     return Shape(revolved(profile[:, 0], profile[:, 1]), faces, revolved(profile[:, 2], profile[:, 3]))

@@ -90,13 +90,17 @@ class Renderer:
             raise Error(f"scene: expected a Scene, such as from rayscope.load, not {type(scene).__name__}")
         return {"renderer": self._handle, "scene": scene._handle}
 
-    def prepare(self, scene: Scene, *, poses: bool = False, output: str = "numpy", **options: Any) -> None:
+    def prepare(
+        self, scene: Scene, *, poses: bool | ArrayLike | None = False, output: str = "numpy", **options: Any
+    ) -> None:
         """Waits for kernels that are specialised for the scene and for the best BVH, which later calls then use.
 
-        That takes some seconds, and makes rendering about a third faster. Give it the keywords that `render` will get,
-        and `poses=True` if that will get poses. Otherwise the first such call builds what is still missing.
+        That takes some seconds, and makes rendering about a third faster. Give it the keywords that `render` will get;
+        `poses=True` can stand for the poses. Otherwise the first such call builds what is still missing.
         """
-        for_poses = arguments.flag("poses", poses)
+        for_poses = poses is not None and poses is not False
+        for name in ("env_intensity", "env_rotation", "material_colors", "light_intensities", "light_poses"):
+            options.pop(name, None)
         call("prepare", **self._handles(scene), options=_options(output, **options), for_poses=for_poses)
 
     def render(

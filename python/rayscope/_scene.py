@@ -55,6 +55,9 @@ class Scene:
         finally:
             self._known = {}
 
+    def __copy__(self) -> Scene:
+        raise Error("a scene cannot be copied; make a new one instead")
+
     def _query(self, function: str) -> Any:
         known = self._known
         if function not in known:
@@ -233,7 +236,12 @@ class Scene:
 
 
 def load(
-    path: PathLike, *, gltf_scene: Choice = None, animation: Choice = None, variant: Choice = None, confine: bool = False
+    path: PathLike,
+    *,
+    gltf_scene: Choice = None,
+    animation: Choice = None,
+    variant: Choice = None,
+    confine: bool = False,
 ) -> Scene:
     """Loads a model or a scene file, as `rayscope render` does. A model without lights of its own gets the sky.
 

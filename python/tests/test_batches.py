@@ -144,11 +144,32 @@ def test_the_environment_of_a_call_does_not_stay(renderer):
     np.testing.assert_allclose(seen(), [2, 4, 6])
 
 
+def test_a_map_is_read_again_after_it_changes(renderer, tmp_path):
+    scene, file = rayscope.Scene(), tmp_path / "map.pfm"
+    for width in (2, 4):
+        file.write_bytes(b"PF %d 2 -1\n" % width + np.full(6 * width, width, "<f4").tobytes())
+        np.testing.assert_allclose(renderer.render(scene, size=(1, 1), spp=1, env=file)["picture"][..., :3], width)
+
+
+def test_a_files_camera_keeps_its_lens(renderer, tmp_path):
+    (tmp_path / "lens.toml").write_text(
+        'version = 1\nenvironment = { type = "color", color = 1 }\n'
+        "[camera]\nposition = [0, 0, 4]\ntarget = [0, 0, 3]\naperture = 0.5\n"
+    )
+    scene, options = rayscope.load(tmp_path / "lens.toml"), {"size": (16, 16), "spp": 4}
+    scene.add_mesh(*CARD)
+    own, taken, sharp = (
+        renderer.render(scene, cameras, **options, **lens)["picture"]
+        for cameras, lens in ((None, {}), (scene.cameras[0], {}), (None, {"aperture": 0}))
+    )
+    assert agreeing_share(own, taken) > 0.99 > agreeing_share(own, sharp)
+
+
 def test_a_prepared_scene_looks_the_same_and_follows_changes(renderer, cameras):
     scene, options = rayscope.Scene(), {"size": (24, 16), "spp": 1, "env": 1, "layers": ["picture", "instance"]}
     scene.add_mesh(*CARD)
     before = renderer.render(scene, cameras, **options)
-    renderer.prepare(scene, **options)
+    renderer.prepare(scene, **options, env_intensity=[1, 2], material_colors=[[[1, 1, 1]]])
     assert agreeing_share(renderer.render(scene, cameras, **options)["picture"], before["picture"]) > 0.99
     scene.add_instance(0, pose(z=1))
     assert renderer.render(scene, cameras, **options)["instance"][0, 8, 12] == 2

@@ -122,6 +122,7 @@ def test_a_bad_camera(renderer, stage, name, value):
     [
         ("size", (0, 4)),
         ("size", 4),
+        ("size", np.array(4)),
         ("size", (4.5, 4)),
         ("size", (2**40, 4)),
         ("spp", 0),
@@ -175,8 +176,9 @@ def test_bad_files_and_devices_are_named(tmp_path):
 
 
 def test_a_scene_refuses_to_be_copied():
-    with raises("copied"):
-        copy.deepcopy(rayscope.Scene())
+    for make_copy in (copy.copy, copy.deepcopy):
+        with raises("copied"):
+            make_copy(rayscope.Scene())
 
 
 def test_warnings_are_pythons(renderer):

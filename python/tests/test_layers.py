@@ -70,11 +70,20 @@ def test_flow_leads_to_where_the_point_is_in_the_next_world(renderer, stage):
         hit = out["instance"][view] > 0
         ids = out["instance"][view][hit]
         local = in_object_space(out["position"][view][hit], poses[view], ids)
-        seen = np.einsum("nij,nj->ni", np.linalg.inv(cameras.camera_to_world[view + 1]) @ poses[view + 1, ids - 1], local)
+        seen = np.einsum(
+            "nij,nj->ni", np.linalg.inv(cameras.camera_to_world[view + 1]) @ poses[view + 1, ids - 1], local
+        )
         projected = (seen[:, :3] * [1, -1, -1]) @ cameras.intrinsics(SIZE)[view + 1].T
         expected = projected[:, :2] / projected[:, 2:] - PIXEL_CENTERS[hit]
         np.testing.assert_allclose(out["flow"][view][hit], expected, atol=2e-3)
     assert np.abs(out["flow"][0]).max() > 1 and np.abs(out["flow"][-1]).max() < 1e-4
+
+
+def test_what_is_hidden_in_the_next_world_has_no_flow(renderer, stage, cameras):
+    poses = np.stack([stage.poses, stage.poses])
+    poses[1, 0] = pose(scale=0)
+    out = renderer.render(stage, cameras[[0, 0]], poses=poses, size=SIZE, layers=["flow", "instance"])
+    assert (out["instance"][0] == 1).any() and np.abs(out["flow"]).max() < 1e-4
 
 
 def test_flow_warps_one_views_position_onto_the_next(renderer):

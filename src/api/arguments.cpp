@@ -129,6 +129,8 @@ std::vector<rayscope::Camera> to_cameras(std::span<const Camera> cameras, ivec2 
             camera.fov = in_range("fov", given.fov, 0.001, 179);
             camera.orthographic_height = in_range("orthographic_height", given.orthographic_height, 0, max_coordinate);
             camera.near_distance = in_range("near_distance", given.near_distance, 0, max_coordinate);
+            camera.aperture = in_range("aperture", given.aperture, 0, max_coordinate);
+            camera.focus_distance = in_range("focus", given.focus, 0, max_coordinate);
             if (!given.intrinsics) return;
             const std::array<double, 4>& values = *given.intrinsics;
             naming("intrinsics", [&] {
@@ -143,7 +145,9 @@ Camera from_camera(const rayscope::Camera& camera, glm::dvec3 world_offset) {
     return {.to_world = to_matrix(pose_of(camera, world_offset)),
             .fov = camera.fov,
             .orthographic_height = camera.orthographic_height,
-            .near_distance = camera.near_distance};
+            .near_distance = camera.near_distance,
+            .aperture = camera.aperture,
+            .focus = camera.focus_distance > 0 ? camera.focus_distance : glm::distance(camera.position, camera.target)};
 }
 
 ivec2 to_size(std::array<int, 2> size) {

@@ -59,11 +59,11 @@ std::map<std::string, Array> allocate(RendererState& state, const Options& optio
 
 /// A camera that came as a matrix has no target to focus on.
 void apply_lens(const Options& options, bool has_targets, std::vector<rayscope::Camera>& cameras) {
-    if (options.aperture > 0 && !has_targets && !(options.focus > 0))
-        throw rayscope::Error("aperture: it needs focus, the distance that is sharp");
     for (rayscope::Camera& camera : cameras) {
         if (options.aperture) camera.aperture = in_range("aperture", *options.aperture, 0, max_coordinate);
         if (options.focus) camera.focus_distance = in_range("focus", *options.focus, 0, max_coordinate);
+        if (camera.aperture > 0 && camera.focus_distance == 0 && !has_targets)
+            throw rayscope::Error("aperture: it needs focus, the distance that is sharp");
     }
 }
 

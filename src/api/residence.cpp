@@ -22,6 +22,16 @@ bool is_same(const std::optional<Environment>& a, const std::optional<Environmen
     return std::visit(equals, *a);
 }
 
+/// Changes when a path comes to mean another file, or the file is written.
+std::string stamp_of(const std::optional<Environment>& environment) {
+    const std::string* path = environment ? std::get_if<std::string>(&*environment) : nullptr;
+    if (!path) return "";
+    std::error_code missing;
+    return fmt::format("{} {} {}", std::filesystem::canonical(*path, missing).string(),
+                       std::filesystem::last_write_time(*path, missing).time_since_epoch().count(),
+                       std::filesystem::file_size(*path, missing));
+}
+
 /// Gives the resident's copy of the scene the environment and the time of this call.
 SceneChanges apply_options(const Options& options, const rayscope::Scene& source, ResidentScene& resident) {
     SceneChanges changes;
@@ -33,9 +43,11 @@ SceneChanges apply_options(const Options& options, const rayscope::Scene& source
     if (options.time) in_range("time", *options.time, 0, 1e6);
 
     rayscope::Environment& environment = resident.scene.environment;
-    if (!is_same(options.env, resident.environment)) {
+    const std::string stamp = stamp_of(options.env);
+    if (!is_same(options.env, resident.environment) || stamp != resident.environment_stamp) {
         environment = options.env ? to_environment(*options.env) : source.environment;
         resident.environment = options.env;
+        resident.environment_stamp = stamp;
         changes.environment_map = true;
     }
     changes.lights = std::exchange(environment.intensity, intensity) != intensity;

@@ -28,6 +28,7 @@ struct ResidentScene {
 
     rayscope::Scene scene;                   ///< with the environment and the time of the last call
     std::optional<Environment> environment;  ///< that replaces the source's
+    std::string environment_stamp;
     std::optional<double> time;
     std::unique_ptr<rayscope::Renderer> renderer;
     bool has_shown_picture = false;

@@ -1,5 +1,6 @@
 #include "app/model_list.hpp"
 
+#include <regex>
 #include <sstream>
 
 #include "core/files.hpp"
@@ -63,7 +64,19 @@ std::vector<std::filesystem::path> ModelList::own_share() const {
     return own;
 }
 
+std::vector<std::filesystem::path> ModelList::in_folder(const std::filesystem::path& folder) const {
+    std::vector<std::filesystem::path> found;
+    std::error_code missing;
+    std::ranges::copy_if(models_, std::back_inserter(found), [&](const std::filesystem::path& model) {
+        return equivalent(absolute(model).parent_path(), folder, missing);
+    });
+    return found;
+}
+
 void ModelList::check_names(std::string_view option, const std::filesystem::path& pattern) const {
+    // Otherwise the models a and a1 would both get a10.png.
+    if (std::regex_search(pattern.string(), std::regex(R"(\}[0-9]*#|#[0-9]*\{)")))
+        throw UsageError("{}: put a sign such as - between the model's name and the #", option);
     std::map<std::filesystem::path, const std::filesystem::path*> owners;
     for (const std::filesystem::path& model : models_) {
         const auto [entry, is_new] = owners.emplace(with_model_name(pattern, model), &model);

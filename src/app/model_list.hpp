@@ -24,6 +24,7 @@ public:
     const std::optional<std::filesystem::path>& file() const { return list_file_; }
     const std::vector<std::filesystem::path>& all() const { return models_; }
     std::vector<std::filesystem::path> own_share() const;
+    std::vector<std::filesystem::path> in_folder(const std::filesystem::path& folder) const;
 
     /// Throws a UsageError if two of the models would get the same name from this pattern of an option.
     void check_names(std::string_view option, const std::filesystem::path& pattern) const;

@@ -110,7 +110,8 @@ TEST_F(Slurm, TheTasksShareAListOfModels) {
     EXPECT_FALSE(exists(folder / "out/corner"));
     EXPECT_THAT(submit(command).out, testing::AllOf(HasSubstr("skipped 2"), HasSubstr("rendered 1 of 1")));
     EXPECT_TRUE(exists(folder / "out/corner/1.png"));
-    EXPECT_EQ(submit("--tasks 2 card.toml --views orbit:2 --spp 2 -o a.png").status, 2);
+    for (const std::string views : {"--views orbit:2", "--camera all"})
+        EXPECT_EQ(submit("--tasks 2 card.toml --spp 2 -o a.png " + views).status, 2);
 }
 
 TEST_F(Slurm, NamesMayStartWithADash) {

@@ -185,6 +185,20 @@ TEST_F(Views, ABadModelIsSkippedAndASecondRunSkipsWhatIsFinished) {
     expect_refusal("render card.toml corner.toml -o a.png", 2, "would both be written to a.png");
 }
 
+TEST_F(Views, NoModelOfAListReplacesAnothersFiles) {
+    const std::string triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1";
+    folder.write("chair.obj", triangle);
+    folder.write("table.obj", "mtllib table.mtl\nusemtl wood\n" + triangle);
+    folder.write("table.mtl", "newmtl wood\nmap_Kd chair.png");
+    json_of("render card.toml --spp 1 -o chair.png");
+    const std::string texture = read_file(folder / "chair.png");
+    EXPECT_THAT(run("render chair.obj table.obj --size 8x8 --spp 1 -o '{name}.png' --overwrite"),
+                testing::FieldsAre(1, HasSubstr("1 of 2"), HasSubstr("a file of another model")));
+    EXPECT_EQ(read_file(folder / "chair.png"), texture);
+    expect_refusal("render chair.obj table.obj --views orbit:12 -o '{name}#.png'", 2, "between the model's name");
+    expect_refusal("render card.toml --region 0,0,2,2 --write-views a.json -o a.png", 2, "whole pictures");
+}
+
 TEST_F(Views, AStoppedListLeavesNoUnfinishedPicture) {
     folder.write(
         "endless.toml",

@@ -179,10 +179,27 @@ private:
         const bool knows_files = frames || (!is_sequence_ && !views_.are_given(scene_));
         std::vector<std::filesystem::path> models;
         for (const auto& model : models_.own_share()) {
-            knows_files&& is_finished(files_of(model, named_layers(), frames)) ? report.add_skipped(model)
-                                                                               : models.push_back(model);
+            if (knows_files && is_finished(files_of(model, named_layers(), frames))) {
+                report.add_skipped(model);
+            } else {
+                models.push_back(model);
+            }
         }
         return models;
+    }
+
+    /// Throws if the file lies beside one of the models, and is a part of it. `known` has the folders seen so far.
+    void check_neighbours(const std::filesystem::path& file, std::map<std::filesystem::path, FileClaims>& known) const {
+        std::error_code missing;
+        if (!exists(file, missing)) return;
+        const auto [entry, is_new] = known.try_emplace(absolute(file).parent_path());
+        for (const auto& model : is_new ? models_.in_folder(entry->first) : std::vector<std::filesystem::path>()) {
+            try {
+                entry->second.read("a file of another model", load_scene(model, scene_.load_options()).files);
+            } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is reported when its turn comes.
+            }
+        }
+        entry->second.write("the output", file);
     }
 
     ExitStatus render_list(const FileClaims& claims) const {
@@ -201,6 +218,7 @@ private:
         };
         std::future<Work> next = start_loading(0);
         JobRunner runner(devices.get());
+        std::map<std::filesystem::path, FileClaims> neighbours;
         for (size_t i = 0; i < models.size() && !system::stop_requested(); ++i) {
             std::future<Work> current = std::move(next);
             current.wait();
@@ -211,7 +229,9 @@ private:
                     report.add_skipped(models[i]);
                     continue;
                 }
-                with_files_of(work, claims).create_folders();
+                const FileClaims all_claims = with_files_of(work, claims);
+                for (const auto& file : files_of(work.job)) check_neighbours(file, neighbours);
+                all_claims.create_folders();
                 const JobResult result = render(runner, work);
                 if (!result.was_stopped)
                     report.add_rendered(models[i], text_of_job(work.job, result), json_of_job(work.job, result));
@@ -260,6 +280,8 @@ private:
             throw UsageError("--aov: only an .exr file holds several layers; or put {{layer}} in the output's name");
         }
         views_.check(scene_, is_sequence_);
+        if (region_ && views_.pattern_to_write())
+            throw UsageError("--write-views describes whole pictures, so it cannot be combined with --region");
         if (models_.is_list() && (checkpoint_.file || recipe_file_))
             throw UsageError("--checkpoint and --expect-recipe are for one model, not for several");
         if (fps_ && !is_sequence_) throw UsageError("--fps needs --frames");
