@@ -16,13 +16,17 @@ INLINE float3 image_position(__global const BatchView* own, float2 size, float3 
     return (float3)((on_film - own->image_shift) * size * (float2)(0.5f, -0.5f), depth);
 }
 
+INLINE float edge_length(const Scene* scene, Hit hit) {
+    return distance(surface_point(scene, hit.instance, hit.triangle, (float2)(1, 0)).position,
+                    surface_point(scene, hit.instance, hit.triangle, (float2)(0, 1)).position);
+}
+
 /// `own` is followed by the next view. A point that ends up behind its camera, or scaled to nothing, has no flow.
 INLINE float2 flow_of(const Scene* scene, const Scene* next_scene, __global const BatchView* own, float2 size,
                       Hit hit) {
     const float3 now = image_position(own, size, hit_point(scene, hit).position);
     const float3 next = image_position(own + 1, size, hit_point(next_scene, hit).position);
-    const bool is_hidden = all(surface_point(next_scene, hit.instance, hit.triangle, (float2)(1, 0)).position ==
-                               surface_point(next_scene, hit.instance, hit.triangle, (float2)(0, 1)).position);
+    const bool is_hidden = edge_length(next_scene, hit) < 1e-5f * edge_length(scene, hit);
     return next.z > 0 && !is_hidden ? next.xy - now.xy : (float2)(0);
 }
 
