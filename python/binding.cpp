@@ -140,9 +140,13 @@ Options options_in(const Arguments& given) {
                     .integrator = given.optional<std::string>("integrator"),
                     .sampling = given.optional<std::string>("sampling"),
                     .tonemap = given.optional<std::string>("tonemap"),
+                    .filter = given.optional<std::string>("filter"),
                     .cull = given.optional<bool>("cull"),
                     .transparent = given.optional<bool>("transparent"),
+                    .transparent_glass = given.optional<bool>("transparent_glass"),
                     .cancel = given.cancel};
+    if (given.has("backdrop") && given["backdrop"].is_string()) options.backdrop = given["backdrop"].get<std::string>();
+    if (given.has("backdrop") && given["backdrop"].is_array()) options.backdrop = given["backdrop"].get<Vector>();
     if (given.has("env")) options.env = environment_in(given.part("env"));
     if (given.has("exposure") && given["exposure"].is_string()) options.exposure = given["exposure"].get<std::string>();
     if (given.has("exposure") && given["exposure"].is_number()) options.exposure = given["exposure"].get<double>();
@@ -205,6 +209,10 @@ json call_on_scene(std::string_view name, Scene& scene, const Arguments& given) 
         json intensities = json::array();
         for (const Light& light : scene.lights()) intensities.push_back(light.intensity);
         return intensities;
+    }
+    if (name == "add_ground") {
+        scene.add_ground();
+        return {};
     }
     if (name != "set_environment") throw std::logic_error("the binding has no such function");
     scene.set_environment(environment_in(given.part("env")), given["intensity"], given["rotation"]);

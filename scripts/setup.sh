@@ -17,7 +17,7 @@ build_packages=(
 )
 # The tests and the benchmarks are built together.
 test_packages=(
-    libgtest-dev libgmock-dev libembree-dev locales libx11-dev xvfb xdotool oclgrind
+    libgtest-dev libgmock-dev libembree-dev locales libx11-dev xvfb xdotool oclgrind ffmpeg
     libvulkan-dev glslang-tools
 )
 

@@ -37,7 +37,7 @@ struct Image {
     std::variant<std::span<const uint8_t>, std::span<const uint16_t>, std::span<const float>> values;
 };
 
-/// A constant radiance, an equirectangular map, or a text that is "sky" or the path of such a map.
+/// A constant radiance, an equirectangular map, or a text that is "sky", a studio's name or the path of such a map.
 using Environment = std::variant<Vector, Image, std::string>;
 
 /// The names are those of a scene file's materials (docs/scene-format.md).
@@ -107,6 +107,9 @@ public:
     /// Adds a file's instances, materials and lights, and returns the index of its first instance.
     int add_file(const std::filesystem::path& file, const Matrix& pose = identity, const LoadOptions& options = {});
 
+    /// Puts a shadow catcher under what the scene holds now, as `--ground` does.
+    void add_ground();
+
     int add_light(const Light& light);
     void set_environment(const Environment& environment, double intensity = 1, double rotation = 0);
 
@@ -140,10 +143,11 @@ struct Options {
     std::optional<int> spp, bounces;
     std::optional<uint32_t> seed;
     std::optional<Environment> env;
+    std::optional<std::variant<Vector, std::string>> backdrop;  ///< a radiance, "blur" or "environment"
     std::optional<double> env_intensity, env_rotation, time, aperture, focus;
     std::optional<std::variant<double, std::string>> exposure;  ///< a number of stops, or "auto"
-    std::optional<std::string> integrator, sampling, tonemap;
-    std::optional<bool> cull, transparent;
+    std::optional<std::string> integrator, sampling, tonemap, filter;
+    std::optional<bool> cull, transparent, transparent_glass;
     bool guiding = false, denoise = false;
     std::string denoiser = "network";
 

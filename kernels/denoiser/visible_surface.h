@@ -72,6 +72,7 @@ INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view,
     const float3 to_camera = -ray.direction;
     Frame unfolding = {(float3)(1, 0, 0), (float3)(0, 1, 0), (float3)(0, 0, 1)};
     bool is_flat = true;  // whether every surface so far was flat, so that a virtual image exists
+    const Guide no_guide = {.cells = 0};
     while (!is_miss(hit)) {
         SurfaceInteraction surface = interaction_at(scene, ray, hit);
         MaterialValues values = material_values(scene, &surface, &path, sampler, hit.distance);
@@ -87,10 +88,13 @@ INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view,
             path.depth == min(view->max_depth, MAX_SPECULAR_DEPTH) ||
             !follow_specular(&values, normal, from_front, &ray.direction)) {
             add_last_surface(scene, &surface, &values, dot(surface.wo, normal), &visible);
+            if (path.depth == 0 && !view->transparent_background && is_shadow_catcher(scene, hit))
+                visible.color = environment_light(scene, &no_guide, view, &path, ray.direction);
             return visible;
         }
 
         const bool reflects = dot(ray.direction, side) > 0;
+        path.pdf = pdf_after_delta(&path, !reflects);
         if (reflects) {
             const float3 axis = to_world(unfolding, side);
             unfolding.x -= 2 * side.x * axis;
@@ -110,8 +114,9 @@ INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view,
         // These rays are nearly as coherent as those of the camera.
         hit = trace_ray(scene, ray, CAMERA_QUERY).hit;
     }
-    const Guide no_guide = {.cells = 0};
-    visible.emission = visible.color * environment_light(scene, &no_guide, view, &path, ray.direction);
+    const bool is_left_out = view->transparent_glass && path.pdf == SEES_BACKDROP;
+    visible.emission =
+        is_left_out ? (float3)(0) : visible.color * environment_light(scene, &no_guide, view, &path, ray.direction);
     visible.color = 0;
     visible.shading_normal = to_camera;
     if (is_flat) visible.distance = BACKGROUND_DISTANCE;

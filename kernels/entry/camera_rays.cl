@@ -63,6 +63,7 @@ __kernel void camera_rays(CAMERA_PARAMETER, SCENE_PARAMETERS, const View view, c
     }
     Query query = CAMERA_QUERY;
     query.culled_materials = view.culled_materials;
+    query.is_from_camera = true;
     query.rounds_alpha = view.through_pixel_centers;
     trace_coherent(&scene, rays, results, query);
     for (uint i = 0; i < PACKET_SIZE; ++i) {

@@ -9,7 +9,7 @@
 /// colour and the exposure does not depend on the view. The typical light takes over gradually if it is much dimmer
 /// than ordinary shade, as it is indoors, or if lamps make it much brighter.
 INLINE float white_point(const Display* display, float typical_light) {
-    const float metered = typical_light / TYPICAL_WHITE;
+    const float metered = (display->held_light > 0 ? display->held_light : typical_light) / TYPICAL_WHITE;
     if (!(display->open_air_light > 0)) return metered;
     const float shade_stops = -3, lamp_stops = 1;
     const float stops = native_log2(metered / display->open_air_light);

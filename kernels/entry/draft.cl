@@ -12,7 +12,7 @@ __kernel void shade_draft(SCENE_PARAMETERS, const View view, const Wave wave,
     if (index >= path_count(wave)) return;
     const Hit hit = first_hit_of(gbuffer[index]);
     float3 color = view.transparent_background ? 0 : 0.05f;
-    if (!is_miss(hit)) {
+    if (!is_miss(hit) && !(scene.materials[scene.triangles[hit.triangle].material].flags & MATERIAL_SHADOW_CATCHER)) {
         const SurfacePoint point = hit_point(&scene, hit);
         const float facing = fabs(dot(point.normal, unit(unpack3(gbuffer[index].direction))));
         color = scene.materials[point.triangle.material].base_color_metallic.xyz * (0.1f + 0.6f * facing);

@@ -14,6 +14,7 @@ INLINE float4 follow_path(const Scene* scene, const Guide* guide, const View* vi
         shade(scene, guide, view, sampler, &path, ray, hit, &result);
         sample.xyz += result.radiance;
         if (is_first) sample.w = sample_w(view, hit, result.reflectance);
+        if (result.alpha < 1) sample.w = -result.alpha;
         if (needs_tracing(&result.shadow)) {
             ++*ray_count;
             sample.xyz += trace_shadow_ray(scene, &result.shadow);

@@ -55,6 +55,7 @@ __kernel void shade_hits(SCENE_PARAMETERS, GUIDE_PARAMETERS const View view, con
         } else if (any(result.radiance != 0)) {
             samples[index] += (float4)(result.radiance, 0);
         }
+        if (result.alpha < 1) samples[index].w = -result.alpha;
     }
 
     const uint shadow_entry = warp_append(&counters[round_index].shadow_rays, needs_tracing(&result.shadow));

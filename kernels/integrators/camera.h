@@ -3,9 +3,18 @@
 #include "integrators/path.h"
 #include "math/sampling.h"
 
-/// Samples a point of the pixel, which makes a box filter, and a point of the thin lens.
+/// Samples are spread as the filter weighs them, so each counts for only its own pixel (Ernst et al. 2006).
+INLINE float2 sample_pixel_filter(const View* view, float2 u) {
+    if (!view->has_gaussian_filter) return u;
+    // It is cut off at three deviations, within which lies this much of its weight.
+    const float deviation = 0.42f, weight = 0.98889f;
+    return 0.5f + deviation * safe_sqrt(-2 * native_log(1 - weight * u.x)) * on_circle(u.y);
+}
+
+/// Samples a point of the pixel and a point of the thin lens.
 INLINE Ray generate_ray(const Camera* camera, const View* view, uint2 pixel, Sampler sampler) {
-    const float2 in_pixel = view->through_pixel_centers ? (float2)(0.5f) : sample_2d(sampler, DIMENSION_PIXEL);
+    const float2 in_pixel =
+        view->through_pixel_centers ? (float2)(0.5f) : sample_pixel_filter(view, sample_2d(sampler, DIMENSION_PIXEL));
     const float2 uv = (convert_float2(pixel) + in_pixel) / (float2)(view->image_width, view->image_height);
     const float2 on_film = (float2)(2 * uv.x - 1, 1 - 2 * uv.y) + view->image_shift;
     const float3 right = camera->right_extent.xyz, up = camera->up_extent.xyz;

@@ -63,6 +63,8 @@ INLINE LightSampleContext make_context(const Guide* guide, float3 position, uint
 /// The radiance that a ray which leaves the scene adds to its path, with the throughput and the MIS weights.
 INLINE float3 environment_light(const Scene* scene, const Guide* guide, const View* view, const Path* path,
                                 float3 direction) {
+    if (has_backdrop(scene) && path->pdf == SEES_BACKDROP)
+        return path->throughput * backdrop_radiance(scene, direction);
     const LightSampleContext context = make_context(guide, (float3)(0), NO_DIRECTION, path->light_cell);
     float3 radiance = scene->lighting.environment.xyz;
     if (has_map(scene)) {

@@ -21,6 +21,7 @@ typedef struct {
     bool continues;  ///< whether there is a next ray
     Ray next_ray;
     float reflectance;  ///< from metered_reflectance
+    float alpha;        ///< below 1 if the path has seen a transparent background through glass
 
     // Only training paths read the rest. The compiler removes it from the other kernels.
     LocalGuide guide;
@@ -38,7 +39,7 @@ INLINE void clear_result(ShadeResult* result) {
     result->radiance = 0;
     result->shadow.radiance = 0;
     result->continues = false;
-    result->reflectance = 1;
+    result->reflectance = result->alpha = 1;
     clear_local_guide(&result->guide);
     result->scatters = false;
     result->pdf = result->diffuse_share = result->cache_weight = 0;
@@ -76,7 +77,9 @@ INLINE bool scatter(const SurfaceInteraction* surface, const Bsdf* bsdf, Sampler
     } else {
         // Light sampling never sends a ray into a flat surface, so it cannot find the light that such a ray finds.
         const bool goes_into_surface = dot(direction.wi, side) <= 0 && surface->bulge == 0;
-        path->pdf = is_delta ? fmin(path->pdf, AFTER_DELTA_BOUNCE) : goes_into_surface ? AFTER_DELTA_BOUNCE : f.pdf;
+        path->pdf = is_delta            ? pdf_after_delta(path, direction.is_transmission)
+                    : goes_into_surface ? AFTER_DELTA_BOUNCE
+                                        : f.pdf;
         path->normal = context_normal(bsdf);
         path->light_cell = light_cell(&result->guide);
         path->pane_distance = 0;
@@ -108,14 +111,15 @@ INLINE void shade_path(const Scene* scene, const Guide* guide, const View* view,
                        Hit hit, ShadeResult* result) {
     SurfaceInteraction surface = interaction_at(scene, ray, hit);
     path->throughput *= transmittance(scene, path->media, hit.distance);
-    result->radiance = emitter_light(scene, guide, view, path, ray, hit, &surface);
+    if (!HAS_SHADOW_CATCHER || path->pdf != AFTER_CATCHER)
+        result->radiance = emitter_light(scene, guide, view, path, ray, hit, &surface);
     if (path->depth == view->max_depth && !is_unlit(&surface)) return;
 
     MaterialValues values = material_values(scene, &surface, path, sampler, hit.distance);
     result->reflectance = metered_reflectance(&values, result->radiance);
     if (is_unlit(&surface)) {
         // An unlit surface shows its colour to the camera and in mirrors, but it does not light the scene.
-        if (path->pdf == ONLY_DELTA_BOUNCES) result->radiance = path->throughput * values.base_color;
+        if (path->pdf <= ONLY_DELTA_BOUNCES) result->radiance = path->throughput * values.base_color;
         return;
     }
 
@@ -130,7 +134,10 @@ INLINE void shade_path(const Scene* scene, const Guide* guide, const View* view,
     const float2 roulettes = IS_GUIDED ? sample_2d(sampler, path->dimension + DIMENSION_BITS)
                                        : (float2)(to_unit_float(hash2(path_bits(path, sampler), 2)));
     ShadowRay* shadow = &result->shadow;
-    sample_direct_light(scene, guide, view, path, sampler, &surface, &bsdf, &result->guide, choices.x, true, shadow);
+    const bool catches = !IS_TRAINING && path->depth == 0 && is_shadow_catcher(scene, hit);
+    if (!catches)
+        sample_direct_light(scene, guide, view, path, sampler, &surface, &bsdf, &result->guide, choices.x, true,
+                            shadow);
     if (IS_GUIDED && !IS_TRAINING && needs_tracing(shadow)) {
         survives(shadow_ray_probability(&result->guide, path, shadow->cluster, shadow->radiance), roulettes.y,
                  &shadow->radiance);
@@ -147,9 +154,11 @@ INLINE void shade_path(const Scene* scene, const Guide* guide, const View* view,
         if (!survives(guided_survival(&result->guide, &bsdf, path), roulettes.x, &path->throughput)) return;
     }
     if (!scatter(&surface, &bsdf, sampler, choices.y, hit.distance, path, result)) return;
-    // The last ray of a path can only add the light that it hits, or show an unlit surface in a mirror.
-    const bool shows_unlit = HAS_UNLIT && path->pdf == ONLY_DELTA_BOUNCES;
-    if (path->depth == view->max_depth && !shows_unlit && !can_reach_light(scene, result->next_ray)) return;
+    if (catches) path->pdf = AFTER_CATCHER;
+    // The last ray of a path can only add the light that it hits, or show an unlit surface or the backdrop.
+    const bool shows_more = (HAS_UNLIT && path->pdf <= ONLY_DELTA_BOUNCES) ||
+                            ((has_backdrop(scene) || view->transparent_glass) && path->pdf == SEES_BACKDROP);
+    if (path->depth == view->max_depth && !shows_more && !can_reach_light(scene, result->next_ray)) return;
     result->continues =
         has_guided_roulette || path->depth <= ROULETTE_DEPTH || survives_roulette(scene, path, roulettes.x);
 }
@@ -164,7 +173,7 @@ INLINE void shade_preview(const Scene* scene, const Guide* guide, const View* vi
     const float3 emitted = emitter_light(scene, guide, view, path, ray, hit, &surface);
     result->radiance = is_unlit(&surface) ? values.base_color : emitted;
     result->reflectance = metered_reflectance(&diffuse, emitted);
-    if (view->max_depth == 0 || is_unlit(&surface)) return;
+    if (view->max_depth == 0 || is_unlit(&surface) || is_shadow_catcher(scene, hit)) return;
 
     prepare_scattering(scene, path, hit, &surface, &diffuse);
     const Bsdf bsdf = make_bsdf(scene->albedo_tables, &diffuse, surface.point.normal, surface.wo);
@@ -175,13 +184,30 @@ INLINE void shade_preview(const Scene* scene, const Guide* guide, const View* vi
     if (!has_map(scene)) result->radiance += values.base_color * scene->lighting.environment.xyz;
 }
 
+/// Whether the path looks through glass at what `--transparent-glass` leaves out.
+INLINE bool sees_through_glass(const Scene* scene, const View* view, const Path* path, Hit hit) {
+    return (HAS_GLASS || HAS_THIN) && view->transparent_glass && path->pdf == SEES_BACKDROP && path->depth > 0 &&
+           (is_miss(hit) || is_shadow_catcher(scene, hit));
+}
+
+/// One alpha cannot tint what lies behind it. So it stands for the light that passes in every colour, and the rest of
+/// the glass's colour comes from the scene's own background.
+INLINE float take_clear_part(Path* path) {
+    const float clear = fmin(-max3(-path->throughput), 1.0f);
+    path->throughput -= clear;
+    return clear;
+}
+
 /// Shades a hit or a miss with the integrator that the kernel is compiled for, and moves the path on. `*result` must be
 /// clear at the start.
 INLINE void shade(const Scene* scene, const Guide* guide, const View* view, Sampler sampler, Path* path, Ray ray,
                   Hit hit, ShadeResult* result) {
     const uint depth = path->depth;
-    if (is_miss(hit)) {
-        const bool is_hidden = path->depth == 0 && view->transparent_background;
+    const bool follows_catcher = HAS_SHADOW_CATCHER && path->pdf == AFTER_CATCHER;
+    const bool is_behind_glass = sees_through_glass(scene, view, path, hit);
+    if (is_miss(hit) || is_behind_glass) {
+        if (is_behind_glass) result->alpha = 1 - take_clear_part(path);
+        const bool is_hidden = (path->depth == 0 && view->transparent_background) || follows_catcher;
         if (!is_hidden) result->radiance = environment_light(scene, guide, view, path, ray.direction);
     } else if (IS_PREVIEW) {
         shade_preview(scene, guide, view, sampler, path, ray, hit, result);

@@ -49,6 +49,11 @@ INLINE bool is_unlit(const SurfaceInteraction* surface) {
     return HAS_UNLIT && surface->material->flags & MATERIAL_UNLIT;
 }
 
+INLINE bool is_shadow_catcher(const Scene* scene, Hit hit) {
+    return HAS_SHADOW_CATCHER && !is_miss(hit) &&
+           scene->materials[scene->triangles[hit.triangle].material].flags & MATERIAL_SHADOW_CATCHER;
+}
+
 INLINE float3 emitted_radiance(const Scene* scene, const SurfaceInteraction* surface) {
     return emission_at(scene, &surface->point, surface->material, &surface->attributes, surface->wo);
 }

@@ -18,7 +18,11 @@ enum { DIMENSION_CHOICES, DIMENSION_LIGHT, DIMENSION_BSDF, DIMENSION_BITS, SCATT
 // These values of Path::pdf say that light sampling could not have found the ray's direction, so an emitter that the
 // ray hits counts in full.
 #define AFTER_DELTA_BOUNCE 0.0f
-#define ONLY_DELTA_BOUNCES (-1.0f)  // every bounce so far was a delta bounce, or there was none
+#define ONLY_DELTA_BOUNCES (-1.0f)  // every bounce so far was a delta bounce
+#define SEES_BACKDROP (-2.0f)       // the path has at most gone through smooth glass
+
+/// This one says that the ray comes from a shadow catcher, whose direct light shadow_catcher.cl finds.
+#define AFTER_CATCHER (-0.5f)
 
 /// What a path carries from one hit to the next, besides its ray. It holds all that shading needs to know of the path's
 /// past, so the paths of one launch need not be at the same depth. The normal and the cone are packed in the megakernel
@@ -62,13 +66,19 @@ INLINE float cone_width(uint cone, float distance) {
 
 INLINE Path start_path(const View* view, MediumStack camera_media) {
     const Path path = {.throughput = (float3)(1),
-                       .pdf = ONLY_DELTA_BOUNCES,
+                       .pdf = SEES_BACKDROP,
                        .normal = NO_DIRECTION,
                        .cone = pack_cone(view->camera_cone.x, view->camera_cone.y),
                        .media = camera_media,
                        .depth = 0,
                        .dimension = CAMERA_DIMENSIONS};
     return path;
+}
+
+/// The value of Path::pdf after a delta bounce. The path's media must be those from before it.
+INLINE float pdf_after_delta(const Path* path, bool is_transmission) {
+    const bool is_in_glass = is_transmission || (HAS_GLASS && path->media != AIR);
+    return path->pdf > ONLY_DELTA_BOUNCES ? AFTER_DELTA_BOUNCE : is_in_glass ? path->pdf : ONLY_DELTA_BOUNCES;
 }
 
 /// Moves the path past a scattering event, at which its cone had the given width. The event adds to the cone's spread.

@@ -23,14 +23,29 @@ INLINE bool has_map(const Scene* scene) {
     return HAS_ENVIRONMENT_MAP && scene->lighting.map_width > 0;
 }
 
+INLINE float3 interpolate_map(__global const float4* texels, int width, int height, float2 uv) {
+    const Taps x = taps_along(uv.x, width, false, false, false), y = taps_along(uv.y, height, true, false, false);
+    __global const float4* top = texels + y.low * width;
+    __global const float4* bottom = texels + y.high * width;
+    return mix(mix(top[x.low], top[x.high], x.blend), mix(bottom[x.low], bottom[x.high], x.blend), y.blend).xyz;
+}
+
 INLINE float3 map_radiance(const Scene* scene, float2 uv) {
-    const int width = scene->lighting.map_width;
-    const Taps x = taps_along(uv.x, width, false, false, false);
-    const Taps y = taps_along(uv.y, scene->lighting.map_height, true, false, false);
-    __global const float4* top = scene->environment_map + y.low * width;
-    __global const float4* bottom = scene->environment_map + y.high * width;
-    return scene->lighting.environment.xyz *
-           mix(mix(top[x.low], top[x.high], x.blend), mix(bottom[x.low], bottom[x.high], x.blend), y.blend).xyz;
+    const Lighting* lighting = &scene->lighting;
+    return lighting->environment.xyz *
+           interpolate_map(scene->environment_map, lighting->map_width, lighting->map_height, uv);
+}
+
+INLINE bool has_backdrop(const Scene* scene) {
+    return HAS_BACKDROP && scene->lighting.backdrop != BACKDROP_ENVIRONMENT;
+}
+
+INLINE float3 backdrop_radiance(const Scene* scene, float3 direction) {
+    const Lighting* lighting = &scene->lighting;
+    if (lighting->backdrop == BACKDROP_COLOR) return unpack3(lighting->backdrop_color);
+    return lighting->environment.xyz *
+           interpolate_map(scene->environment_map + lighting->map_width * lighting->map_height, BLURRED_MAP_WIDTH,
+                           BLURRED_MAP_HEIGHT, map_uv(lighting, direction));
 }
 
 /// Samples by inverting the CDF, which keeps samples stratified. The guide table narrows the binary search to a few

@@ -32,6 +32,6 @@ typedef RECORD {
     uint first_distant_light;
 }
 World;
-CHECK_SIZE(World, 128);
+CHECK_SIZE(World, 144);
 
 END_RECORDS

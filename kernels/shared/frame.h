@@ -76,8 +76,10 @@ typedef struct {
     uint culled_materials;       ///< camera rays pass the back of a material that has one of these flags
     uint stratifies_tiles;       ///< if set, neighbouring pixels are stratified together
     uint is_batch;               ///< if set, each view has its own camera in a BatchView
+    uint transparent_glass;
+    uint has_gaussian_filter;
 } View;
-CHECK_SIZE(View, 80);
+CHECK_SIZE(View, 88);
 
 /// The paths that are in flight together: some samples of a rectangle of whole tiles, which may extend past the region.
 /// If the rectangle has n pixels, path i belongs to the pixel numbered i % n in the slice i / n. The slices are the
@@ -151,8 +153,9 @@ typedef struct {
     float exposure;        ///< a factor
     float open_air_light;  ///< these two are as in the host's SceneLight
     uint has_lamps;
+    float held_light;  ///< if above 0, it replaces the typical light
 } Display;
-CHECK_SIZE(Display, 48);
+CHECK_SIZE(Display, 52);
 
 /// The buffers of samples and of the film have one plane for each rendered layer, in the order of the layers. `layers`
 /// is View::layers.

@@ -13,7 +13,13 @@
 #define MAP_CLUSTER 14
 #define DISTANT_CLUSTER 15
 
+/// A blurred backdrop is a map of this size, which follows the environment's own in `environment_map`.
+#define BLURRED_MAP_WIDTH 128
+#define BLURRED_MAP_HEIGHT 64
+
 BEGIN_RECORDS
+
+enum { BACKDROP_ENVIRONMENT, BACKDROP_COLOR, BACKDROP_BLURRED };
 
 /// `light_ranks` holds the rank of each emitting triangle, and then that of each instance.
 SHARED_FUNCTION uint instance_rank_index(uint emitting_triangles, uint instance) {
@@ -83,8 +89,10 @@ typedef RECORD {
     uint emitting_triangles;
     uint distant_count;
     uint tree_clusters;
+    PackedFloat3 backdrop_color;
+    uint backdrop;
 }
 Lighting;
-CHECK_SIZE(Lighting, 96);
+CHECK_SIZE(Lighting, 112);
 
 END_RECORDS

@@ -12,6 +12,8 @@
 #define MATERIAL_NEEDS_TANGENT 64u
 #define MATERIAL_CULLABLE 128u  // camera rays pass its back if culling is on
 #define MATERIAL_CULLED_BY_DEFAULT 256u
+#define MATERIAL_SHADOW_CATCHER 512u
+#define MATERIAL_HIDDEN_FROM_CAMERA 1024u
 
 /// Below this alpha a microfacet lobe is treated as a delta lobe: a perfect mirror, or perfectly smooth glass.
 #define MIN_ALPHA 1e-3f

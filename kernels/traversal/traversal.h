@@ -47,6 +47,7 @@ typedef struct {
     bool ignores_opaque;    ///< look only for surfaces that have alpha or transmission
     uint culled_materials;  ///< as in a View; it need not be a constant
     bool rounds_alpha;      ///< a blended surface stops the ray if its alpha is at least 0.5, instead of by chance
+    bool is_from_camera;    ///< pass the surfaces that are hidden from the camera
     Hit* panes;             ///< for `any_hit`: an array of MAX_PANES, which gets the hits on panes of thin glass
 } Query;
 
@@ -160,6 +161,7 @@ INLINE void visit_node(const Scene* scene, Traversal* state, Stack* stack, Query
 /// The stochastic alpha test. `seed` is the ray's seed plus the index of the instance.
 INLINE bool passes_alpha_test(const Scene* scene, uint seed, uint index, float2 barycentrics, Query query) {
     const Triangle triangle = scene->triangles[index];
+    if (query.is_from_camera && scene->materials[triangle.material].flags & MATERIAL_HIDDEN_FROM_CAMERA) return false;
     const Attributes attributes = attributes_at(scene, triangle, barycentrics);
     // Spatial splits can put a triangle in several leaves. A hash gives the same answer in each of them.
     const float u = query.rounds_alpha ? 0x1.fffffep-2f : to_unit_float(hash2(seed, index));

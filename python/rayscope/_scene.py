@@ -144,6 +144,10 @@ class Scene:
         first = self._change("add_file", pose=arguments.pose(pose), **options)
         return range(first, len(self._query("instance_names")))
 
+    def add_ground(self) -> None:
+        """Puts a floor under what the scene holds now, which shows only its shadows and reflections."""
+        self._change("add_ground")
+
     def add_light(
         self,
         type: Literal["point", "spot", "directional"] = "point",
@@ -172,7 +176,7 @@ class Scene:
         return int(added)
 
     def set_environment(self, env: Environment, *, intensity: float = 1, rotation: float = 0) -> None:
-        """Sets the light from far away: "sky", a colour, or an equirectangular map as a path or an H×W×3 array.
+        """Sets the light from far away: "sky", "studio", a colour, or a map as a path or an H×W×3 array.
 
         `rotation` turns it about +Y, in degrees.
         """

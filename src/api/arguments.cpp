@@ -163,6 +163,8 @@ Settings to_settings(const Options& options, Settings settings) {
     trace.seed = options.seed.value_or(trace.seed);
     trace.guiding = options.guiding;
     trace.transparent_background = options.transparent.value_or(trace.transparent_background);
+    trace.transparent_glass = options.transparent_glass.value_or(trace.transparent_glass);
+    set_by_name("filter", options.filter, trace.filter);
     if (options.cull) trace.cull = options.cull;
     set_by_name("integrator", options.integrator, trace.integrator);
     set_by_name("sampling", options.sampling, trace.sampling);

@@ -5,6 +5,7 @@
 #include "api/arguments.hpp"
 #include "api/state.hpp"
 #include "core/log.hpp"
+#include "import/load.hpp"
 
 namespace rayscope::api {
 namespace {
@@ -42,6 +43,13 @@ SceneChanges apply_options(const Options& options, const rayscope::Scene& source
                                                 : source.environment.rotation;
     if (options.time) in_range("time", *options.time, 0, 1e6);
 
+    Backdrop backdrop = source.environment.backdrop;
+    if (const auto* color = options.backdrop ? std::get_if<Vector>(&*options.backdrop) : nullptr) {
+        backdrop = {Backdrop::Kind::color, in_range("backdrop", *color, 0, max_radiance)};
+    } else if (options.backdrop) {
+        backdrop = naming("backdrop", [&] { return parse_backdrop(std::get<std::string>(*options.backdrop)); });
+    }
+
     rayscope::Environment& environment = resident.scene.environment;
     const std::string stamp = stamp_of(options.env);
     if (!is_same(options.env, resident.environment) || stamp != resident.environment_stamp) {
@@ -50,7 +58,9 @@ SceneChanges apply_options(const Options& options, const rayscope::Scene& source
         resident.environment_stamp = stamp;
         changes.environment_map = true;
     }
-    changes.lights = std::exchange(environment.intensity, intensity) != intensity;
+    changes.environment_map |= environment.backdrop.kind != backdrop.kind;
+    changes.lights = std::exchange(environment.backdrop, backdrop) != backdrop;
+    changes.lights |= std::exchange(environment.intensity, intensity) != intensity;
     changes.lights |= std::exchange(environment.rotation, rotation) != rotation;
     changes.pose = std::exchange(resident.time, options.time) != options.time;
     if (changes.pose) pose_without_vertices(resident.scene, static_cast<float>(*options.time));

@@ -9,6 +9,7 @@
 #include "import/limits.hpp"
 #include "import/load.hpp"
 #include "import/mesh_processing.hpp"
+#include "import/staging.hpp"
 #include "import/toml/scene_file.hpp"
 #include "import/views.hpp"
 #include "scene/transforms.hpp"
@@ -229,6 +230,10 @@ int Scene::add_file(const std::filesystem::path& file, const Matrix& pose, const
     }
     attach_mounts(scene);
     return first;
+}
+
+void Scene::add_ground() {
+    rayscope::add_ground(Edit(*state_).scene);
 }
 
 int Scene::add_light(const Light& light) {

@@ -82,7 +82,8 @@ struct ViewFiles {
 
 }  // namespace
 
-JobRunner::JobRunner(std::vector<DeviceChoice> devices) : devices_(std::move(devices)) {
+JobRunner::JobRunner(std::vector<DeviceChoice> devices, bool prints_progress)
+    : devices_(std::move(devices)), prints_progress_(prints_progress) {
     for (const DeviceChoice& device : devices_) device.context.programs().keep_all();
 }
 
@@ -104,7 +105,7 @@ JobResult JobRunner::run_one_by_one(Scene scene, RenderJob job) {
     std::ranges::for_each(warnings, log::warning);
 
     system::catch_stop_signals();
-    ProgressBar bar("Rendering");
+    ProgressBar bar("Rendering", prints_progress_);
     return run.render({[&](double fraction) { bar.show(fraction); }, system::stop_requested});
 }
 
@@ -131,7 +132,7 @@ JobResult JobRunner::run_in_batches(Scene scene, const RenderJob& job) {
 
     system::catch_stop_signals();
     const Stopwatch rendering;
-    ProgressBar bar("Rendering");
+    ProgressBar bar("Rendering", prints_progress_);
     FileWriter writer(1);
     const size_t total = job.cameras.size(), group = views_per_group(job, context.device());
     try {

@@ -9,7 +9,7 @@ namespace rayscope {
 /// stop, so the caller must end with system::exit_if_stop_requested.
 class JobRunner {
 public:
-    explicit JobRunner(std::vector<DeviceChoice> devices);
+    explicit JobRunner(std::vector<DeviceChoice> devices, bool prints_progress = false);
 
     JobResult run(Scene scene, RenderJob job);
 
@@ -18,6 +18,7 @@ private:
     JobResult run_one_by_one(Scene scene, RenderJob job);
 
     std::vector<DeviceChoice> devices_;
+    bool prints_progress_;
     std::shared_ptr<BufferPool> buffer_pool_ = std::make_shared<BufferPool>();
     std::optional<api::Renderer> library_;
 };

@@ -143,8 +143,10 @@ std::string describe(const Strategy& strategy) {
     return describe(all);
 }
 
-ProgressBar::ProgressBar(std::string label)
-    : label_(std::move(label)), is_terminal_(system::standard_error_is_terminal()) {
+ProgressBar::ProgressBar(std::string label, bool prints_lines)
+    : label_(std::move(label)),
+      prints_lines_(prints_lines),
+      is_terminal_(!prints_lines && system::standard_error_is_terminal()) {
     if (is_terminal_) log::raw(label_ + "...");
 }
 
@@ -153,8 +155,11 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::show(double fraction) {
-    if (!is_terminal_ || !(fraction > 0)) return;
+    if (!(fraction > 0)) return;
     fraction = std::min(fraction, 1.0);
+    if (const int percent = 100 * fraction; prints_lines_ && std::exchange(printed_percent_, percent) != percent)
+        log::raw(fmt::format("{}: {}%\n", label_, percent));
+    if (!is_terminal_) return;
     constexpr int width = 30;
     log::raw(fmt::format("{}{} [{:<{}}] {:3.0f}%, {:.0f} s left", clear_line, label_,
                          std::string(static_cast<size_t>(fraction * width), '#'), width, 100 * fraction,

@@ -98,7 +98,8 @@ std::string describe(const Strategy& strategy);
 /// A progress bar on standard error, if that is a terminal. It is erased when this object is destroyed.
 class ProgressBar {
 public:
-    explicit ProgressBar(std::string label);
+    /// With `prints_lines`, it prints a line such as "Rendering: 42%" for each step instead, on any stream.
+    explicit ProgressBar(std::string label, bool prints_lines = false);
     ~ProgressBar();
     ProgressBar(const ProgressBar&) = delete;
     ProgressBar& operator=(const ProgressBar&) = delete;
@@ -107,7 +108,8 @@ public:
 
 private:
     std::string label_;
-    bool is_terminal_;
+    bool prints_lines_, is_terminal_;
+    int printed_percent_ = -1;
     Stopwatch clock_;
 };
 

@@ -3,6 +3,7 @@
 #include "core/log.hpp"
 #include "core/names.hpp"
 #include "core/parse.hpp"
+#include "import/staging.hpp"
 #include "scene/animation.hpp"
 
 namespace rayscope {
@@ -130,8 +131,12 @@ void SceneOptions::declare_camera(Arguments& arguments) {
 void SceneOptions::declare_light(Arguments& arguments) {
     auto& changes = scene_changes_;
     arguments.group("Light");
-    arguments.option("--env", "FILE|R,G,B|sky", "The environment that lights the scene",
+    arguments.option("--env", "FILE|R,G,B|sky|studio",
+                     "The environment that lights the scene; the studios are " + list_names(names_of(Studio{})),
                      [this](auto& text) { environment_ = text; });
+    arguments.option("--backdrop", "R,G,B|blur|environment", "What the camera sees in place of the environment",
+                     [this](auto& text) { backdrop_ = parse_backdrop(text); });
+    arguments.flag("--ground", "Put a floor under the model that shows only its shadows and reflections", ground_);
     arguments.option("--env-intensity", "FACTOR", "Multiply the environment's brightness",
                      assigning(changes, number_in(0, 1e12), [](Scene& s) -> auto& { return s.environment.intensity; }));
     arguments.option(
@@ -163,6 +168,11 @@ void SceneOptions::declare_picture(Arguments& arguments, const std::string& samp
         assigning(changes, integer_in(0, UINT32_MAX), [](Scene& s) -> auto& { return s.settings.trace.seed; }));
     display_.declare(arguments);
     arguments.flag("--transparent", "Leave the background out, with an alpha of 0", transparent_);
+    arguments.flag("--transparent-glass", "With --transparent, leave the background out behind smooth glass too",
+                   transparent_glass_);
+    arguments.option(
+        "--filter", "box|gaussian", "The pixel filter; gaussian gives smoother edges. Default: box",
+        assigning(changes, parse_name<PixelFilter>, [](Scene& s) -> auto& { return s.settings.trace.filter; }));
 }
 
 /// A camera that is called "all" can still be chosen by its name.
@@ -199,6 +209,7 @@ void SceneOptions::choose_camera(Scene& scene) const {
         const bool plays = (time.seconds || is_for_viewer) && scene.animation.duration > 0;
         const Box bounds = plays ? bounds_over_time(scene) : framing_bounds(scene);
         scene.cameras.push_back(framing_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov)));
+        if (!places_camera()) scene.framed_bounds = bounds;
     }
     adjust(scene.cameras[0], scene.world_offset);
 }
@@ -222,13 +233,20 @@ void SceneOptions::move_to(Scene& scene, float seconds) const {
 
 Scene SceneOptions::read(const std::optional<std::filesystem::path>& file) const {
     Scene scene = file ? load_scene(*file, load_options()) : load_default_scene();
+    const Backdrop backdrop = backdrop_.value_or(scene.environment.backdrop);
     if (environment_) scene.environment = load_environment(*environment_, scene.warnings);
+    scene.environment.backdrop = backdrop;
+    // The viewer adds the floor as an edit, so that it can be saved.
+    if (ground_ && !is_for_viewer) add_ground(scene);
     for (const auto& change : scene_changes_) change(scene);
     scene.settings.display = display_.applied_to(scene.settings.display);
     if (size_) scene.settings.size = size_;
     if (guiding_) scene.settings.trace.guiding = *guiding_;
     if (samples_ && !is_for_viewer) scene.settings.samples = samples_;
     scene.settings.trace.transparent_background |= transparent_;
+    scene.settings.trace.transparent_glass |= transparent_glass_;
+    if (transparent_glass_ && !scene.settings.trace.transparent_background)
+        log::warning("--transparent-glass does nothing without --transparent");
     for (const std::string& warning : scene.warnings) log::warning(warning);
     return scene;
 }

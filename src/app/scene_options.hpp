@@ -85,6 +85,7 @@ public:
 
     bool may_name_all_cameras() const { return takes_all_cameras && camera_ == "all"; }
     bool moves_camera() const { return camera_ || position_ || target_; }
+    bool has_ground() const { return ground_; }
     const std::optional<bool>& guiding() const { return guiding_; }
 
     /// Whether `--camera` says which of the scene's cameras to use.
@@ -115,7 +116,8 @@ private:
     std::optional<ivec2> size_;
     std::optional<bool> guiding_;
     std::optional<float> fov_;
-    bool transparent_ = false, confine_ = false;
+    std::optional<Backdrop> backdrop_;
+    bool transparent_ = false, transparent_glass_ = false, ground_ = false, confine_ = false;
     std::vector<std::function<void(Scene&)>> scene_changes_;
     std::vector<std::function<void(Camera&)>> camera_changes_;
 };

@@ -91,8 +91,8 @@ void on_crash(int signal, siginfo_t* cause, void*) {
 /// The descriptor by which a ChildProcess writes to its parent. It is not standard output, where a library may print.
 constexpr int parent_pipe = 3;
 
-/// Starts `words[0]` with the write end of a pipe as its `parent_pipe`. Returns an error number, or 0.
-int spawn(std::vector<std::string> words, int write_end, pid_t& id) {
+/// Starts `words[0]` with the write end of a pipe as its `descriptor`. Returns an error number, or 0.
+int spawn(std::vector<std::string> words, int write_end, int descriptor, pid_t& id) {
     std::vector<char*> argv(words.size() + 1);
     std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
 
@@ -100,11 +100,12 @@ int spawn(std::vector<std::string> words, int write_end, pid_t& id) {
     posix_spawn_file_actions_t files;
     int error = posix_spawn_file_actions_init(&files);
     if (error != 0) return error;
-    error = posix_spawn_file_actions_adddup2(&files, write_end, parent_pipe);
+    error = posix_spawn_file_actions_adddup2(&files, write_end, descriptor);
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-        if (error == 0) error = posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
+        if (error == 0 && stream != descriptor)
+            error = posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
     }
-    if (error == 0) error = posix_spawn_file_actions_addclosefrom_np(&files, parent_pipe + 1);
+    if (error == 0) error = posix_spawn_file_actions_addclosefrom_np(&files, descriptor + 1);
 
     // In a process group of its own, the child does not get the terminal's Ctrl-C. A parent that survives Ctrl-C would
     // otherwise take the child's end for a crash.
@@ -117,7 +118,7 @@ int spawn(std::vector<std::string> words, int write_end, pid_t& id) {
     posix_spawnattr_setsigmask(&attributes, &no_signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
 
-    if (error == 0) error = posix_spawn(&id, argv[0], &files, &attributes, argv.data(), environ);
+    if (error == 0) error = posix_spawnp(&id, argv[0], &files, &attributes, argv.data(), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return error;
@@ -291,12 +292,13 @@ fs::path own_program() {
     return reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
 }
 
-ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::string>& arguments) {
+ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::string>& arguments, Sends sends) {
     std::vector<std::string> words{program};
     words.insert(words.end(), arguments.begin(), arguments.end());
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) throw Error("cannot start {}: {}", program.string(), last_error().message());
-    const int error = spawn(std::move(words), ends[1], id_);
+    const int error =
+        spawn(std::move(words), ends[1], sends == Sends::standard_error ? STDERR_FILENO : parent_pipe, id_);
     close(ends[1]);
     if (error != 0) {
         close(ends[0]);
@@ -308,7 +310,7 @@ ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::strin
 ChildProcess::~ChildProcess() {
     close(pipe_);
     // A host that ignores SIGCHLD keeps no ended children, and the child's number may then belong to another process.
-    if (waitpid(id_, nullptr, WNOHANG) != 0) return;
+    if (status_ || waitpid(id_, nullptr, WNOHANG) != 0) return;
     kill(id_, SIGKILL);
     while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
 }
@@ -323,6 +325,13 @@ size_t ChildProcess::read(std::span<char> buffer, std::chrono::milliseconds time
         if (count >= 0) return count;
         if (errno != EINTR) return 0;
     }
+}
+
+bool ChildProcess::follow(std::string& sent, std::chrono::milliseconds timeout) {
+    if (int status = -1; !status_ && waitpid(id_, &status, WNOHANG) != 0) status_ = status;
+    char buffer[4096];
+    while (const size_t count = read(buffer, std::exchange(timeout, {}))) sent.append(buffer, count);
+    return status_.has_value();
 }
 
 bool attach_to_parent() {

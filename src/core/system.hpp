@@ -118,15 +118,18 @@ void explain_crashes(std::string_view (*explain)());
 /// A path at which this process can start its own program again, even if the program's file has since been replaced.
 std::filesystem::path own_program();
 
-/// A program that does a risky piece of work and sends the result back through a pipe, which is its descriptor 3.
+/// A program that sends its result or its messages back through a pipe.
 ///
-/// The child shares nothing else with this process: it gets no other open file, its standard streams lead nowhere, and
-/// Ctrl-C does not reach it. It is started without fork(), so this is safe in a process with threads. Create and
-/// destroy the object on one thread.
+/// The child shares nothing else with this process: it gets no other open file, its other standard streams lead
+/// nowhere, and Ctrl-C does not reach it. It is started without fork(), so this is safe in a process with threads.
+/// Create and destroy the object on one thread.
 class ChildProcess {
 public:
-    /// Throws an Error if the program cannot be started.
-    ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments);
+    enum class Sends { descriptor_3, standard_error };
+
+    /// A program without a folder is looked for on the PATH. Throws an Error if it cannot be started.
+    ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,
+                 Sends sends = Sends::descriptor_3);
 
     /// Kills the child if it is still running.
     ~ChildProcess();
@@ -138,7 +141,14 @@ public:
     /// it sends nothing within `timeout`.
     size_t read(std::span<char> buffer, std::chrono::milliseconds timeout);
 
+    /// Appends what the child sends within about `timeout`, and returns whether it has ended.
+    bool follow(std::string& sent, std::chrono::milliseconds timeout);
+
+    /// Whether `follow` has seen it end with status 0.
+    bool has_succeeded() const { return status_ == 0; }
+
 private:
+    std::optional<int> status_;
     int id_ = 0;
     int pipe_ = -1;
 };

@@ -107,6 +107,8 @@ Fields fields_of(const Settings& settings) {
         name_field<Sampling>("sampling", trace.sampling, defaults.trace.sampling),
         plain_field("guiding", trace.guiding, defaults.trace.guiding),
         plain_field("transparent_background", trace.transparent_background, defaults.trace.transparent_background),
+        plain_field("transparent_glass", trace.transparent_glass, defaults.trace.transparent_glass),
+        name_field<PixelFilter>("filter", trace.filter, defaults.trace.filter),
         {"cull", trace.cull ? fmt::format("{}", *trace.cull) : ""},
         plain_field("auto_exposure", display.auto_exposure, defaults.display.auto_exposure),
         number_field("exposure", display.exposure, defaults.display.exposure),
@@ -149,6 +151,20 @@ Fields fields_of(const Light& light, glm::dvec3 world_offset) {
     };
 }
 
+Fields fields_of(const AreaLight& light, glm::dvec3 world_offset) {
+    const auto [color, strength] = split_intensity(light.radiance);
+    const std::string width = number_literal(light.size.x), height = number_literal(light.size.y);
+    return {
+        name_field("shape", light.shape),
+        {"position", point_literal(light.position, world_offset)},
+        {"target", point_literal(light.target, world_offset)},
+        {"size", width == height ? width : fmt::format("[{}, {}]", width, height)},
+        {"color", compact_literal(color), color == vec3(1), "intensity"},
+        {"intensity", number_literal(strength), strength == 1, "color"},
+        plain_field("visible_to_camera", light.visible_to_camera, AreaLight().visible_to_camera),
+    };
+}
+
 Fields fields_of(const Material& material) {
     // No value is marked as the default, because a material's defaults depend on its textures and on its model.
     Fields fields;
@@ -167,13 +183,12 @@ Fields fields_of(const Material& material) {
 Fields fields_of(const Environment& environment, const std::filesystem::path& target) {
     const auto* color = std::get_if<vec3>(&environment.source);
     const auto* own_sky = std::get_if<Sky>(&environment.source);
-    const bool is_image = !color && !own_sky;
+    const bool is_image = std::holds_alternative<FloatImage>(environment.source);
+    const Backdrop& backdrop = environment.backdrop;
     if (is_image && environment.file.empty()) throw Error("the environment's image is in no file");
     const Sky defaults, sky = own_sky ? *own_sky : defaults;
     return {
-        {"type", text_literal(is_image ? "image"
-                              : color  ? "color"
-                                       : "sky")},
+        {"type", text_literal(type_of(environment))},
         {"color", color ? compact_literal(*color) : ""},
         {"file", is_image ? path_literal(environment.file, target) : ""},
         only_if(own_sky, number_field("sun_elevation", sky.sun_elevation, defaults.sun_elevation)),
@@ -181,6 +196,9 @@ Fields fields_of(const Environment& environment, const std::filesystem::path& ta
         only_if(own_sky, number_field("haze", sky.haze, defaults.haze)),
         number_field("intensity", environment.intensity, 1),
         number_field("rotation", environment.rotation, 0),
+        {"backdrop", backdrop.kind == Backdrop::Kind::color     ? compact_literal(backdrop.color)
+                     : backdrop.kind == Backdrop::Kind::blurred ? text_literal("blur")
+                                                                : ""},
     };
 }
 

@@ -21,6 +21,7 @@ using Fields = std::vector<Field>;
 Fields fields_of(const Settings& settings);
 Fields fields_of(const Camera& camera, glm::dvec3 world_offset);
 Fields fields_of(const Light& light, glm::dvec3 world_offset);
+Fields fields_of(const AreaLight& light, glm::dvec3 world_offset);
 Fields fields_of(const Material& material);
 Fields fields_of(const Environment& environment, const std::filesystem::path& target);
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/files.hpp"
+#include "export/edited_file.hpp"
 #include "export/fields.hpp"
 #include "export/literals.hpp"
 #include "import/postprocess.hpp"
@@ -39,8 +40,8 @@ double largest_entry(glm::dvec3 column) {
 }
 
 /// Whether the transforms differ by more than the rounding that saving and loading cause.
-bool differ_visibly(const glm::dmat4& a, const glm::dmat4& b) {
-    const glm::dmat4 step = b - a;
+bool differ_visibly(const glm::dmat4& a, const glm::dmat4& b, double roundings = 1) {
+    const glm::dmat4 step = (b - a) / roundings;
     double size = 0;
     for (int i = 0; i < 3; ++i) {
         if (largest_entry(step[i]) > 16 * float_epsilon * largest_entry(a[i])) return true;
@@ -65,13 +66,19 @@ void write_transform(const Placements& placements, const mat4& before, const glm
     write_fields(is_matrix ? Fields() : written, fields_of(after, tolerance), table);
 }
 
+/// Whether each copy has a transform in its own table, which moves no light or camera.
+bool moves_only_meshes(const PlacedObject& object) {
+    return !object.own_transforms.empty() &&
+           (!object.model || (object.model->prototype.lights.empty() && object.model->prototype.cameras.empty()));
+}
+
 /// Whether the transform in a copy's own table moves one instance and nothing else, so that it can simply be rewritten.
 bool is_placed_alone(const PlacedObject& object, uint32_t copy) {
-    if (object.own_transforms.empty()) return false;
+    if (!moves_only_meshes(object)) return false;
     mat4 transform = object.placements[copy];
     if (object.model) {
         const Prototype& model = object.model->prototype;
-        if (model.instances.size() > 1 || !model.lights.empty() || !model.cameras.empty()) return false;
+        if (model.instances.size() > 1) return false;
         if (model.moving.empty()) transform *= model.instances[0].transform;
     }
     return rank_of(mat3(transform)) == Rank::full;
@@ -93,6 +100,17 @@ bool write_move(const PlacedObject& object, const Move& move, const Change& chan
     return differ_visibly(glm::dmat4(1), offset);
 }
 
+/// Adds the change to a copy's own transform.
+void write_placement(const SceneFile& opened, Origin origin, const Change& change, TomlValue& table) {
+    const PlacedObject& object = opened.objects[origin.object];
+    const FileTransform& written = object.own_transforms[origin.copy];
+    TomlValue& copy = table.find("instances") ? table.tables("instances")[origin.copy] : table;
+    const glm::dvec3 offset = opened.scene.world_offset;
+    const glm::dmat4 in_file = translation_by(offset) * change.matrix * translation_by(-offset);
+    write_transform(object.placements, written.rounded, in_file * object.placements.used(written),
+                    change.position + offset, float_epsilon / 4 * largest_entry(change.position), copy);
+}
+
 /// Indices of entries in descending order, so that erasing one does not renumber those that remain to be erased.
 using Entries = std::set<size_t, std::greater<>>;
 
@@ -105,14 +123,7 @@ void write_change(const SceneFile& opened, Origin origin, const Change& change, 
         if (!write_move(object, object.moves[entry], change, table.tables("move")[entry])) redundant.insert(entry);
         return;
     }
-    if (is_placed_alone(object, origin.copy)) {
-        const FileTransform& written = object.own_transforms[origin.copy];
-        TomlValue& copy = table.find("instances") ? table.tables("instances")[origin.copy] : table;
-        const glm::dvec3 offset = opened.scene.world_offset;
-        const glm::dmat4 in_file = translation_by(offset) * change.matrix * translation_by(-offset);
-        return write_transform(object.placements, written.rounded, in_file * object.placements.used(written),
-                               change.position + offset, float_epsilon / 4 * largest_entry(change.position), copy);
-    }
+    if (is_placed_alone(object, origin.copy)) return write_placement(opened, origin, change, table);
     TomlValue& move = table.append_table("move");
     if (object.placements.size() > 1) move.set("copy", std::to_string(origin.copy));
     if (object.model && object.model->prototype.instances.size() > 1) {
@@ -217,6 +228,7 @@ TomlValue& name_default_material(const SceneFile& opened, TomlValue& root) {
 /// Finds or creates the table that sets a material's values.
 TomlValue& table_of_material(const SceneFile& opened, uint32_t index, const std::filesystem::path& target,
                              TomlValue& root) {
+    if (opened.copied_materials.contains(index)) index = opened.copied_materials.at(index);
     if (index < opened.materials.size()) return root.table("material").table(opened.scene.materials[index].name);
     for (size_t entry = opened.overridden.size(); entry-- > 0;) {
         if (opened.overridden[entry] == index) return root.tables("override")[entry];
@@ -232,16 +244,47 @@ TomlValue& table_of_material(const SceneFile& opened, uint32_t index, const std:
     return name_default_material(opened, root);
 }
 
+std::optional<Change> change_of(const Scene& opened, const Scene& edited, size_t instance) {
+    const mat4& before = editable_transform(opened, instance);
+    if (before == editable_transform(edited, instance)) return std::nullopt;
+    const glm::dmat4 after = usable_transform(editable_transform(edited, instance), vec3(0));
+    if (!differ_visibly(before, after)) return std::nullopt;
+    return Change{after * glm::inverse(glm::dmat4(before)), after[3]};
+}
+
+/// If these instances, which are all those of one copy, were moved together, that can go into the copy's own transform.
+std::optional<Change> common_change(const SceneFile& opened, const Scene& edited, size_t begin, size_t end) {
+    const Origin origin = opened.scene.labels[begin].origin;
+    const PlacedObject& object = opened.objects[origin.object];
+    if (!object.model || object.model->prototype.instances.size() == 1 || !moves_only_meshes(object) ||
+        rank_of(mat3(object.placements[origin.copy])) != Rank::full) {
+        return std::nullopt;
+    }
+    const std::optional<Change> change = change_of(opened.scene, edited, begin);
+    for (size_t i = begin + 1; change && i < end; ++i) {
+        const glm::dmat4 expected = change->matrix * glm::dmat4(editable_transform(opened.scene, i));
+        if (differ_visibly(expected, editable_transform(edited, i), 8)) return std::nullopt;
+    }
+    return change;
+}
+
 void write_instances(const SceneFile& opened, const Scene& edited, TomlValue& root) {
     std::map<uint32_t, Entries> redundant_moves;
-    for (size_t i = 0; i < edited.instances.size(); ++i) {
-        const mat4& before = editable_transform(opened.scene, i);
-        if (before == editable_transform(edited, i)) continue;
-        const glm::dmat4 after = usable_transform(editable_transform(edited, i), vec3(0));
-        if (!differ_visibly(before, after)) continue;
-        const Origin origin = opened.scene.labels[i].origin;
-        write_change(opened, origin, {after * glm::inverse(glm::dmat4(before)), after[3]},
-                     root.tables("object")[origin.object], redundant_moves[origin.object]);
+    const std::vector<InstanceLabel>& labels = opened.scene.labels;
+    for (size_t begin = 0, end = 0; begin < labels.size(); begin = end) {
+        const Origin first = labels[begin].origin;
+        while (end < labels.size() && labels[end].origin.object == first.object &&
+               labels[end].origin.copy == first.copy)
+            ++end;
+        TomlValue& table = root.tables("object")[first.object];
+        if (const auto change = common_change(opened, edited, begin, end)) {
+            write_placement(opened, first, *change, table);
+            continue;
+        }
+        for (size_t i = begin; i < end; ++i) {
+            if (const auto change = change_of(opened.scene, edited, i))
+                write_change(opened, labels[i].origin, *change, table, redundant_moves[first.object]);
+        }
     }
     for (const auto& [object, entries] : redundant_moves) {
         for (const size_t entry : entries) root.tables("object")[object].erase_table("move", entry);
@@ -254,6 +297,8 @@ void write_lights_and_cameras(const SceneFile& opened, const Scene& edited, Toml
     repair(repaired);
     write_items(opened, opened.scene.cameras, repaired.cameras, "camera", "cameras", &Prototype::cameras, root);
     write_items(opened, opened.scene.lights, repaired.lights, "light", "lights", &Prototype::lights, root);
+    write_list(fields_of_each(opened.scene.area_lights, edited.world_offset),
+               fields_of_each(edited.area_lights, edited.world_offset), "area_light", root);
 }
 
 void write_materials(const SceneFile& opened, const Scene& edited, const std::filesystem::path& target,
@@ -284,10 +329,12 @@ SceneFile read_repaired(const Source& source, std::optional<glm::dvec3> world_of
     return file;
 }
 
+/// Only `b` has the instances of its area lights.
 bool have_same_instances(const Scene& a, const Scene& b) {
-    return std::ranges::equal(a.instances, b.instances, [&](const Instance& in_a, const Instance& in_b) {
-        return a.meshes[in_a.mesh].parts.size() == b.meshes[in_b.mesh].parts.size();
-    });
+    return std::ranges::equal(a.instances, std::span(b.instances).first(b.instances.size() - b.area_lights.size()),
+                              [&](const Instance& in_a, const Instance& in_b) {
+                                  return a.meshes[in_a.mesh].parts.size() == b.meshes[in_b.mesh].parts.size();
+                              });
 }
 
 /// Rewrites the paths in the file so that they lead to the same files from the folder of `target`.
@@ -302,12 +349,13 @@ void redirect_paths(const Source& source, const std::filesystem::path& target, T
     for (const char* list : {"object", "override"}) {
         for (TomlValue& table : root.tables(list)) redirect(table, "model");
     }
-    if (!root.find("material")) return;
-    for (TomlValue& material : root.table("material").items) {
+    const auto redirect_textures = [&](TomlValue& material) {
         for (TomlValue& textures : material.tables("textures")) {
             for (TomlValue& slot : textures.items) slot.string ? redirect(textures, slot.key) : redirect(slot, "file");
         }
-    }
+    };
+    std::ranges::for_each(root.tables("override"), redirect_textures);
+    if (root.find("material")) std::ranges::for_each(root.table("material").items, redirect_textures);
 }
 
 void write_section(std::string_view key, const Fields& before, const Fields& after, TomlValue& root) {
@@ -319,34 +367,14 @@ void write_section(std::string_view key, const Fields& before, const Fields& aft
 /// New sections are at the end and have no line number. This moves each to its position in the order that
 /// docs/scene-format.md uses.
 void sort_in_new_sections(TomlValue& root) {
-    static constexpr std::string_view order[] = {"version", "render",   "camera", "path",    "environment",
-                                                 "light",   "material", "object", "override"};
+    static constexpr std::string_view order[] = {"version", "render",     "camera",   "path",   "environment",
+                                                 "light",   "area_light", "material", "object", "override"};
     const auto rank = [](const TomlValue& section) { return find_name(order, section.key); };
     for (auto added = std::ranges::find(root.items, 0U, &TomlValue::line); added != root.items.end(); ++added) {
         const auto later =
             std::find_if(root.items.begin(), added, [&](auto& other) { return rank(other) > rank(*added); });
         std::rotate(later, added, added + 1);
     }
-}
-
-std::string edited_text(const Source& source, const Scene& edited, const std::filesystem::path& target) {
-    // The two scenes are compared number by number, so they need the same world offset.
-    const SceneFile opened = read_repaired(source, edited.world_offset);
-    if (!have_same_instances(opened.scene, edited)) {
-        throw Error("{}: cannot save: the scene's files have changed since it was opened", target.string());
-    }
-    TomlValue root = parse_document(source.bytes);
-    with_file_in_errors(target, [&] {
-        redirect_paths(source, target, root);
-        write_section("render", fields_of(opened.scene.settings), fields_of(edited.settings), root);
-        write_section("environment", fields_of(opened.scene.environment, target), fields_of(edited.environment, target),
-                      root);
-        write_lights_and_cameras(opened, edited, root);
-        write_materials(opened, edited, target, root);
-        write_instances(opened, edited, root);
-    });
-    sort_in_new_sections(root);
-    return format_document(root);
 }
 
 void check_loads(const Source& saved, const Scene& edited) {
@@ -358,19 +386,52 @@ void check_loads(const Source& saved, const Scene& edited) {
 }
 
 }  // namespace
+
+EditedFile::EditedFile(const SceneSource& source, const Scene& edited, std::filesystem::path new_path)
+    : path(std::move(new_path)) {
+    const Source text = source.text    ? Source{source.text->path, source.text->bytes}
+                        : !source.file ? default_scene_source()
+                        : extension_of(*source.file) == ".toml"
+                            ? Source{*source.file, read_file(*source.file)}
+                            : source_for_model({*source.file, source.options}, path);
+    // The two scenes are compared number by number, so they need the same world offset.
+    opened = read_repaired(text, edited.world_offset);
+    if (!have_same_instances(opened.scene, edited)) {
+        throw Error("{}: cannot save: the scene's files have changed since it was opened", path.string());
+    }
+    root = parse_document(text.bytes);
+    with_file_in_errors(path, [&] {
+        redirect_paths(text, path, root);
+        write_section("render", fields_of(opened.scene.settings), fields_of(edited.settings), root);
+        write_section("environment", fields_of(opened.scene.environment, path), fields_of(edited.environment, path),
+                      root);
+        write_lights_and_cameras(opened, edited, root);
+        write_materials(opened, edited, path, root);
+        write_instances(opened, edited, root);
+    });
+}
+
+TomlValue& EditedFile::material_table(const Scene& edited, uint32_t material) {
+    for (const auto& [index, edited_index] : match_materials(opened.scene, edited)) {
+        if (edited_index == material) return table_of_material(opened, index, path, root);
+    }
+    throw Error("the material is in no object");
+}
+
+SceneText EditedFile::text() const {
+    TomlValue sorted = root;
+    sort_in_new_sections(sorted);
+    return {path, format_document(sorted)};
+}
+
 }  // namespace rayscope::exporting
 
 namespace rayscope {
 
-void save_scene(const std::filesystem::path& target, const std::optional<std::filesystem::path>& source,
-                const LoadOptions& options, const Scene& edited) {
+void save_scene(const std::filesystem::path& target, const SceneSource& source, const Scene& edited) {
     if (extension_of(target) != ".toml") throw Error("{}: the name of a scene file must end in .toml", target.string());
     check_writable(target);
-    const import::Source opened = !source ? import::default_scene_source()
-                                  : extension_of(*source) == ".toml"
-                                      ? import::Source{*source, read_file(*source)}
-                                      : exporting::source_for_model({*source, options}, target);
-    const import::Source saved{target, exporting::edited_text(opened, edited, target)};
+    const import::Source saved{target, exporting::EditedFile(source, edited, target).text().bytes};
     exporting::check_loads(saved, edited);
     write_file(target, saved.bytes);
 }

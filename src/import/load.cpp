@@ -15,10 +15,6 @@
 namespace rayscope {
 namespace {
 
-Scene load_scene_file(const import::Source& source) {
-    return import::read_and_postprocess(source.path, [&] { return import::read_scene_file(source).scene; });
-}
-
 bool has_own_light(const Scene& scene) {
     // Labels and decals often have an emission of up to 1, and they do not light a scene.
     const auto is_lamp = [](const Material& material) {
@@ -27,7 +23,11 @@ bool has_own_light(const Scene& scene) {
     return !scene.lights.empty() || std::ranges::any_of(scene.materials, is_lamp);
 }
 
-vec3 parse_radiance(std::string_view text) {
+bool has_only_numbers(std::string_view text) {
+    return text.find_first_not_of("0123456789.,+-eE ") == std::string_view::npos;
+}
+
+vec3 parse_radiance(std::string_view text, std::string_view role) {
     vec3 radiance(0);
     std::string_view rest = text;
     for (int i = 0; i < 3; ++i) {
@@ -36,7 +36,7 @@ vec3 parse_radiance(std::string_view text) {
         rest.remove_prefix(end - rest.data());
         if (error != std::errc() || (i < 2 ? !rest.starts_with(',') : !rest.empty()) || radiance[i] < 0 ||
             radiance[i] > max_radiance) {
-            throw UsageError("the environment \"{}\" is not R,G,B: three numbers from 0 to {:g}", text, max_radiance);
+            throw UsageError("the {} \"{}\" is not R,G,B: three numbers from 0 to {:g}", role, text, max_radiance);
         }
         if (i < 2) rest.remove_prefix(1);
     }
@@ -49,7 +49,7 @@ Scene load_any_file(const std::filesystem::path& path, const LoadOptions& option
     const auto finder =
         std::make_shared<FileFinder>(options.confine ? FileFinder::confined_to_folder_of(path) : FileFinder());
     if (extension_of(path) == ".toml") {
-        Scene scene = load_scene_file({path, read_file(path), finder});
+        Scene scene = import::load_scene_file({path, read_file(path), finder});
         import::list_own_file(path, scene);
         if (options.animation == no_animation) remove_animation(scene);
         return scene;
@@ -59,6 +59,7 @@ Scene load_any_file(const std::filesystem::path& path, const LoadOptions& option
     if (scene.instances.empty()) {
         scene.warnings.push_back(escape_controls(path.string()) + ": the model has no surface to show");
     }
+    scene.objects = {{.name = path.stem(), .variants = scene.variants, .variant = options.variant}};
     scene.settings.display.auto_exposure = true;
     if (scene.cameras.empty() || !has_own_light(scene)) scene.environment.source = Sky();
     return scene;
@@ -78,7 +79,7 @@ Scene load_scene(const std::filesystem::path& path, const LoadOptions& options) 
 }
 
 Scene load_default_scene() {
-    return load_scene_file(import::default_scene_source());
+    return import::load_scene_file(import::default_scene_source());
 }
 
 FloatImage import::read_environment_map(const std::filesystem::path& path, std::vector<std::string>& warnings) {
@@ -91,11 +92,16 @@ FloatImage import::read_environment_map(const std::filesystem::path& path, std::
     return image;
 }
 
+Backdrop parse_backdrop(std::string_view text) {
+    if (text == "environment") return {};
+    if (text == "blur") return {Backdrop::Kind::blurred};
+    return {Backdrop::Kind::color, parse_radiance(text, "backdrop")};
+}
+
 Environment load_environment(std::string_view description, std::vector<std::string>& warnings) {
     if (description == "sky") return {.source = Sky()};
-    if (description.find_first_not_of("0123456789.,+-eE ") == std::string_view::npos) {
-        return {.source = parse_radiance(description)};
-    }
+    if (const auto studio = from_name<Studio>(description)) return {.source = *studio};
+    if (has_only_numbers(description)) return {.source = parse_radiance(description, "environment")};
     return {.source = import::read_environment_map(description, warnings), .file = description};
 }
 

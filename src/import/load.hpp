@@ -36,8 +36,11 @@ std::vector<std::string> scene_extensions();
 /// Loads scenes/default.toml, which is embedded in the program.
 Scene load_default_scene();
 
-/// `description` is "sky", "R,G,B" or the path of an image. If pixels of the image had to be repaired, that is added to
-/// `warnings`.
+/// `text` is "environment", "blur" or "R,G,B".
+Backdrop parse_backdrop(std::string_view text);
+
+/// `description` is "sky", a studio's name, "R,G,B" or the path of an image. If pixels of the image had to be repaired,
+/// that is added to `warnings`.
 Environment load_environment(std::string_view description, std::vector<std::string>& warnings);
 
 // FBX and COLLADA files are read by the assimp library, which can crash or hang on a damaged file. It therefore

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <glm/integer.hpp>
+
 #include "compute/disk_cache.hpp"
 #include "core/log.hpp"
 #include "image/io.hpp"
@@ -69,9 +71,12 @@ bool looks_finished(const std::filesystem::path& file, const Recipe& recipe, con
 }  // namespace
 
 void plan_sequence(const Scene& scene, const FrameRange& range, RenderJob& job) {
-    if (duration_of(scene) == 0) throw UsageError("--frames: the scene has no animation and no camera path");
+    if (duration_of(scene) == 0 && !range.loop_seconds)
+        throw UsageError("--frames: the scene has no animation and no camera path");
     // A duration is a float, so it may fall just short of its last frame.
-    const double length = std::max(0.0, duration_of(scene) * (1 + 1e-6) - range.start_seconds) * range.fps;
+    const double length = range.loop_seconds
+                              ? range.loop_frames() - 1
+                              : std::max(0.0, duration_of(scene) * (1 + 1e-6) - range.start_seconds) * range.fps;
     if (!range.first_and_last && length > FrameRange::last_number) {
         throw UsageError("--frames: all would go past frame {}", FrameRange::last_number);
     }
@@ -138,7 +143,8 @@ JobRun::JobRun(Scene scene, RenderJob job)
     View& view = job_.view;
     check_expected_recipe(job_, joined(recipe_of_view(view, job_.seconds, scene_.world_offset), scene_recipe_));
     const bool is_whole = !view.region && job_.purpose == Purpose::result && !job_.has_several_devices;
-    view.is_live = view.denoises && !job_.frames.empty() && job_.cameras.empty() && is_whole;
+    view.is_live =
+        view.denoises && !job_.frames.empty() && job_.cameras.empty() && is_whole && !job_.is_loop && job_.shutter == 0;
     if (view.denoises && view.region) view.region = with_denoiser_margin(*view.region, view.size);
     if (job_.noise_level > 0) view = with_noise_level(view, static_cast<float>(job_.noise_level));
     if (checkpoint_.saved()) resume();
@@ -275,8 +281,10 @@ std::vector<std::string> JobRun::build(std::span<const DeviceChoice> devices) {
     const Stopwatch watch;
     pose_for(outputs_[0]);
     const bool is_sequence = outputs_[0].frame && job_.cameras.empty();
-    if (is_sequence && (outputs_.size() > 1 || job_.view.renders(Layer::flow)) && has_moving_parts(scene_))
+    if (is_sequence && (outputs_.size() > 1 || job_.view.renders(Layer::flow) || job_.shutter > 0) &&
+        has_moving_parts(scene_))
         job_.render.movers = movers_of(scene_);
+    if (job_.movers) job_.render.movers = job_.movers;
     if (is_sequence) pose_vertices(scene_);
     std::vector<DeviceChoice> chosen(devices.begin(), devices.end());
     for (auto& [context, strategy] : chosen) strategy = suited_to(job_, scene_, context.device(), strategy);
@@ -327,6 +335,29 @@ void JobRun::find_noise_scale() {
     measure_noise_scale(devices_->first_renderer(), job_.view);
 }
 
+/// Meters the start of the loop, wherever this run starts.
+void JobRun::hold_exposure() {
+    constexpr int side = 128, samples = 16;
+    job_.pose(scene_, *job_.seconds);
+    devices_->update(scene_);
+    View view{.camera = scene_.cameras[0], .trace = job_.view.trace};
+    view.size = glm::max(job_.view.size * side / std::max(job_.view.size.x, job_.view.size.y), 1);
+    view.trace.guiding = false;
+    render_still(devices_->first_renderer(), view, samples);
+    scene_.settings.display.held_light = devices_->first_renderer().typical_light();
+}
+
+/// Poses the scene for the first few of the samples, and returns those. Their moments follow the van der Corput
+/// sequence, so they cover the shutter's time evenly however early the frame ends.
+SampleSet JobRun::open_shutter(const OutputFile& output, SampleSet samples) {
+    const uint32_t at_once = std::clamp(job_.samples / 32, 1, 16), first = samples.runs()[0].first;
+    const double fraction = 0x1p-32 * glm::bitfieldReverse(first / at_once);
+    job_.pose(scene_, glm::mix(*output.seconds, output.next_seconds, job_.shutter * fraction));
+    job_.view.camera = scene_.cameras[0];
+    if (job_.render.movers) devices_->update(scene_);
+    return samples.take(at_once - first % at_once);
+}
+
 JobRun::Picture JobRun::render_picture(const OutputFile& output) {
     picture_start_ = rendering_seconds();
     find_noise_scale();
@@ -342,6 +373,7 @@ JobRun::Picture JobRun::render_picture(const OutputFile& output) {
     while ((!wants_stop() && share_of_time_limit() < 1) || record.layers.size() < layers.size()) {
         MissingWork work = find_missing_work(layers, record.layers, wanted, devices_->max_layers(job_.view));
         if (work.samples.empty()) break;
+        if (job_.shutter > 0) work.samples = open_shutter(output, work.samples);
         render_round(output, with_layers(job_.view, std::move(work.layers)), work.samples, record);
         if (devices_->first_renderer().noisy_share() == 0) wanted = record.layers.at(Layer::picture).samples;
     }
@@ -394,6 +426,7 @@ JobResult JobRun::render(JobControl control) {
     const Stopwatch watch;
     const double compiled_before = devices_->compile_seconds();
     control_ = std::move(control);
+    if (job_.is_loop && scene_.settings.display.auto_exposure && job_.view.renders(Layer::picture)) hold_exposure();
     for (const OutputFile& output : outputs_) {
         follow_motion(output);
         const Picture picture = render_picture(output);

@@ -22,6 +22,10 @@ struct FrameRange {
     std::optional<std::pair<int64_t, int64_t>> first_and_last;  ///< without it, all the frames up to the scene's end
     double fps = 24;
     double start_seconds = 0;  ///< the moment of frame 0
+    std::optional<double>
+        loop_seconds;  ///< the length of a loop, whose last frame leads to its first, in place of the scene's
+
+    int loop_frames() const { return std::max(1.0, std::round(*loop_seconds * fps)); }
 };
 
 struct RenderJob {
@@ -42,6 +46,13 @@ struct RenderJob {
 
     /// Poses the scene and its first camera for a frame of the sequence. It need not pose the vertices.
     std::function<void(Scene& scene, float seconds)> pose;
+
+    /// The instances that `pose` moves, if those are not the ones that the scene's animation does.
+    std::optional<Movers> movers;
+
+    /// The frames of a loop are all exposed as its start is, and are denoised without a history.
+    bool is_loop = false;
+    double shutter = 0;  ///< the fraction of each frame's time over which its samples are spread
 
     /// Applies the command's camera options again, after the scene's first camera was moved to where a checkpoint of
     /// the release had it. If this is empty, the camera is not moved.
@@ -131,6 +142,8 @@ private:
     Picture render_picture(const OutputFile& output);
     PostProcessor& post_processor();
     std::optional<RenderRecord> finished_record(const RenderRecord& record, bool is_part);
+    void hold_exposure();
+    SampleSet open_shutter(const OutputFile& output, SampleSet samples);
     void follow_motion(const OutputFile& output);
     void write(const OutputFile& output, const Picture& picture);
 

@@ -25,6 +25,7 @@ struct Target {
 struct OutputNames {
     std::vector<std::filesystem::path> patterns;
     std::filesystem::path model;
+    std::vector<std::filesystem::path> videos;  ///< each is made from the frames of one of the patterns
 
     std::vector<Target> targets(const std::set<Layer>& layers, std::optional<int> frame = {}) const;
 

@@ -36,6 +36,7 @@ std::string describe_environment(const Environment& environment, Corrections& co
     if (const auto* sky = std::get_if<Sky>(&environment.source)) {
         return "sky " + with_commas({sky->sun_elevation, sky->sun_azimuth, sky->haze});
     }
+    if (const auto* studio = std::get_if<Studio>(&environment.source)) return std::string(name_of(*studio));
     return digest_of_files({&environment.file, 1}, corrections);
 }
 
@@ -89,6 +90,8 @@ SceneIdentity identify_scene(const Scene& scene, const std::optional<std::filesy
                   {"env", describe_environment(scene.environment, corrections)},
                   {"env-intensity", fmt::to_string(scene.environment.intensity)},
                   {"env-rotation", fmt::to_string(scene.environment.rotation)}};
+    if (const auto [kind, color] = scene.environment.backdrop; kind != Backdrop::Kind::environment)
+        recipe["backdrop"] = kind == Backdrop::Kind::color ? with_commas(color) : "blur";
     if (const std::string textures = describe_textures(scene); !textures.empty()) recipe[textures_key] = textures;
     if (!more_files.empty()) recipe[more_files_key] = digest_of_files(scene.files_new_since_release, corrections);
     if (kernel_folder) {
@@ -134,6 +137,8 @@ Recipe recipe_of_view(const View& view, std::optional<float> seconds, glm::dvec3
     if (camera.shift != vec2(0)) recipe["shift"] = fmt::format("{},{}", camera.shift.x, camera.shift.y);
     if (camera.pixel_aspect != 1) recipe["pixel-aspect"] = fmt::to_string(camera.pixel_aspect);
     if (view.trace.transparent_background) recipe["transparent"] = "on";
+    if (view.trace.transparent_background && view.trace.transparent_glass) recipe["transparent-glass"] = "on";
+    if (view.trace.filter != PixelFilter::box) recipe["filter"] = name_of(view.trace.filter);
     if (view.trace.cull) recipe["cull"] = *view.trace.cull ? "yes" : "no";
     if (view.denoises) recipe["denoise"] = "on";
     if (view.upscales) recipe["upscale"] = "on";

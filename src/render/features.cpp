@@ -32,7 +32,7 @@ Defines features_of(const Scene& scene, bool has_instances) {
     const auto& environment = scene.environment.source;
     return {
         {"HAS_INSTANCES", has_instances},
-        {"HAS_ALPHA", any([](M m) { return m.alpha_mode != AlphaMode::opaque; })},
+        {"HAS_ALPHA", any([](M m) { return m.alpha_mode != AlphaMode::opaque || m.hidden_from_camera; })},
         {"HAS_TEXTURES", !scene.images.empty()},
         {"HAS_WIDE_TEXTURES", !std::ranges::all_of(scene.images, has_8_bits)},
         {"HAS_DETAIL_TEXTURES", any(has_detail_texture)},
@@ -54,6 +54,9 @@ Defines features_of(const Scene& scene, bool has_instances) {
         {"HAS_DISTANT_LIGHTS",
          std::ranges::any_of(scene.lights, is_distant) || std::holds_alternative<Sky>(environment)},
         {"HAS_ENVIRONMENT_MAP", !std::holds_alternative<vec3>(environment)},
+        {"HAS_BACKDROP",
+         scene.environment.backdrop.kind != Backdrop::Kind::environment || std::holds_alternative<Studio>(environment)},
+        {"HAS_SHADOW_CATCHER", any([](M m) { return m.shadow_catcher; })},
     };
 }
 

@@ -249,7 +249,10 @@ gpu::View pack_view(const View& view) {
                                                    : 0,
             // A plain picture keeps the release's random numbers, so that it can go on from the release's samples.
             .stratifies_tiles = view.denoises,
-            .is_batch = !view.batch.empty()};
+            .is_batch = !view.batch.empty(),
+            .transparent_glass = view.trace.transparent_background && view.trace.transparent_glass,
+            // Upscaling needs to know in which quarter of its pixel a sample lies.
+            .has_gaussian_filter = view.trace.filter == PixelFilter::gaussian && !view.upscales};
 }
 
 }  // namespace rayscope

@@ -311,6 +311,12 @@ const Memory& Renderer::pack_layer(const LayerFormat& format, const DisplaySetti
     return pack_film(*frame_, format, display);
 }
 
+float Renderer::typical_light() {
+    float light = 0;
+    read_shown([&] { light = read_typical_light(*frame_); });
+    return light;
+}
+
 SceneLight Renderer::light() const {
     return scene_->arrays.light;
 }

@@ -114,6 +114,9 @@ public:
 
     SceneLight light() const;
 
+    /// Waits for the frames in flight, and returns a value for DisplaySettings::held_light.
+    float typical_light();
+
     /// The buffer `flows` of a live view that the network denoises, for its training.
     std::vector<vec4> read_flows();
 

@@ -120,7 +120,7 @@ void WorldPacker::send_lights(const Scene& source, const Worlds& worlds) {
         const Environment& own = source.environment;
         const vec2 setting = world.environments.empty() ? vec2(own.intensity, own.rotation) : world.environments[0];
         // A map is packed already, and too large to copy.
-        Environment environment{Sky(), setting.x, setting.y};
+        Environment environment{Sky(), setting.x, setting.y, {}, own.backdrop};
         if (std::holds_alternative<vec3>(own.source)) environment.source = own.source;
         packed[i] = std::make_unique<SceneArrays>();
         pack_lights(emitters_, placements_in(world), world.lights.empty() ? source.lights : world.lights, environment,

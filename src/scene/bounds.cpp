@@ -68,7 +68,7 @@ SurfacePiece sum_of(const Surface& surface) {
 }
 
 /// The scene's triangles in world space. Each instance of a mesh that has very many counts as a single piece.
-Surface surface_of(const Scene& scene) {
+Surface surface_of(const Scene& scene, bool has_staging) {
     constexpr uint64_t max_triangles_visited = 4'000'000;
     std::vector<uint64_t> uses(scene.meshes.size());
     for (const Instance& instance : scene.instances) ++uses[instance.mesh];
@@ -76,6 +76,7 @@ Surface surface_of(const Scene& scene) {
     Surface surface;
     std::vector<SurfacePiece> whole_meshes(scene.meshes.size());
     for (const Instance& instance : scene.instances) {
+        if (!has_staging && is_staging(scene, instance)) continue;
         const Mesh& mesh = scene.meshes[instance.mesh];
         if ((uses[instance.mesh] - 1) * triangle_count(scene, mesh) <= max_triangles_visited) {
             add_triangles(scene, mesh, instance.transform, surface);
@@ -146,7 +147,7 @@ std::map<int, DistanceShell> shells_around(const Surface& surface, const Box& bu
 }  // namespace
 
 Box bounds_of(const Scene& scene) {
-    return sum_of(surface_of(scene)).box;
+    return sum_of(surface_of(scene, true)).box;
 }
 
 // The frame starts at the bulk of the surface, and grows outwards shell by shell. It takes in a shell that is near to
@@ -156,7 +157,7 @@ Box bounds_of(const Scene& scene) {
 Box framing_bounds(const Scene& scene) {
     constexpr float near_diagonals = 2;
     constexpr double smallest_seen = 0.005;  // as a fraction of the picture: a few pixels
-    const Surface surface = surface_of(scene);
+    const Surface surface = surface_of(scene, false);
     const SurfacePiece whole = sum_of(surface);
     if (!(whole.area > 0 && std::isfinite(whole.area))) return whole.box;
     Box frame = bulk_of(surface, whole.area);

@@ -88,24 +88,38 @@ ivec2 fitted_size(const Camera& camera, vec2 room) {
     return glm::max(glm::round(room), 1.0f);
 }
 
-Camera framing_camera(const Box& bounds, float aspect, float fov) {
-    Camera camera{.fov = fov};
-    if (bounds.empty() || max_component(bounds.size()) == 0) return camera;
+namespace {
 
-    const vec3 back = glm::normalize(vec3(0.35f, 0.25f, 1));
-    const CameraAxes axes = axes_of({.position = back});
+Camera framed_from(vec3 back, const CameraAxes& axes, const Box& bounds, float aspect, Camera camera) {
     constexpr float filled_fraction = 0.9f;
-    const float tan_y = filled_fraction * std::tan(glm::radians(fov) / 2);
-    float distance = 0;
+    const float tan_y = filled_fraction * std::tan(glm::radians(camera.fov) / 2);
+    float distance = 0, half_height = 0;
     for (int corner = 0; corner < 8; ++corner) {
         const vec3 offset = bounds.size() * (vec3(corner & 1, corner >> 1 & 1, corner >> 2) - 0.5f);
         const float extent =
             std::max(std::abs(glm::dot(offset, axes.right)) / aspect, std::abs(glm::dot(offset, axes.up)));
         distance = std::max(distance, extent / tan_y + glm::dot(offset, back));
+        half_height = std::max(half_height, extent / filled_fraction);
     }
+    if (camera.orthographic_height > 0) camera.orthographic_height = 2 * half_height;
     camera.target = bounds.center();
     camera.position = camera.target + distance * back;
     return camera;
+}
+
+}  // namespace
+
+Camera framing_camera(const Box& bounds, float aspect, float fov) {
+    Camera camera{.fov = fov};
+    if (bounds.empty() || max_component(bounds.size()) == 0) return camera;
+
+    const vec3 back = glm::normalize(vec3(0.35f, 0.25f, 1));
+    return framed_from(back, axes_of({.position = back}), bounds, aspect, camera);
+}
+
+Camera fitted_to(const Box& bounds, float aspect, const Camera& camera) {
+    const CameraAxes axes = axes_of(camera);
+    return framed_from(-axes.forward, axes, bounds, aspect, camera);
 }
 
 Camera orbiting_camera(const Box& bounds, float aspect, float fov) {

@@ -59,6 +59,9 @@ ivec2 fitted_size(const Camera& camera, vec2 room);
 /// A camera that shows all of `bounds` from the front, a little from the right and above.
 Camera framing_camera(const Box& bounds, float aspect, float fov = Camera().fov);
 
+/// The same from the direction in which `camera` looks. The bounds must have a size.
+Camera fitted_to(const Box& bounds, float aspect, const Camera& camera);
+
 /// Like framing_camera, but it shows all of `bounds` wherever it is turned about its target.
 Camera orbiting_camera(const Box& bounds, float aspect, float fov = Camera().fov);
 

@@ -33,6 +33,26 @@ struct Light {
     bool operator==(const Light&) const = default;
 };
 
+enum class LightShape { rectangle, disc };
+
+inline Names names_of(LightShape) {
+    static constexpr std::string_view names[] = {"rectangle", "disc"};
+    return names;
+}
+
+/// A glowing panel that faces a point. The renderer sees only its instance, which `place_area_light` keeps in step.
+struct AreaLight {
+    LightShape shape = LightShape::rectangle;
+    vec3 position{0, 1, 0};
+    vec3 target{0};
+    vec2 size{1};  ///< the width and the height
+    vec3 radiance{1};
+    bool visible_to_camera = false;
+    uint32_t instance = 0;
+
+    bool operator==(const AreaLight&) const = default;
+};
+
 /// A clear sky with its sun.
 struct Sky {
     float sun_elevation = 62;  ///< degrees above the horizon
@@ -42,13 +62,39 @@ struct Sky {
     bool operator==(const Sky&) const = default;
 };
 
+/// A photographer's set-up of soft boxes, in front of a plain backdrop.
+enum class Studio { neutral, soft, contrast, dark };
+
+inline Names names_of(Studio) {
+    static constexpr std::string_view names[] = {"studio", "studio-soft", "studio-contrast", "studio-dark"};
+    return names;
+}
+
+/// What the camera sees in place of the environment, also through smooth glass. It lights nothing.
+struct Backdrop {
+    enum class Kind { environment, color, blurred };
+
+    Kind kind = Kind::environment;
+    vec3 color{1};  ///< a radiance
+
+    bool operator==(const Backdrop&) const = default;
+};
+
 /// Light from infinitely far away.
 struct Environment {
-    /// A constant radiance, a sky, or an equirectangular map that has +Y at its top and -Z in its middle.
-    std::variant<vec3, Sky, FloatImage> source = vec3(0);
+    /// An image is an equirectangular map that has +Y at its top and -Z in its middle.
+    std::variant<vec3, Sky, FloatImage, Studio> source = vec3(0);
     float intensity = 1;
     float rotation = 0;          ///< degrees about +Y, anticlockwise from above
     std::filesystem::path file;  ///< the file that the map was read from
+    Backdrop backdrop;
 };
+
+/// The name of the environment's kind in a scene file.
+inline std::string_view type_of(const Environment& environment) {
+    static constexpr std::string_view types[] = {"color", "sky", "image"};
+    const auto* studio = std::get_if<Studio>(&environment.source);
+    return studio ? name_of(*studio) : types[environment.source.index()];
+}
 
 }  // namespace rayscope

@@ -81,10 +81,13 @@ struct Material {
     float metallic = 0;
     float roughness = 0.5f;
     float normal_scale = 1;
-    vec3 emission{0};           ///< radiance, with the emissive strength multiplied in
-    bool double_sided = false;  ///< whether the back emits light too, and is never culled
-    bool is_from_gltf = false;  ///< if so, camera rays pass the back of a single-sided material by default
-    bool unlit = false;         ///< shows its base colour, and neither reflects light nor casts any
+    vec3 emission{0};             ///< radiance, with the emissive strength multiplied in
+    bool double_sided = false;    ///< whether the back emits light too, and is never culled
+    bool is_from_gltf = false;    ///< if so, camera rays pass the back of a single-sided material by default
+    bool unlit = false;           ///< shows its base colour, and neither reflects light nor casts any
+    bool shadow_catcher = false;  ///< the camera sees the background there, with the shadows and the reflections
+    bool hidden_from_camera = false;
+    bool is_area_light = false;
 
     AlphaMode alpha_mode = AlphaMode::opaque;
     float opacity = 1;
@@ -121,14 +124,14 @@ struct Material {
     /// An `ior` of 0 stands for an infinite index. Light leaves such a solid only in the direction in which it entered,
     /// so the material is treated as a thin sheet.
     bool bounds_solid() const { return solid && transmission > 0 && ior > 0; }
-    bool is_opaque() const { return alpha_mode == AlphaMode::opaque && transmission == 0; }
+    bool is_opaque() const { return alpha_mode == AlphaMode::opaque && transmission == 0 && !hidden_from_camera; }
     bool needs_tangents() const {
         return anisotropy > 0 || texture(TextureSlot::normal) || texture(TextureSlot::clearcoat_normal);
     }
 };
 
 // The tables below list a material's numbers, colours and flags, with their names in scene files and their valid
-// ranges. Not listed are alpha_mode, is_from_gltf, and anisotropy_rotation, which may be any angle.
+// ranges. Not listed are alpha_mode, the flags that only loading sets, and anisotropy_rotation, which may be any angle.
 
 template <class Value>
 struct MaterialField {
@@ -172,6 +175,7 @@ inline constexpr MaterialFlag material_flags[] = {
     {"double_sided", &Material::double_sided},
     {"unlit", &Material::unlit},
     {"solid", &Material::solid},
+    {"shadow_catcher", &Material::shadow_catcher},
 };
 
 /// A texture multiplies the field of the same name, so that field's default becomes 1.

@@ -11,6 +11,12 @@ void warn_if_dark(const Scene& scene) {
         log::warning("nothing lights the scene: give it a light or an environment, such as --env sky");
 }
 
+bool is_staging(const Scene& scene, const Instance& instance) {
+    return std::ranges::all_of(scene.meshes[instance.mesh].parts, [&](const Part& part) {
+        return scene.materials[part.material].shadow_catcher || scene.materials[part.material].is_area_light;
+    });
+}
+
 uint64_t triangle_count(const Scene& scene, const Mesh& mesh) {
     uint64_t count = 0;
     for (const Part& part : mesh.parts) count += scene.geometries[part.geometry].triangles.size();

@@ -37,6 +37,19 @@ struct InstanceLabel {
     uint32_t node_name = unnamed;  ///< index into Scene::node_names
 };
 
+/// The area lights and the floor of `--ground` belong to no object of the scene's file, and have this in its place.
+inline constexpr uint32_t no_object = UINT32_MAX;
+
+/// What an editor needs to know of a model or a shape.
+struct ObjectInfo {
+    std::string name;  ///< its own, or else that of its model or its shape
+    bool is_hidden = false;
+    bool is_visible_to_camera = true;
+    std::vector<std::pair<uint32_t, std::string>> hidden_parts;  ///< each with its Origin::index
+    std::vector<std::string> variants;
+    std::optional<std::string> variant;
+};
+
 /// The coordinate system is right-handed, with +Y up. Triangles are numbered in order through the instances, through
 /// each instance's parts, and through each part's geometry.
 struct Scene {
@@ -59,6 +72,9 @@ struct Scene {
     std::vector<std::filesystem::path> files;
     std::vector<std::filesystem::path> files_new_since_release;  ///< those of `files` that release 0.1.0 did not read
     std::vector<std::string> variants;  ///< the names of the material variants that the opened glTF file offers
+    std::vector<ObjectInfo> objects;    ///< indexed by Origin::object, in a loaded scene
+    std::vector<AreaLight> area_lights;
+    std::optional<Box> framed_bounds;  ///< is set if the first camera only frames this box, and may be fitted anew
     /// A position in the file is this plus the position in the scene. It is zero unless the scene is far from the
     /// origin. See world_offset.hpp.
     glm::dvec3 world_offset{0};
@@ -97,8 +113,11 @@ vec3 extent_of(const Scene& scene, const Mesh& mesh);
 /// The bounds of all triangles. They are exact, except that a mesh with very many instances is represented by its box.
 Box bounds_of(const Scene& scene);
 
-/// The bounds that an automatic view shows. They leave out stray specks, which are far from the rest of the scene and
-/// too small to see from that distance. For a scene without such specks, they equal bounds_of.
+/// Whether the instance is an area light or a shadow catcher, which are there only to present the others.
+bool is_staging(const Scene& scene, const Instance& instance);
+
+/// The bounds that an automatic view shows. They leave out the staging, and stray specks, which are far from the rest
+/// of the scene and too small to see from that distance.
 Box framing_bounds(const Scene& scene);
 
 }  // namespace rayscope

@@ -55,6 +55,14 @@ enum class Sampling { mis, lights, bsdf };
 /// The trained network gives the cleaner picture, and the filter is faster on a device without tensor cores.
 enum class Denoiser { network, filter };
 
+/// How a pixel's samples are spread. The Gaussian reaches into its neighbours, which makes edges smoother.
+enum class PixelFilter { box, gaussian };
+
+inline Names names_of(PixelFilter) {
+    static constexpr std::string_view names[] = {"box", "gaussian"};
+    return names;
+}
+
 inline Names names_of(Denoiser) {
     static constexpr std::string_view names[] = {"network", "filter"};
     return names;
@@ -95,6 +103,9 @@ struct TraceSettings {
     /// Whether camera rays pass the backs of single-sided materials. By default they do for materials from glTF only.
     std::optional<bool> cull;
 
+    bool transparent_glass = false;  ///< whether a transparent background stays so behind smooth glass
+    PixelFilter filter = PixelFilter::box;
+
     bool operator==(const TraceSettings&) const = default;
 };
 
@@ -103,6 +114,7 @@ struct DisplaySettings {
     bool auto_exposure = false;
     float exposure = 0;  ///< in stops; it is added to the automatic exposure if that is on
     ToneMap tone_map = ToneMap::neutral;
+    float held_light = 0;  ///< if above 0, automatic exposure takes this for the picture's typical light
 
     bool operator==(const DisplaySettings&) const = default;
 };

@@ -203,9 +203,10 @@ void check_environment(const Environment& environment) try {
     } else if (const auto* sky = std::get_if<Sky>(&environment.source)) {
         require(is_finite({sky->sun_elevation, sky->sun_azimuth, 0}), "the sun's angles are not finite");
         require(sky->haze >= 0 && std::isfinite(sky->haze), "its haze is negative or not finite");
-    } else {
-        check_image(std::get<FloatImage>(environment.source));
+    } else if (const auto* map = std::get_if<FloatImage>(&environment.source)) {
+        check_image(*map);
     }
+    require(is_radiance(environment.backdrop.color), "its backdrop is negative or not finite");
 } catch (const Error& error) {
     throw Error("the environment: {}", error.what());
 }

@@ -21,6 +21,6 @@ target_include_directories(glad SYSTEM PUBLIC ${glad_folder}/include)
 target_link_libraries(glad PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(glad PROPERTIES UNITY_BUILD OFF)
 
-rayscope_module(viewer PUBLIC tuning PRIVATE glad PkgConfig::imgui glfw OpenGL::GLX nlohmann_json::nlohmann_json)
+rayscope_module(viewer PUBLIC tuning export PRIVATE job glad PkgConfig::imgui glfw OpenGL::GLX nlohmann_json::nlohmann_json)
 target_compile_definitions(viewer PRIVATE GLFW_INCLUDE_NONE RAYSCOPE_FONT="${RAYSCOPE_FONT}")
 rayscope_embed(viewer embedded_shaders ${PROJECT_SOURCE_DIR}/shaders *.vert *.frag)

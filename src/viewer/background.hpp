@@ -46,7 +46,7 @@ struct TaskStatus {
 /// stopped in the middle of a program, and a save always runs to its end.
 class BackgroundTasks {
 public:
-    enum class Kind { load, rebuild, save, environment, kernels };
+    enum class Kind { load, rebuild, save, environment, kernels, restructure };
     using Completion = std::function<void()>;
     using Work = std::function<Completion(TaskStatus&)>;
     using FailureHandler = std::function<void(const std::exception&)>;

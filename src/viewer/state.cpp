@@ -46,6 +46,9 @@ void State::use_camera(const Document& document, size_t index) {
     const std::vector<Camera>& cameras = document.scene().cameras;
     camera_index = index % cameras.size();
     camera = levelled(cameras[camera_index]);
+    // A camera that only frames the scene was made for a picture of another shape.
+    if (const auto& framed = document.scene().framed_bounds; framed && camera_index == 0 && camera.name.empty())
+        camera = levelled(framing_camera(*framed, picture_aspect, camera.fov));
     flying_speed = viewer::flying_speed(document.bounds(), camera);
 }
 

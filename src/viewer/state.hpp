@@ -20,7 +20,8 @@ inline Names viewable_layers() {
     return names_of(Layer{}).first(static_cast<size_t>(Layer::samples));
 }
 
-/// A rectangle in window coordinates, which run from (0, 0) at the top left to (1, 1) at the bottom right.
+/// A rectangle in the coordinates of the window or of the picture, which run from (0, 0) at the top left to (1, 1) at
+/// the bottom right.
 struct WindowRectangle {
     vec2 low{0}, high{0};
 
@@ -28,11 +29,18 @@ struct WindowRectangle {
     Region pixels_in(ivec2 size) const;
 };
 
-struct Selection {
-    uint32_t instance = 0;
-    uint32_t material = 0;  ///< an index into the scene's materials, of one that the instance uses
+enum class Tool { move, rotate, scale };
 
-    bool operator==(const Selection&) const = default;
+/// What the Render panel asks for.
+struct RenderChoices {
+    ivec2 size{1920, 1080};
+    int samples = 128;
+    bool has_time_limit = false;
+    float seconds = 10;  ///< for each picture
+    bool denoises = true;
+    bool is_turntable = false;
+    float turn_seconds = 4;
+    std::string file;
 };
 
 /// The viewer's settings, which the keys, the mouse and the overlay change directly.
@@ -56,14 +64,25 @@ struct State {
     SidePair sides;
     size_t side_index = 0;
 
-    std::optional<Selection> selection;
+    float picture_aspect = 1;         ///< of the part of the window that shows the picture
+    bool wants_full_picture = false;  ///< overrides the render scale and the frame target, until F12's picture is saved
+    bool yields_device = false;       ///< keeps the samples few, while a render needs the device
+    RenderChoices render;
+
+    Selection selection;
+    Tool tool = Tool::move;
+    bool snaps = false;
+    bool picks_parts = false;  ///< whether a click selects one part of a model, instead of all of it
     bool is_playing = false;
     bool camera_follows = true;  ///< whether the view follows the camera path or an animated camera
     std::optional<Stopwatch> since_last_pose;
 
     bool vsync = true;
-    bool shows_overlay = true;
-    bool shows_editor = false;
+    bool shows_overlay = true;   ///< the menu bar and the timings
+    bool shows_details = false;  ///< of the timings
+    bool shows_editor = true;
+    bool shows_render_panel = false;
+    bool shows_markers = true;
     bool shows_help = false;
     bool shows_runtime = false;
     bool inspects_pixel = false;
@@ -102,11 +121,13 @@ struct Requests {
     bool save = false;
     bool save_as = false;
     bool choose_environment = false;
+    bool add_model = false;
+    std::optional<TextureSlot> choose_texture;  ///< for the selection's material
     bool undo = false;
     bool redo = false;
 
     bool cancel = false;  ///< cancels the background tasks
-    bool escape = false;  ///< does the first that applies: close the help, cancel, deselect, or quit
+    bool escape = false;  ///< does the first that applies: close a panel, cancel, deselect, or quit
     bool quit = false;
 };
 

@@ -12,6 +12,7 @@
 #include "viewer/controls/controls.hpp"
 #include "viewer/overlay/file_prompts.hpp"
 #include "viewer/overlay/overlay.hpp"
+#include "viewer/overlay/widget_list.hpp"
 
 namespace rayscope::viewer {
 namespace {
@@ -41,10 +42,13 @@ private:
     void follow_document();
     double sleep_seconds() const;
     bool has_status() const;
+    Region picture_pixels() const;
+    void follow_mouse(const Input& in_window);
     Requests respond_to(const Input& input);
     void handle_escape(Requests& requests);
     void carry_out(const Requests& requests);
     void draw(const Requests& requests);
+    bool is_worth_saving(const FrameStream& shown) const;
     void save_screenshot(const ByteImage& image);
 
     Window& window_;
@@ -78,7 +82,7 @@ EventLoop::EventLoop(const ViewerOptions& options, Window& window, const OpenDev
       preferences_(config_file("viewer.json"), state_),
       workspace_(options, state_, notices_, device, first_scene),
       overlay_(window),
-      prompts_(options, workspace_, preferences_) {
+      prompts_(options, workspace_, state_, preferences_) {
     // Most scenes load within this short wait, so that their window opens at its final size.
     if (is_ready(first_scene.result, std::chrono::milliseconds(300)))
         fit_window(first_scene.result.get()->scene().settings);
@@ -116,7 +120,7 @@ void EventLoop::turn() {
     const Requests requests = draws ? respond_to(input) : Requests();
     navigation_.follow_keys(window_, overlay_.wants_keys(), state_);
     // Submitting comes before drawing, so that the device has work while the buffer swap waits for the display.
-    workspace_.submit(size, overlay_.is_mid_gesture());
+    workspace_.submit(picture_pixels().size, overlay_.is_mid_gesture());
     if (draws) draw(requests);
 }
 
@@ -147,27 +151,43 @@ bool EventLoop::has_status() const {
     return notices_.has_message() || !workspace_.activity().empty() || prompts_.is_asking();
 }
 
+Region EventLoop::picture_pixels() const {
+    const vec2 window = window_.framebuffer_size();
+    const ivec2 low = glm::round(overlay_.picture().low * window), high = glm::round(overlay_.picture().high * window);
+    return {low, window == vec2(0) ? ivec2(0) : glm::max(high - low, 1)};
+}
+
+/// The gizmo gets the mouse first, and then picking and the camera do.
+void EventLoop::follow_mouse(const Input& in_window) {
+    const auto [low, high] = overlay_.picture();
+    const Input input = in_window.within(low, high);
+    Document* document = workspace_.document();
+    const bool is_gizmos = document && overlay_.show_gizmo(*document, state_, input);
+    if (is_gizmos || overlay_.wants_mouse()) return;
+    if (document) picking_.follow_mouse(input, (window_.cursor() - low) / (high - low), state_, *workspace_.stream());
+    navigation_.follow_mouse(window_, input, state_);
+    if (document && state_.inspects_pixel && picking_.inspected()) show_pixel(*picking_.inspected(), document->scene());
+}
+
 /// Gives the input to the controls and the overlay, lays out the overlay, and carries out what they ask for. Returns
 /// those requests, because screenshots can be taken only after drawing.
 Requests EventLoop::respond_to(const Input& input) {
     const bool was_typing = overlay_.wants_keys();
     overlay_.begin(input);
     Requests requests;
-    if (!overlay_.wants_mouse()) navigation_.follow_mouse(window_, input, state_);
+    const CommandTarget target{state_, workspace_, requests};
     if (!was_typing && !overlay_.wants_keys() && !prompts_.is_asking()) {
-        for (const Keystroke press : input.presses) press_key(press, {state_, workspace_.document(), requests});
+        for (const Keystroke press : input.presses) press_key(press, target);
     }
     if (workspace_.document()) {
-        if (!overlay_.wants_mouse()) picking_.follow_mouse(input, window_.cursor(), state_, *workspace_.stream());
-        const std::optional<Selection> selected = state_.selection;
+        const Selection selected = state_.selection;
         picking_.apply_results(workspace_, state_, notices_);
         if (state_.selection != selected) redraws_left_ = settling_redraws;
-        overlay_.show_panels(workspace_, state_, requests);
-        if (state_.inspects_pixel && picking_.inspected() && !overlay_.wants_mouse()) {
-            mark_pixel(*picking_.inspected(), workspace_.document()->scene());
-        }
+        state_.selection.keep_existing(workspace_.document()->scene());
     }
-    if (state_.shows_help) overlay_.show_help();
+    overlay_.lay_out(workspace_.document(), state_);
+    follow_mouse(input);
+    overlay_.show_panels(target);
     overlay_.show_status(workspace_, notices_, requests);
     if (requests.escape) handle_escape(requests);
     carry_out(requests);
@@ -176,9 +196,13 @@ Requests EventLoop::respond_to(const Input& input) {
 }
 
 void EventLoop::handle_escape(Requests& requests) {
-    if (std::exchange(state_.shows_help, false)) return;
-    requests.cancel = workspace_.can_cancel();
-    if (!requests.cancel) requests.quit = !std::exchange(state_.selection, std::nullopt);
+    if (overlay_.close_popup() || std::exchange(state_.shows_help, false)) return;
+    requests.test = workspace_.document() && workspace_.stream()->test();
+    requests.cancel = !requests.test && workspace_.can_cancel();
+    if (requests.test || requests.cancel || std::exchange(state_.shows_runtime, false)) return;
+    if (workspace_.render()) return workspace_.cancel_render();
+    requests.quit =
+        !std::exchange(state_.shows_render_panel, false) && std::exchange(state_.selection, {}).items.empty();
 }
 
 void EventLoop::carry_out(const Requests& requests) {
@@ -186,26 +210,34 @@ void EventLoop::carry_out(const Requests& requests) {
     if (requests.quit) prompts_.after_saving([this] { is_quitting_ = true; });
     if (!workspace_.document()) return;
     if (requests.cancel) workspace_.cancel();
+    state_.wants_full_picture |= requests.save_picture;
     if (requests.restart) workspace_.stream()->restart();
     if (requests.test) workspace_.stream()->toggle_test();
     if (requests.undo || requests.redo) {
         const std::string_view verb = requests.undo ? "undo" : "redo";
-        const std::string_view what = requests.undo ? workspace_.document()->undo() : workspace_.document()->redo();
+        Document& document = *workspace_.document();
+        const uint64_t structure = document.structure_version();
+        const std::string_view what = requests.undo ? document.undo() : document.redo();
+        if (document.structure_version() != structure) state_.selection = {};
         notices_.note(what.empty() ? fmt::format("nothing to {}", verb) : fmt::format("{}: {}", verb, what));
     }
 }
 
 void EventLoop::draw(const Requests& requests) {
     FrameStream* shown = workspace_.viewport().shown();
-    screen_.begin_drawing(window_.framebuffer_size());
+    screen_.begin_drawing(window_.framebuffer_size(), picture_pixels());
     if (shown) shown->draw(screen_);
     overlay_.draw();
     screen_.end_drawing();
-    if (requests.save_picture && shown) save_screenshot(shown->read_picture());
+    if (state_.wants_full_picture && shown && is_worth_saving(*shown)) {
+        state_.wants_full_picture = false;
+        save_screenshot(shown->read_picture());
+    }
     if (requests.save_window) save_screenshot(screen_.read());
     const bool vsync = state_.vsync && !(shown && shown->is_testing());
     if (std::exchange(applied_vsync_, vsync) != vsync) window_.set_vsync(vsync);
     window_.swap_buffers();
+    write_widget_list(workspace_.activity());
     since_drawing_ = {};
     shows_status_ = has_status();
     redraws_left_ = std::max(redraws_left_ - 1, 0);
@@ -215,6 +247,14 @@ void EventLoop::draw(const Requests& requests) {
         log::note(fmt::format("first frame on screen after {:.2f} s",
                               seconds_loading_program + since_static_initialisation.milliseconds() / 1000));
     }
+}
+
+/// Whether the picture has its full size, and enough samples for the denoiser.
+bool EventLoop::is_worth_saving(const FrameStream& shown) const {
+    constexpr int enough_samples = 8;
+    return shown.picture_size() == picture_pixels().size && !shown.shows_draft() &&
+           (state_.is_playing ||
+            std::cmp_greater_equal(shown.picture_samples(), std::min(state_.sample_limit, enough_samples)));
 }
 
 void EventLoop::save_screenshot(const ByteImage& image) {

@@ -6,13 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "export/save.hpp"
 #include "render/interface.hpp"
 #include "scene/scene.hpp"
 #include "viewer/sides.hpp"
 
 namespace rayscope {
 
-/// What the command line gives the viewer. The viewer calls the three functions that read and write files on its
+/// What the command line gives the viewer. The viewer calls the functions that read and write files on its
 /// background threads.
 struct ViewerOptions {
     /// The file to open first. Without one, the viewer opens the default scene.
@@ -24,9 +25,13 @@ struct ViewerOptions {
     std::function<Scene(const std::optional<std::filesystem::path>& file)> load;
 
     /// Writes `edited`, which was loaded from `source`, to the scene file `target`.
-    std::function<void(const std::filesystem::path& target, const std::optional<std::filesystem::path>& source,
-                       const Scene& edited)>
-        save;
+    std::function<void(const std::filesystem::path& target, const SceneSource& source, const Scene& edited)> save =
+        save_scene;
+
+    /// The options with which `load` reads that file.
+    std::function<LoadOptions(const std::optional<std::filesystem::path>& file)> load_options = [](auto&) {
+        return LoadOptions();
+    };
 
     std::function<Environment(const std::filesystem::path& image)> load_environment;
 
@@ -39,6 +44,7 @@ struct ViewerOptions {
     viewer::SideChoices side_b;                       ///< how side B differs from side A at the start
     RenderOptions render;
     std::optional<int> sample_limit;  ///< overrides the scene's `settings.samples`
+    bool adds_floor = false;          ///< to each scene that is opened
     bool vsync = true;
     bool denoises = true;
     std::optional<Denoiser> denoiser;

@@ -40,6 +40,14 @@ GLFWwindow* create_window() {
 
 }  // namespace
 
+Input Input::within(vec2 low, vec2 high) const {
+    Input part = *this;
+    for (vec2* drag : {&part.left_drag, &part.middle_drag, &part.right_drag}) *drag /= high.y - low.y;
+    if (!left_press) return part;
+    for (vec2* position : {&part.left_press->from, &part.left_press->to}) *position = (*position - low) / (high - low);
+    return part;
+}
+
 Window::Library::Library() {
     if (!glfwInit()) fail("reach the display");
 }

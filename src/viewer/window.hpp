@@ -45,6 +45,9 @@ struct Input {
     std::optional<std::filesystem::path> dropped;
     bool asks_to_close = false;
     bool needs_redraw = false;
+
+    /// The same, measured in a part of the window that has these corners.
+    Input within(vec2 low, vec2 high) const;
 };
 
 /// A window, hidden at first, whose OpenGL 3.3 context is current on the thread that made it.

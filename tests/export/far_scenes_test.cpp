@@ -12,7 +12,7 @@ class SavingFarScenes : public Gltf {
 protected:
     /// Checks that the saved file has every instance in its place, and returns the file's text.
     std::string save(const Scene& scene, const std::string& source) const {
-        save_scene(folder / "saved.toml", folder / source, {}, scene);
+        save_scene(folder / "saved.toml", {folder / source}, scene);
         std::string saved = read_file(folder / "saved.toml");
         const Scene loaded = load_scene(folder / "saved.toml");
         for (size_t i = 0; i < scene.instances.size(); ++i) {

@@ -72,7 +72,7 @@ protected:
 
     /// Saves the scene, checks that the file loads as that scene, and returns the file's text.
     std::string save(const Scene& scene, const std::string& source = "a.toml", const std::string& target = "a.toml") {
-        save_scene(folder / target, folder / source, {}, scene);
+        save_scene(folder / target, {folder / source}, scene);
         std::string saved = read_file(folder / target);
         SCOPED_TRACE(saved);
         expect_same_scene(load_scene(folder / target), scene);
@@ -123,7 +123,7 @@ inner_angle = 0
 TEST_F(Saving, AnUnchangedSceneKeepsItsText) {
     write_png("maps/a.png");
     EXPECT_EQ(save(load("a.toml", hand_written)), hand_written);
-    save_scene(folder / "b.toml", std::nullopt, {}, load_default_scene());
+    save_scene(folder / "b.toml", {}, load_default_scene());
     EXPECT_EQ(read_file(folder / "b.toml"), read_file(project_file("scenes/default.toml")));
 }
 
@@ -250,7 +250,7 @@ TEST_F(Saving, AModelKeepsItsVariant) {
         "extensions": {"KHR_materials_variants": {"variants": [{"name": "Sea"}]}})",
                         options);
     scene.materials.at(0).roughness = 0.25f;
-    save_scene(folder / "a.toml", folder / "a.gltf", options, scene);
+    save_scene(folder / "a.toml", {folder / "a.gltf", options}, scene);
     const Material saved = load_scene(folder / "a.toml").materials.at(0);
     EXPECT_EQ(vec4(saved.emission, saved.roughness), vec4(0, 0, 1, 0.25));
 }

@@ -98,7 +98,7 @@ void check_saving(const std::filesystem::path& file, Scene scene) {
     scene.environment = {.source = Sky()};
     scene.settings.samples = 3;
     try {
-        save_scene(file, file, {}, scene);
+        save_scene(file, {file}, scene);
     } catch (const Error& error) {
         const std::string_view message = error.what();
         for (const char* fault : {"not valid TOML", "not a key", "needs the key", "combined", "have changed"}) {

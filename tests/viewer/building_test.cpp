@@ -87,6 +87,7 @@ TEST_F(Building, AnImageDroppedDuringTheFirstLoadLightsThatScene) {
     ASSERT_TRUE(window_comes_to([](Picture) { return true; }));
     desktop.drop(folder / "white.pfm");
     release_builds();
+    hide_panels();
     EXPECT_TRUE(window_comes_to([](Picture p) {
         return shows(p, {0.99, 0.5}, Color(255)) && shows(p, {0.6, 0.4}, green);
     }));
@@ -101,6 +102,7 @@ TEST_F(Building, AChangeWhileTheDeviceOpensIsReloaded) {
     folder.write("squares.toml", read_file(cyan_scene));
     desktop.xdotool("sleep 0.1");
     release_builds();
+    hide_panels();
     EXPECT_TRUE(window_shows({0.99, 0.5}, cyan));
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 using testing::HasSubstr;
 
-/// A point within the green square that the editor does not cover.
+/// A point within the green square that the gizmo does not cover.
 constexpr vec2 on_green{0.55, 0.4};
 
 bool is_dimmed_by_a_dialog(Picture picture) {
@@ -17,38 +17,26 @@ bool is_dimmed_by_a_dialog(Picture picture) {
 
 class Editing : public ViewerWindow {
 protected:
+    /// The window grows by the editor's width, so that the picture stays as it was.
     void select_the_green_square() {
-        desktop.xdotool("mousemove 480 200 click 1");
-        ASSERT_TRUE(window_comes_to([](Picture p) { return !shows(p, {0.98, 0.5}, purple); })) << "the editor opens";
+        desktop.xdotool("windowsize %1 1215 600 key Tab");
+        widgets.wait_for("Selection");
+        ASSERT_TRUE(window_comes_to([](Picture p) { return p.width == 900 && shows_squares(p); }));
+        widgets.click_at({480, 200});
+        widgets.wait_for("Position");
     }
 
-    /// Runs an xdotool script, and waits until that has changed the given pixel.
-    void act(const std::string& script, ivec2 pixel) {
-        const glm::u8vec4 before = desktop.window_pixels().at(pixel.x, pixel.y);
-        desktop.xdotool(script);
-        ASSERT_TRUE(window_comes_to([&](Picture p) { return p.at(pixel.x, pixel.y) != before; })) << script;
-    }
-
-    /// Drags the square along X by the editor's first field, which lights up when it is hovered and again when it is
-    /// held.
-    void start_dragging_it() {
-        constexpr ivec2 field(670, 226);
-        act("mousemove 690 226", field);
-        act("mousedown 1", field);
-        desktop.xdotool("mousemove 720 226 sleep 0.3 mousemove 890 226");
-    }
+    void start_dragging_it() { widgets.drag("Position", {200, 0}, false); }
 
     void drag_it_away() {
         start_dragging_it();
         ASSERT_TRUE(window_shows(on_green, black)) << "the unlit back of the yellow square shows";
-        desktop.xdotool("mouseup 1");
+        widgets.press(false);
     }
 
     void type_in_the_dialog(const std::string& keys, const std::string& words) {
         desktop.xdotool("key " + keys);
-        ASSERT_TRUE(window_comes_to(is_dimmed_by_a_dialog));
-        desktop.xdotool("sleep 0.5 type " + words);
-        desktop.xdotool("sleep 0.3 key Return");
+        widgets.type(words);
     }
 };
 
@@ -56,7 +44,7 @@ TEST_F(Editing, SelectsEditsUndoesSavesAndReopens) {
     start_without_overlay();
     select_the_green_square();
     drag_it_away();
-    desktop.xdotool("sleep 0.3 key ctrl+z");
+    desktop.xdotool("key ctrl+z");
     ASSERT_TRUE(window_shows(on_green, green));
     desktop.xdotool("key ctrl+shift+z");
     ASSERT_TRUE(window_shows(on_green, black));
@@ -69,6 +57,7 @@ TEST_F(Editing, SelectsEditsUndoesSavesAndReopens) {
     EXPECT_EQ(read_file(folder / "squares.toml"), squares_scene());
 
     launch({folder / "edited.toml"});
+    hide_panels();
     ASSERT_TRUE(window_shows(on_green, black));
     EXPECT_TRUE(window_comes_to([](Picture p) {
         return shows(p, {0.81, 0.75}, purple) && shows(p, {0.78, 0.75}, grey);
@@ -126,7 +115,9 @@ TEST_F(Editing, ALostDeviceLosesNoEdits) {
     environment = {"OPENCL_LAYERS=" RAYSCOPE_TEST_LAYER, "LAYER_FAIL=clEnqueueCopyBuffer -5 1"};
     start_without_overlay();
     select_the_green_square();
-    start_dragging_it();
+    widgets.hover("Position");
+    widgets.press(true);
+    desktop.xdotool("mousemove_relative 100 0");
     EXPECT_EQ(program->exit_status(), 1);
     EXPECT_THAT(program->output(), HasSubstr("squares-recovered-1.toml"));
     EXPECT_THAT(read_file(folder / "squares-recovered-1.toml"), testing::Not(HasSubstr("translate = [0.5, 0.5, 0]")));
@@ -164,10 +155,9 @@ TEST_F(Editing, ADoubleClickInTheSaveDialogReplacesNothing) {
     folder.write("another.toml", "precious");
     start_without_overlay();
     desktop.xdotool("key ctrl+shift+s");
-    ASSERT_TRUE(window_comes_to(is_dimmed_by_a_dialog));
-    desktop.xdotool("sleep 0.5 mousemove 300 182 sleep 0.3 click --repeat 2 --delay 150 1 sleep 0.5");
+    for (int i = 0; i < 2; ++i) widgets.click("another.toml");
     EXPECT_EQ(read_file(folder / "another.toml"), "precious");
-    desktop.xdotool("mousemove 200 466 sleep 0.3 click --repeat 2 --delay 500 1");
+    for (int i = 0; i < 2; ++i) widgets.click("Save");
     EXPECT_TRUE(says("another.toml")) << "the click has chosen it, and Save replaces it after a warning";
 }
 
@@ -229,8 +219,7 @@ TEST_F(EditingInTheMeantime, AnEditDuringARebuildReachesTheNewRendererAndStaysUn
     ASSERT_TRUE(says("holding a call"));
     desktop.xdotool("key ctrl+s");
     ASSERT_TRUE(says("saved /"));
-    start_dragging_it();
-    desktop.xdotool("sleep 1 mouseup 1");
+    widgets.drag("Position", {200, 0});
     EXPECT_TRUE(window_shows(on_sky, purple)) << "the old renderer is still in use";
 
     release_builds();
@@ -246,10 +235,7 @@ TEST_F(EditingInTheMeantime, AsksAboutAnEditDuringALoadBeforeItSwitchesScenes) {
     ASSERT_TRUE(says("holding a call"));
     drag_it_away();
     release_builds();
-    ASSERT_TRUE(window_comes_to(is_dimmed_by_a_dialog));
-    // This is the dialog's Save button.
-    act("sleep 0.5 mousemove 340 310", {318, 310});
-    desktop.xdotool("click 1");
+    widgets.click("Save");
     EXPECT_TRUE(window_comes_to([](Picture p) { return shows(p, on_sky, cyan) && shows(p, on_green, green); }));
     EXPECT_THAT(read_file(folder / "squares.toml"), testing::Not(HasSubstr("translate = [0.5, 0.5, 0]")));
 }

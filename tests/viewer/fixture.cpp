@@ -2,6 +2,18 @@
 
 namespace rayscope::test {
 
+namespace {
+
+/// It is empty unless the edges lie within the image.
+ByteImage part_of(const ByteImage& whole, glm::ivec4 edges) {
+    if (edges.z > whole.width || edges.w > whole.height) return {};
+    ByteImage part(edges.z - edges.x, edges.w - edges.y);
+    for (int y = 0; y < part.height; ++y) std::copy_n(&whole.at(edges.x, edges.y + y), part.width, &part.at(0, y));
+    return part;
+}
+
+}  // namespace
+
 std::string squares_scene(std::string_view sky) {
     std::string scene = fmt::format(R"(version = 1
 render = {{ size = [900, 600], samples = 4, bounces = 0, tone_map = "none" }}
@@ -51,7 +63,10 @@ bool shows_squares(Picture picture) {
 }
 
 void ViewerWindow::launch(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), {"env", "XDG_CONFIG_HOME=" + folder.path().string(), RAYSCOPE_PROGRAM, "view"});
+    program.reset();
+    remove(widgets.file());
+    arguments.insert(arguments.begin(), {"env", "RAYSCOPE_WIDGET_LIST=" + widgets.file().string(),
+                                         "XDG_CONFIG_HOME=" + folder.path().string(), RAYSCOPE_PROGRAM, "view"});
     arguments.insert(arguments.begin() + 1, environment.begin(), environment.end());
     program.emplace(desktop.on_display(arguments), folder / "rayscope.log");
 }
@@ -60,13 +75,20 @@ void ViewerWindow::start(const std::vector<std::string>& options) {
     std::vector<std::string> arguments = options;
     arguments.insert(arguments.begin(), folder.write("squares.toml", squares_scene()));
     launch(arguments);
-    if (const auto result = window_shows({0.99, 0.5}, purple); !result) throw Error("{}", result.message());
+    if (const auto result = window_shows({0.6, 0.4}, green); !result) throw Error("{}", result.message());
+    desktop.xdotool("mousemove 700 300");
+}
+
+void ViewerWindow::hide_panels() {
+    widgets.wait_for("File");
+    desktop.xdotool("mousemove 20 200 key h");
+    widgets.wait_for_no("File");
     desktop.xdotool("mousemove 700 300");
 }
 
 void ViewerWindow::start_without_overlay(const std::vector<std::string>& options) {
     start(options);
-    desktop.xdotool("key h");
+    hide_panels();
     if (const auto result = window_comes_to(shows_squares); !result) throw Error("{}", result.message());
 }
 
@@ -82,7 +104,9 @@ testing::AssertionResult ViewerWindow::comes_true(const std::function<bool()>& c
 
 testing::AssertionResult ViewerWindow::window_comes_to(const std::function<bool(Picture)>& condition) {
     return comes_true([&] {
-        const ByteImage pixels = desktop.window_pixels();
+        ByteImage pixels = desktop.window_pixels();
+        if (widgets.find("File") || widgets.find("Selection"))
+            pixels = part_of(pixels, widgets.find("picture").value_or(vec4(0)));
         return !pixels.pixels.empty() && condition(pixels);
     });
 }

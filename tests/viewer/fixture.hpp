@@ -2,6 +2,7 @@
 
 #include "desktop.hpp"
 #include "support/files.hpp"
+#include "widgets.hpp"
 
 namespace rayscope::test {
 
@@ -29,9 +30,10 @@ protected:
     /// Opens the scene of squares, and waits for their picture.
     void start(const std::vector<std::string>& options = {});
     void start_without_overlay(const std::vector<std::string>& options = {});
+    void hide_panels();
     void launch(std::vector<std::string> arguments);
 
-    /// Each waits for its condition, and fails early if the program ends.
+    /// Each waits for its condition, and fails early if the program ends. They see the window without its panels.
     testing::AssertionResult window_comes_to(const std::function<bool(Picture)>& condition);
     testing::AssertionResult window_shows(vec2 position, Color color);
     testing::AssertionResult says(std::string_view words, int times = 1);
@@ -39,6 +41,7 @@ protected:
     std::vector<std::string> environment;  ///< NAME=VALUE, added to the program's environment
     TemporaryFolder folder;
     Desktop desktop{folder.path()};
+    Widgets widgets{desktop, folder / "widgets.json"};
     std::optional<Process> program;
 
 private:

@@ -99,6 +99,16 @@ TEST_F(ViewerWindow, TestsAAgainstB) {
     desktop.xdotool("key minus key minus key t");
     EXPECT_TRUE(says("times as long as A"));
     EXPECT_TRUE(says("Both sides are the same code"));
+
+    desktop.xdotool("windowsize %1 800 600 key h key j");
+    widgets.wait_for("Strategy");
+    widgets.move_to({400, 5});
+    const vec4 result = widgets.wait_for("instruments");
+    EXPECT_TRUE(result.x >= 0 && result.z <= 800 && result.w <= 600) << "it fits in a small window";
+    desktop.xdotool("key Escape");
+    widgets.wait_for_no("instruments");
+    widgets.click("Details");
+    EXPECT_FALSE(program->has_ended());
 }
 
 TEST_F(ViewerWindow, FollowsAResize) {
@@ -114,15 +124,19 @@ TEST_F(ViewerWindow, SavesScreenshotsWithoutOverwriting) {
     start();
     desktop.xdotool("key F12");
     ASSERT_TRUE(says("rayscope-002.png"));
-    EXPECT_TRUE(shows_squares(read_byte_image(folder / "rayscope-002.png")));
+    const ByteImage picture = read_byte_image(folder / "rayscope-002.png");
+    const vec4 area = widgets.wait_for("picture");
+    EXPECT_EQ(vec2(picture.width, picture.height), vec2(area.z - area.x, area.w - area.y))
+        << "whatever the render scale";
+    EXPECT_TRUE(shows(picture, {0.4, 0.4}, red) && shows(picture, {0.6, 0.6}, grey));
     EXPECT_EQ(read_file(taken), "taken");
 
     desktop.xdotool("key shift+F12");
     ASSERT_TRUE(says("rayscope-003.png"));
     const ByteImage window = read_byte_image(folder / "rayscope-003.png");
     EXPECT_EQ(window.width, 900);
-    EXPECT_TRUE(shows(window, {0.6, 0.25}, green));
-    EXPECT_FALSE(shows(window, {0.25, 0.25}, red)) << "the overlay lies there";
+    EXPECT_TRUE(shows(window, {0.45, 0.25}, green));
+    EXPECT_FALSE(shows(window, {0.99, 0.5}, purple)) << "the editor lies there";
 }
 
 TEST_F(ViewerWindow, OpensADroppedFileButKeepsTheSceneAfterABadOne) {

@@ -32,8 +32,7 @@ public:
             text += fmt::format("{:<13}{}\n", name, count);
             json[name] = count;
         }
-        constexpr const char* environments[] = {"color", "sky", "image"};
-        const char* environment = environments[scene.environment.source.index()];
+        const std::string_view environment = type_of(scene.environment);
         text += fmt::format("{:<13}{}\n", "environment", environment);
         json["environment"] = environment;
         text += fmt::format("{:<13}{} to {}\n", "bounds", describe_in_file_space(bounds.min, scene.world_offset, 6),

@@ -5,12 +5,14 @@
 #include "app/job_runner.hpp"
 #include "app/model_list.hpp"
 #include "app/reports/reports.hpp"
+#include "app/sequence_options.hpp"
 #include "app/view_options.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/parse.hpp"
 #include "core/system.hpp"
 #include "image/io.hpp"
+#include "job/video.hpp"
 
 namespace rayscope {
 namespace {
@@ -30,10 +32,13 @@ public:
         models_.declare_scenes(arguments);
         scene_.declare_loading(arguments);
         const auto add_output = [this](const std::filesystem::path& file) {
-            if (std::ranges::count(patterns_, file) == 0) patterns_.push_back(file);
+            const std::filesystem::path pattern = is_video(file) ? frames_of_video(file) : file;
+            if (std::ranges::count(patterns_, pattern) > 0) return;
+            patterns_.push_back(pattern);
+            if (is_video(file)) videos_.push_back(file);
         };
         arguments.option("-o,--output", "FILE",
-                         "The file to write: .png, .jpg, .exr or .pfm; may be given several times\n"
+                         "The file to write: .png, .jpg, .exr, .pfm, .mp4, .webm or .gif; may be given several times\n"
                          "{name} stands for the model's name, {folder} for its folder's, and {layer} for each layer",
                          add_output, Arguments::Need::repeatable);
         arguments.option("--region", "X,Y,W,H", "Render only this rectangle, measured from the top left corner",
@@ -45,6 +50,8 @@ public:
         denoising_.declare(arguments, "Denoise the picture");
         output_.creates_folders = scene_.takes_all_cameras = true;
         output_.declare(arguments);
+        arguments.flag("--progress", "Print a line on standard error for each percent that is finished",
+                       prints_progress_);
         scene_.declare_looks(
             arguments, fmt::format("Samples per pixel. Default: the scene's setting, or else {}", default_samples));
         arguments.option("--time-limit", "SECONDS",
@@ -55,7 +62,7 @@ public:
             "Stop sampling where the relative error is below this, such as 0.02; --spp is then only a limit",
             [this](auto& text) { noise_level_ = parse_number(text, 1e-4, 1); });
         scene_.time.declare(arguments);
-        declare_sequence(arguments);
+        sequence_.declare(arguments);
         views_.declare(arguments);
         models_.declare(arguments);
         arguments.group("Long renders");
@@ -74,7 +81,8 @@ public:
     ExitStatus run() override {
         models_.read();
         check_usage();
-        if (is_sequence_) scene_.time.seconds = scene_.time.seconds.value_or(0);
+        if (!videos_.empty()) check_encoder(videos_[0]);
+        if (sequence_.is_given() && !sequence_.is_turntable()) scene_.time.seconds = scene_.time.seconds.value_or(0);
         FileClaims claims = output_.check();
         if (checkpoint_.file) claims.write("the checkpoint", *checkpoint_.file);
         if (recipe_file_) claims.read("the expected recipe", {&*recipe_file_, 1});
@@ -119,6 +127,7 @@ private:
                  OutputNames{patterns_, model}.targets(layers, frames ? std::optional(frame) : std::nullopt))
                 files.push_back(std::move(target.path));
         }
+        for (const auto& video : videos_) files.push_back(with_model_name(video, model));
         if (const auto file = views_.file_to_write(model)) files.push_back(*file);
         return files;
     }
@@ -128,6 +137,8 @@ private:
         return files_of(job.names.model, job.view.layers(), {{*job.frames.front().frame, *job.frames.back().frame}});
     }
 
+    bool has_numbers() const { return sequence_.is_given() || views_.are_given(scene_); }
+
     std::set<Layer> named_layers() const { return layers_.empty() ? std::set{Layer::picture} : layers_; }
 
     FileClaims with_files_of(const Work& work, FileClaims claims) const {
@@ -136,15 +147,20 @@ private:
         return claims;
     }
 
-    static JobResult render(JobRunner& runner, Work& work) {
+    JobResult render(JobRunner& runner, Work& work) const {
         JobResult result = runner.run(std::move(work.scene), work.job);
+        for (const auto& video : videos_) {
+            result.was_stopped = result.was_stopped ||
+                                 !encode_video(with_model_name(video, work.job.names.model), *work.job.frames[0].frame,
+                                               work.job.frames.size(), sequence_.fps(), system::stop_requested);
+        }
         if (work.views_file && !result.was_stopped) work.views_file();
         return result;
     }
 
     ExitStatus render_one(const FileClaims& claims) const {
         const std::filesystem::path& model = models_.all().front();
-        if (!is_sequence_ && !views_.are_given(scene_)) {
+        if (!has_numbers()) {
             // A name that cannot be written is refused before a large scene is loaded.
             FileClaims early = claims;
             for (const auto& file : files_of(model, named_layers(), {})) early.write_with_folders("the output", file);
@@ -157,7 +173,7 @@ private:
             print_recipe(work.scene, work.job);
             return ExitStatus::success;
         }
-        JobRunner runner(devices.get());
+        JobRunner runner(devices.get(), prints_progress_);
         all_claims.create_folders();
         report_job(work.job, render(runner, work), output_);
         return ExitStatus::success;
@@ -166,8 +182,12 @@ private:
     /// A file appears only when it is whole, and a list leaves no unfinished picture, so the files' existence tells.
     bool is_finished(const std::vector<std::filesystem::path>& files) const {
         std::error_code is_missing;
-        return !models_.overwrites() &&
-               std::ranges::all_of(files, [&](const auto& file) { return is_regular_file(file, is_missing); });
+        return !models_.overwrites() && std::ranges::all_of(files, [&](const auto& file) {
+            const std::filesystem::path folder = file.parent_path(), video = folder.parent_path() / folder.stem();
+            // A finished video's frames have been deleted.
+            return is_regular_file(file, is_missing) ||
+                   (is_video(video) && frames_of_video(video).parent_path() == folder);
+        });
     }
 
     /// Reports the models that are known to be finished without loading them, and returns the others.
@@ -175,8 +195,9 @@ private:
         for (const auto& pattern : patterns_) models_.check_names("--output", pattern);
         if (views_.pattern_to_write()) models_.check_names("--write-views", *views_.pattern_to_write());
         const std::optional<size_t> view_count = views_.count();
-        const auto frames = view_count ? std::optional(std::pair<int64_t, int64_t>(0, *view_count - 1)) : frames_;
-        const bool knows_files = frames || (!is_sequence_ && !views_.are_given(scene_));
+        const auto frames =
+            view_count ? std::optional(std::pair<int64_t, int64_t>(0, *view_count - 1)) : sequence_.frames();
+        const bool knows_files = frames || !has_numbers();
         std::vector<std::filesystem::path> models;
         for (const auto& model : models_.own_share()) {
             if (knows_files && is_finished(files_of(model, named_layers(), frames))) {
@@ -217,7 +238,7 @@ private:
             return std::async(std::launch::async, [this, model = models[index]] { return prepare(model); });
         };
         std::future<Work> next = start_loading(0);
-        JobRunner runner(devices.get());
+        JobRunner runner(devices.get(), prints_progress_);
         std::map<std::filesystem::path, FileClaims> neighbours;
         for (size_t i = 0; i < models.size() && !system::stop_requested(); ++i) {
             std::future<Work> current = std::move(next);
@@ -244,23 +265,6 @@ private:
         return report.finish(system::stop_requested());
     }
 
-    void declare_sequence(Arguments& arguments) {
-        const auto read_frames = [this](const std::string& text) {
-            is_sequence_ = true;
-            frames_.reset();
-            if (text.find('-') != text.npos) {
-                frames_ = parse_range(text, FrameRange::last_number);
-            } else if (text != "all") {
-                frames_ = {0, parse_integer(text, 1, FrameRange::last_number + 1) - 1};
-            }
-        };
-        arguments.option("--frames", "all|COUNT|FIRST-LAST",
-                         "Render a sequence; each frame's number, from 0, replaces the #### in the file's name",
-                         read_frames);
-        arguments.option("--fps", "N", fmt::format("Frames per second. Default: {}", FrameRange().fps),
-                         [this](auto& text) { fps_ = parse_number(text, 0.001, 1e6); });
-    }
-
     void declare_checkpoint(Arguments& arguments) {
         arguments.option("--checkpoint", "FILE", "Save the work here at intervals, and resume from it",
                          [this](auto& text) {
@@ -279,12 +283,18 @@ private:
         if (!OutputNames{patterns_}.holds_all_layers() && layers_.size() > 1) {
             throw UsageError("--aov: only an .exr file holds several layers; or put {{layer}} in the output's name");
         }
-        views_.check(scene_, is_sequence_);
+        views_.check(scene_, sequence_.is_given());
+        sequence_.check(!videos_.empty());
+        if (!videos_.empty() && (!has_numbers() || videos_[0].string().find("{layer}") != std::string::npos))
+            throw UsageError("{}: a video needs --turntable, --frames or --views, and has no {{layer}}",
+                             videos_[0].string());
+        if (sequence_.blurs() && (noise_level_ || denoising_.needs_whole_picture()))
+            throw UsageError("--shutter cannot be combined with {}",
+                             noise_level_ ? "--noise" : denoising_.needs_whole_picture());
         if (region_ && views_.pattern_to_write())
             throw UsageError("--write-views describes whole pictures, so it cannot be combined with --region");
         if (models_.is_list() && (checkpoint_.file || recipe_file_))
             throw UsageError("--checkpoint and --expect-recipe are for one model, not for several");
-        if (fps_ && !is_sequence_) throw UsageError("--fps needs --frames");
         if (checkpoint_.interval_seconds && !checkpoint_.file)
             throw UsageError("--checkpoint-interval needs --checkpoint");
         const char* splitter = checkpoint_.file          ? "--checkpoint"
@@ -323,7 +333,7 @@ private:
     }
 
     RenderJob job_for(const std::filesystem::path& model, Scene& scene) const {
-        RenderJob job{.names = {patterns_, model},
+        RenderJob job{.names = {patterns_, model, videos_},
                       .seconds = scene_.time.seconds,
                       .view = view_for(scene),
                       .samples = time_limit_ || noise_level_ ? scene_.samples().value_or(max_samples)
@@ -345,11 +355,14 @@ private:
         if (loading.gltf_scene) job.load_recipe["gltf-scene"] = *loading.gltf_scene;
         if (loading.animation) job.load_recipe["animation"] = *loading.animation;
         if (loading.variant) job.load_recipe["variant"] = *loading.variant;
+        if (scene_.has_ground()) job.load_recipe["ground"] = "on";
         views_.plan(scene_, scene, job);
         check_view(job.view);
-        if (is_sequence_ && !job.cameras.empty())
+        if (sequence_.is_given() && !job.cameras.empty())
             throw UsageError("--camera all shows one moment, so it cannot be combined with --frames");
-        if (is_sequence_) plan_sequence(scene, {frames_, fps_.value_or(FrameRange().fps), *scene_.time.seconds}, job);
+        sequence_.plan(scene_, scene, job);
+        if (!videos_.empty() && job.frames.empty())
+            throw UsageError("{}: a video needs several pictures", videos_[0].string());
         if (job.view.renders(Layer::instance)) job.instance_names = instance_names(scene);
         if (job.view.renders(Layer::material)) job.material_names = material_names(scene);
         if (job.view.renders(Layer::flow) && job.frames.empty())
@@ -368,15 +381,15 @@ private:
     Output output_;
     ModelList models_;
     ViewOptions views_;
-    std::vector<std::filesystem::path> patterns_;
+    SequenceOptions sequence_;
+    std::vector<std::filesystem::path> patterns_, videos_;
     std::optional<Region> region_;
     std::set<Layer> layers_;
-    std::optional<std::pair<int64_t, int64_t>> frames_;
-    std::optional<double> fps_, time_limit_, noise_level_;
+    std::optional<double> time_limit_, noise_level_;
     CheckpointOptions checkpoint_;
     std::optional<uint32_t> first_sample_;
     std::optional<std::filesystem::path> recipe_file_;
-    bool is_sequence_ = false, is_dry_run_ = false;
+    bool prints_progress_ = false, is_dry_run_ = false;
 };
 
 }  // namespace

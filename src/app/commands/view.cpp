@@ -7,7 +7,6 @@
 #include "core/log.hpp"
 #include "core/parse.hpp"
 #include "core/system.hpp"
-#include "export/save.hpp"
 #include "job/job.hpp"
 #include "viewer/state.hpp"
 #include "viewer/viewer.hpp"
@@ -52,27 +51,26 @@ public:
         device_.choices = side_a_.strategy;
         scene_.is_for_viewer = has_display();
         if (scene_.is_for_viewer) {
-            run_viewer(
-                {.scene = scene_.path,
-                 .load =
-                     [this](const auto& file) {
-                         Scene scene = load(file);
-                         if (scene.settings.trace.layer == Layer::picture) warn_if_dark(scene);
-                         return scene;
-                     },
-                 .save = [this](auto& file, auto& source,
-                                auto& scene) { save_scene(file, source, options_for(source).load_options(), scene); },
-                 .load_environment = load_image_environment,
-                 .extensions = scene_extensions(),
-                 .device = device_.device,
-                 .strategy = [this](const Device& device) { return device_.strategy(device); },
-                 .present = side_a_.present,
-                 .side_b = side_b_,
-                 .render = device_.render,
-                 .sample_limit = scene_.samples(),
-                 .vsync = !no_vsync_,
-                 .denoises = !no_denoise_,
-                 .denoiser = denoiser_});
+            run_viewer({.scene = scene_.path,
+                        .load =
+                            [this](const auto& file) {
+                                Scene scene = load(file);
+                                if (scene.settings.trace.layer == Layer::picture) warn_if_dark(scene);
+                                return scene;
+                            },
+                        .load_options = [this](const auto& file) { return options_for(file).load_options(); },
+                        .load_environment = load_image_environment,
+                        .extensions = scene_extensions(),
+                        .device = device_.device,
+                        .strategy = [this](const Device& device) { return device_.strategy(device); },
+                        .present = side_a_.present,
+                        .side_b = side_b_,
+                        .render = device_.render,
+                        .sample_limit = scene_.samples(),
+                        .adds_floor = scene_.has_ground(),
+                        .vsync = !no_vsync_,
+                        .denoises = !no_denoise_,
+                        .denoiser = denoiser_});
         } else {
             render_instead(load(scene_.path));
         }

@@ -22,6 +22,13 @@ std::string devices_of(const JobResult& result) {
     return fmt::to_string(fmt::join(names, " and "));
 }
 
+std::vector<std::string> videos_of(const RenderJob& job) {
+    std::vector<std::string> names(job.names.videos.size());
+    std::ranges::transform(job.names.videos, names.begin(),
+                           [&](const auto& video) { return with_model_name(video, job.names.model).string(); });
+    return names;
+}
+
 }  // namespace
 
 std::string text_of_job(const RenderJob& job, const JobResult& result) {
@@ -34,6 +41,8 @@ std::string text_of_job(const RenderJob& job, const JobResult& result) {
     if (!is_one)
         files = fmt::format("{} {}, {} to {}", result.written.size(), job.cameras.empty() ? "frames" : "views",
                             first.file.path.string(), job.targets(last.file.frame).back().path.string());
+    if (!job.names.videos.empty() && !result.was_stopped)
+        files = fmt::format("{} frames as {}", result.written.size(), fmt::join(videos_of(job), ", "));
     if (job.time_limit || job.noise_level > 0) {
         samples = samples_per_pixel(static_cast<int>(last.samples));
         if (job.noise_level > 0) samples = fmt::format("up to {} and {:.1f} on average", samples, last.mean_samples);
@@ -79,12 +88,18 @@ Json json_of_job(const RenderJob& job, const JobResult& result) {
     json["files"] = Json::array();
     for (const auto& [file, samples, mean_samples, is_finished] : result.written) {
         for (const Target& target : job.targets(file.frame)) {
+            // The frames of a finished video have been deleted.
+            if (!job.names.videos.empty() && !exists(target.path)) continue;
             json["files"].push_back({{"output", target.path.string()},
                                      {"frame", json_or_null(file.frame)},
                                      {"time", json_or_null(file.seconds)},
                                      {"spp", samples},
                                      {"mean_spp", mean_samples}});
         }
+    }
+    if (!job.names.videos.empty() && !result.was_stopped) {
+        json["videos"] = videos_of(job);
+        if (json["files"].empty()) json["output"] = json["videos"][0];
     }
     if (job.view.renders(Layer::instance)) json["instances"] = job.instance_names;
     if (job.view.renders(Layer::material)) json["materials"] = job.material_names;

@@ -1,3 +1,6 @@
+#include <utility>
+
+#include "import/limits.hpp"
 #include "import/postprocess.hpp"
 #include "import/toml/sections.hpp"
 #include "scene/transforms.hpp"
@@ -99,6 +102,7 @@ void read_override(Table& table, const Source& source, SceneFile& file) {
                                                                      file.material_indices[&model], [&] {
                                                                          return material_names_of(model, file.scene);
                                                                      });
+    if (const auto textures = table.find("textures")) read_changed_textures(*textures, source, index, file.scene);
     read_material_fields(table, file.scene.materials[index]);
     file.overridden.push_back(index);
 }
@@ -106,6 +110,33 @@ void read_override(Table& table, const Source& source, SceneFile& file) {
 glm::dmat4 PlacedObject::space_of_moves(uint32_t copy) const {
     if (rank_of(mat3(placements[copy])) != Rank::full) return translation_by(-placements.scene_offset);
     return placements.in_scene(copy) * translation_by(-placements.model_offset);
+}
+
+std::vector<uint32_t> read_hidden_nodes(const Value& list, SceneFile& file) {
+    const LoadedModel& model = *file.objects.back().model;
+    std::vector<uint32_t> nodes;
+    for (const Value& node : list.list(0, max_instances)) {
+        nodes.push_back(read_name_or_index(node, model.prototype.labels.size(), file.node_indices[&model],
+                                           [&] { return node_names_of(model, file.scene); }));
+    }
+    return nodes;
+}
+
+void hide_from_camera(SceneFile& file) {
+    Scene& scene = file.scene;
+    std::map<uint32_t, uint32_t> meshes, materials;
+    for (size_t i = 0; i < scene.instances.size(); ++i) {
+        if (scene.objects[scene.labels[i].origin.object].is_visible_to_camera) continue;
+        const auto [copy, is_new] = meshes.try_emplace(scene.instances[i].mesh, scene.meshes.size());
+        scene.instances[i].mesh = copy->second;
+        if (!is_new) continue;
+        for (Part& part : scene.meshes.emplace_back(Mesh(scene.meshes[copy->first])).parts) {
+            const auto [material, is_first] = materials.try_emplace(part.material, scene.materials.size());
+            if (is_first)
+                scene.materials.emplace_back(Material(scene.materials[part.material])).hidden_from_camera = true;
+            file.copied_materials[material->second] = std::exchange(part.material, material->second);
+        }
+    }
 }
 
 void read_move(Table& table, SceneFile& file) {

@@ -33,7 +33,7 @@ void read_lookup(Table& table, TextureSlot slot, Texture& texture) {
 void read_textures(Table& table, const Source& source, ImageTable& images, Material& material) {
     for (size_t index = 0; index < texture_slot_count; ++index) {
         const auto value = table.find(texture_slot_names[index]);
-        if (!value) continue;
+        if (!value || (value->is_flag() && !value->flag())) continue;
         const auto slot = static_cast<TextureSlot>(index);
         Texture& texture = material.texture(slot).emplace(Texture{.channel = slot == TextureSlot::opacity ? 3 : 0});
         const auto use_file = [&](const Value& name) { texture.image = images.add_file(name.file(source)); };
@@ -65,6 +65,23 @@ void read_material_fields(Table& table, Material& material) {
     for (const auto& [name, member] : material_flags) table.read(name, material.*member);
     if (material.opacity < 1 && material.alpha_mode == AlphaMode::opaque) material.alpha_mode = AlphaMode::blend;
     table.read_name("alpha_mode", material.alpha_mode);
+}
+
+void read_changed_textures(const Value& textures, const Source& source, uint32_t material, Scene& scene) {
+    Scene added{.materials = {Material()}};
+    ImageTable images;
+    textures.read_table([&](Table& table) {
+        read_textures(table, source, images, added.materials[0]);
+        images.decode_into(added);
+        for (size_t slot = 0; slot < texture_slot_count; ++slot) {
+            if (!table.find(texture_slot_names[slot])) continue;
+            std::optional<Texture>& texture = scene.materials[material].textures[slot] =
+                added.materials[0].textures[slot];
+            if (texture) texture->image += scene.images.size();
+        }
+    });
+    added.materials.clear();
+    merge_model(std::move(added), scene);
 }
 
 void read_materials(const Value& section, const Source& source, SceneFile& file) {

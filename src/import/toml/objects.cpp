@@ -75,7 +75,8 @@ public:
         PlacedObject& entry = file_.objects.emplace_back();
         (shape ? shape : model)->with_line_in_errors([&] {
             read_placements(object, entry);
-            const Prototype& prototype = prototypes_.emplace_back(shape ? add_shape(object) : add_model(object, entry));
+            Prototype& prototype = prototypes_.emplace_back(shape ? add_shape(object) : add_model(object, entry));
+            read_visibility(object, entry, prototype);
             check_limit(instances_ += entry.placements.size() * prototype.instances.size(), max_instances, "instances");
             check_limit(lights_ += entry.placements.size() * prototype.lights.size(), max_lights, "lights");
         });
@@ -85,7 +86,7 @@ public:
     void build(std::optional<glm::dvec3> world_offset) {
         parallel_for(shapes_.size(), [&](size_t i) { scene_.geometries[shapes_[i].first] = shapes_[i].second.make(); });
         for (size_t i = 0; i < prototypes_.size(); ++i) {
-            if (file_.objects[i].model) continue;
+            if (file_.objects[i].model || scene_.objects[i].is_hidden) continue;
             const Mesh& shape = scene_.meshes[prototypes_[i].instances[0].mesh];
             prototypes_[i].bounds = vertex_bounds(scene_.geometries[shape.parts[0].geometry]);
         }
@@ -97,6 +98,30 @@ public:
     }
 
 private:
+    void read_visibility(Table& object, const PlacedObject& entry, Prototype& prototype) {
+        const LoadedModel* model = entry.model.get();
+        ObjectInfo& info = scene_.objects.emplace_back(ObjectInfo{scene_.object_names.back()});
+        if (info.name.empty()) info.name = model ? model->file.stem().string() : object.require("shape").text();
+        if (model) std::tie(info.variants, info.variant) = std::pair(model->variants, model->options.variant);
+        object.read("hidden", info.is_hidden);
+        object.read("visible_to_camera", info.is_visible_to_camera);
+        // Post-processing drops an instance of an empty mesh, and the others keep their numbers in the model.
+        const auto empty_mesh = static_cast<uint32_t>(scene_.meshes.size());
+        if (const auto list = model ? object.find("hide") : std::nullopt) {
+            for (const uint32_t node : read_hidden_nodes(*list, file_)) {
+                const uint32_t name = prototype.labels[node].node_name;
+                info.hidden_parts.emplace_back(
+                    node, name == InstanceLabel::unnamed ? fmt::format("part {}", node) : scene_.node_names[name]);
+                prototype.instances[node].mesh = empty_mesh;
+            }
+        }
+        if (info.is_hidden) {
+            for (Instance& instance : prototype.instances) instance.mesh = empty_mesh;
+            prototype.lights.clear();
+        }
+        if (info.is_hidden || !info.hidden_parts.empty()) scene_.meshes.emplace_back();
+    }
+
     Prototype add_shape(Table& object) {
         Mesh mesh{.name = object.require("shape").text()};
         object.read("name", mesh.name);
@@ -119,7 +144,9 @@ private:
         if (model) return model;
         check_options_apply(choice.file, choice.options);
         choice.first_material = scene_.materials.size();
-        choice.prototype = merge_model(load_model(choice.file, choice.options, source_.finder), scene_);
+        Scene loaded = load_model(choice.file, choice.options, source_.finder);
+        choice.variants = loaded.variants;
+        choice.prototype = merge_model(std::move(loaded), scene_);
         choice.material_count = scene_.materials.size() - choice.first_material;
         return model = std::make_shared<LoadedModel>(std::move(choice));
     }

@@ -2,6 +2,7 @@
 
 #include "core/files.hpp"
 #include "import/reader.hpp"
+#include "import/staging.hpp"
 #include "import/toml/sections.hpp"
 #include "import/toml/table.hpp"
 #include "scene/material.hpp"
@@ -35,6 +36,8 @@ void read_settings(Table& table, Settings& settings) {
     table.read_name("sampling", settings.trace.sampling);
     table.read("guiding", settings.trace.guiding);
     table.read("transparent_background", settings.trace.transparent_background);
+    table.read("transparent_glass", settings.trace.transparent_glass);
+    table.read_name("filter", settings.trace.filter);
     if (table.find("cull")) table.read("cull", settings.trace.cull.emplace());
     table.read("auto_exposure", settings.display.auto_exposure);
     table.read("exposure", settings.display.exposure, {-64, 64});
@@ -77,7 +80,8 @@ void read_path_key(Table& table, Location& location, CameraPath& path) {
 }
 
 Environment read_environment(Table& table, const Source& source, Scene& scene) {
-    static constexpr std::string_view types[] = {"color", "sky", "image"};
+    std::vector<std::string_view> types{"color", "sky", "image"};
+    std::ranges::copy(names_of(Studio{}), std::back_inserter(types));
     Environment environment;
     const std::string_view type = types[table.require("type").choice(types)];
     if (type == "color") {
@@ -87,6 +91,8 @@ Environment read_environment(Table& table, const Source& source, Scene& scene) {
         table.read("sun_elevation", sky.sun_elevation, {-90, 90});
         table.read("sun_azimuth", sky.sun_azimuth);
         table.read("haze", sky.haze, {0, 100});
+    } else if (const auto studio = from_name<Studio>(type)) {
+        environment.source = *studio;
     } else {
         const Value image = table.require("file");
         environment.file = scene.files.emplace_back(image.file(source));
@@ -94,7 +100,27 @@ Environment read_environment(Table& table, const Source& source, Scene& scene) {
     }
     table.read("intensity", environment.intensity, not_negative);
     table.read("rotation", environment.rotation);
+    if (const auto backdrop = table.find("backdrop")) {
+        environment.backdrop = backdrop->is_text() && backdrop->text() == "blur"
+                                   ? Backdrop{Backdrop::Kind::blurred}
+                                   : Backdrop{Backdrop::Kind::color, backdrop->color(radiance)};
+    }
     return environment;
+}
+
+AreaLight read_area_light(Table& table, glm::dvec3 world_offset) {
+    AreaLight light;
+    table.read_name("shape", light.shape);
+    const Value position = table.require("position");
+    const auto target = table.find("target");
+    light.position = to_scene_space(position.vector<glm::dvec3>(), world_offset);
+    light.target = to_scene_space(target ? target->vector<glm::dvec3>() : glm::dvec3(0), world_offset);
+    if (light.target == light.position) position.fail("must differ from the target");
+    if (const auto size = table.find("size")) light.size = size->vector_or_number<vec2>(positive);
+    if (const auto color = table.find("color")) light.radiance = color->color(radiance);
+    light.radiance = glm::min(light.radiance * table.number("intensity", 1, not_negative), max_radiance);
+    table.read("visible_to_camera", light.visible_to_camera);
+    return light;
 }
 
 Light read_light(Table& table, Location& location) {
@@ -174,6 +200,7 @@ void read_root(Table& root, const Source& source, std::optional<glm::dvec3> worl
     }
     const std::vector<Location> light_locations = read_items(root, "light", read_light, scene.lights);
     const auto materials = root.find("material"), objects = root.find("object"), overrides = root.find("override");
+    const auto area_lights = root.find("area_light");
     // This comes before the objects are read. If the `material` section is misspelt, they would report only that their
     // materials are missing.
     root.refuse_unread_keys();
@@ -185,6 +212,11 @@ void read_root(Table& root, const Source& source, std::optional<glm::dvec3> worl
     for (size_t i = 0; i < key_locations.size(); ++i) {
         read_position(key_locations[i], scene.world_offset, scene.path[i].camera);
     }
+    if (area_lights) {
+        area_lights->read_tables(
+            [&](Table& table) { scene.area_lights.push_back(read_area_light(table, scene.world_offset)); });
+    }
+    hide_from_camera(file);
     apply_moves(file);
 }
 
@@ -195,6 +227,12 @@ SceneFile read_scene_file(const Source& source, std::optional<glm::dvec3> world_
     SceneFile file;
     Value(document, "").read_table([&](Table& root) { read_root(root, source, world_offset, file); });
     return file;
+}
+
+Scene load_scene_file(const Source& source, std::optional<glm::dvec3> world_offset) {
+    Scene scene = read_and_postprocess(source.path, [&] { return read_scene_file(source, world_offset).scene; });
+    add_area_light_surfaces(scene);
+    return scene;
 }
 
 Source default_scene_source() {

@@ -72,6 +72,7 @@ struct LoadedModel {
     Prototype prototype;
     uint32_t first_material = 0;
     uint32_t material_count = 0;
+    std::vector<std::string> variants;
 
     /// Equal for all objects that share the model.
     using Key = std::pair<std::string, LoadOptions>;
@@ -109,10 +110,15 @@ struct SceneFile {
     std::map<LoadedModel::Key, std::shared_ptr<const LoadedModel>> models;
     /// The names in those models whose nodes a `move`, or whose materials an `override`, has chosen by name.
     std::map<const LoadedModel*, NameIndex> node_indices, material_indices;
+    /// An object that is hidden from the camera has copies of its materials. This maps each to its original.
+    std::map<uint32_t, uint32_t> copied_materials;
 };
 
 /// `world_offset` replaces the one that the scene would get by itself.
 SceneFile read_scene_file(const Source& source, std::optional<glm::dvec3> world_offset = std::nullopt);
+
+/// Reads the file and finishes the scene.
+Scene load_scene_file(const Source& source, std::optional<glm::dvec3> world_offset = std::nullopt);
 
 /// The text of scenes/default.toml, which is embedded in the program.
 Source default_scene_source();

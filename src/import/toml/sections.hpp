@@ -12,6 +12,9 @@ void read_materials(const Value& section, const Source& source, SceneFile& file)
 /// Sets those of the material's numbers, colours and flags that the table gives.
 void read_material_fields(Table& table, Material& material);
 
+/// Reads the `textures` of an override, in which `false` removes a texture.
+void read_changed_textures(const Value& textures, const Source& source, uint32_t material, Scene& scene);
+
 /// Reads the `object` list. The cameras and lights of models are added after those that the scene already has.
 void read_objects(const Value& section, const Source& source, std::optional<glm::dvec3> world_offset, SceneFile& file);
 
@@ -42,6 +45,12 @@ void read_override(Table& table, const Source& source, SceneFile& file);
 
 /// Reads one entry of the last object's `move`.
 void read_move(Table& table, SceneFile& file);
+
+/// Reads the last object's `hide`, and returns the indices of those nodes in its model.
+std::vector<uint32_t> read_hidden_nodes(const Value& list, SceneFile& file);
+
+/// Gives the objects that the camera must not see their own meshes and materials. The overrides must have been read.
+void hide_from_camera(SceneFile& file);
 
 /// Carries out the moves of all objects.
 void apply_moves(SceneFile& file);

@@ -33,6 +33,7 @@ public:
     Value(const toml::node& node, std::string name) : node_(&node), name_(std::move(name)) {}
 
     bool is_text() const { return node_->is_string(); }
+    bool is_flag() const { return node_->is_boolean(); }
     bool is_list() const { return node_->is_array(); }
 
     bool flag() const;

@@ -5,6 +5,7 @@
 
 #include "core/parallel.hpp"
 #include "render/pack/lights.hpp"
+#include "scene/staging.hpp"
 
 namespace rayscope {
 namespace {
@@ -87,6 +88,40 @@ EnvironmentLayout pack_image(const FloatImage& map, SceneArrays& arrays) {
             std::accumulate(moments.begin(), moments.end(), glm::dvec3(0))};
 }
 
+FloatImage map_of(ivec2 size, const std::function<vec4(vec3 direction)>& radiance) {
+    FloatImage map(size.x, size.y);
+    parallel_for(size.y, [&](size_t y) {
+        for (int x = 0; x < size.x; ++x) map.at(x, y) = radiance(texel_direction({x, y}, size));
+    });
+    return map;
+}
+
+/// Blurs by a von Mises-Fisher lobe of about 7 degrees.
+FloatImage blurred(const FloatImage& map) {
+    constexpr ivec2 size(BLURRED_MAP_WIDTH, BLURRED_MAP_HEIGHT);
+    constexpr float sharpness = 64, min_cosine = 0.85f;
+    const ivec2 whole(map.width, map.height);
+    std::vector<std::pair<vec3, vec4>> cells;
+    for (int i = 0; i < size.x * size.y; ++i) {
+        const ivec2 cell(i % size.x, i / size.x), begin = cell * whole / size,
+                                                  end = glm::max((cell + 1) * whole / size, begin + 1);
+        vec4 sum(0);
+        for (int y = begin.y; y < end.y; ++y) {
+            for (int x = begin.x; x < end.x; ++x) sum += vec4(vec3(map.at(x, y)), 1);
+        }
+        const vec3 direction = texel_direction(cell, size);
+        cells.emplace_back(direction, sum * (std::hypot(direction.x, direction.z) / sum.w));
+    }
+    return map_of(size, [&](vec3 direction) {
+        vec4 sum(0);
+        for (const auto& [other, radiance] : cells) {
+            if (const float cosine = glm::dot(direction, other); cosine > min_cosine)
+                sum += std::exp(sharpness * (cosine - 1)) * radiance;
+        }
+        return sum / sum.w;
+    });
+}
+
 }  // namespace
 
 vec3 texel_direction(ivec2 texel, ivec2 size) {
@@ -96,12 +131,23 @@ vec3 texel_direction(ivec2 texel, ivec2 size) {
 }
 
 EnvironmentLayout pack_environment(const Environment& environment, SceneArrays& arrays) {
-    if (const auto* map = std::get_if<FloatImage>(&environment.source)) return pack_image(*map, arrays);
-    const auto* sky = std::get_if<Sky>(&environment.source);
-    if (!sky) return {};
-    const Daylight daylight = daylight_of(*sky);
-    EnvironmentLayout layout = pack_image(daylight.map, arrays);
-    layout.sun = daylight.sun;
+    const auto pack = [&](const FloatImage& map) {
+        const EnvironmentLayout layout = pack_image(map, arrays);
+        if (environment.backdrop.kind == Backdrop::Kind::blurred)
+            std::ranges::copy(blurred(map).pixels, std::back_inserter(arrays.environment_map.host));
+        return layout;
+    };
+    EnvironmentLayout layout;
+    if (const auto* map = std::get_if<FloatImage>(&environment.source)) {
+        layout = pack(*map);
+    } else if (const auto* sky = std::get_if<Sky>(&environment.source)) {
+        const Daylight daylight = daylight_of(*sky);
+        layout = pack(daylight.map);
+        layout.sun = daylight.sun;
+    } else if (const auto* studio = std::get_if<Studio>(&environment.source)) {
+        layout = pack(map_of({512, 256}, [&](vec3 direction) { return vec4(studio_radiance(*studio, direction)); }));
+        layout.studio = *studio;
+    }
     return layout;
 }
 

@@ -1,5 +1,6 @@
 #include "render/pack/lights.hpp"
 
+#include "scene/staging.hpp"
 #include "scene/transforms.hpp"
 
 namespace rayscope {
@@ -43,6 +44,12 @@ void add_environment(const Environment& environment, const EnvironmentLayout& ma
     lighting.cell_columns = map.cells.x;
     lighting.cell_rows = map.cells.y;
     lighting.map_probability = sampling_weight(pi * environment.intensity * map.mean_radiance);
+    if (const auto backdrop = plain_backdrop(environment.backdrop, map.studio, environment.intensity)) {
+        lighting.backdrop = gpu::BACKDROP_COLOR;
+        lighting.backdrop_color = *backdrop;
+    } else if (environment.backdrop.kind == Backdrop::Kind::blurred && !color) {
+        lighting.backdrop = gpu::BACKDROP_BLURRED;
+    }
     if (std::optional<Light> sun = map.sun) {
         sun->intensity *= environment.intensity;
         sun->direction = rotation * sun->direction;

@@ -16,6 +16,7 @@ struct EnvironmentLayout {
     float mean_radiance = 0;
     vec3 mean_direction{0};    ///< the mean of the radiance times the direction that it comes from
     std::optional<Light> sun;  ///< of a sky
+    std::optional<Studio> studio;
 };
 
 /// The direction of the centre of a texel of an equirectangular map.

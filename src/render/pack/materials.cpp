@@ -66,13 +66,15 @@ gpu::Material pack_factors(const Material& material) {
     const bool is_cullable = !material.double_sided && !material.bounds_solid();
     const float turn = material.anisotropy_rotation;
     return {.base_color_metallic = {material.base_color, material.metallic},
-            .flags = flag_if(material.double_sided, MATERIAL_DOUBLE_SIDED) | flag_if(material.unlit, MATERIAL_UNLIT) |
-                     flag_if(is_pane(material), MATERIAL_PANE) | flag_if(is_cullable, MATERIAL_CULLABLE) |
-                     flag_if(is_cullable && material.is_from_gltf, MATERIAL_CULLED_BY_DEFAULT) |
-                     flag_if(material.alpha_mode == AlphaMode::mask, MATERIAL_MASK) |
-                     flag_if(material.alpha_mode == AlphaMode::blend, MATERIAL_BLEND) |
-                     flag_if(material.emits(), MATERIAL_EMITS) |
-                     flag_if(material.needs_tangents(), MATERIAL_NEEDS_TANGENT),
+            .flags =
+                flag_if(material.double_sided, MATERIAL_DOUBLE_SIDED) | flag_if(material.unlit, MATERIAL_UNLIT) |
+                flag_if(is_pane(material), MATERIAL_PANE) | flag_if(is_cullable, MATERIAL_CULLABLE) |
+                flag_if(is_cullable && (material.is_from_gltf || material.shadow_catcher), MATERIAL_CULLED_BY_DEFAULT) |
+                flag_if(material.shadow_catcher, MATERIAL_SHADOW_CATCHER) |
+                flag_if(material.hidden_from_camera, MATERIAL_HIDDEN_FROM_CAMERA) |
+                flag_if(material.alpha_mode == AlphaMode::mask, MATERIAL_MASK) |
+                flag_if(material.alpha_mode == AlphaMode::blend, MATERIAL_BLEND) |
+                flag_if(material.emits(), MATERIAL_EMITS) | flag_if(material.needs_tangents(), MATERIAL_NEEDS_TANGENT),
             .roughness = material.roughness,
             .specular = {material.specular_color, material.specular},
             .ior = material.ior,

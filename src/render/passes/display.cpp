@@ -42,7 +42,8 @@ gpu::Display pack_display(const FrameState& frame, Layer layer) {
             .auto_exposure = settings.auto_exposure,
             .exposure = std::exp2(settings.exposure),
             .open_air_light = frame.film.light.open_air,
-            .has_lamps = frame.film.light.has_lamps};
+            .has_lamps = frame.film.light.has_lamps,
+            .held_light = settings.held_light};
 }
 
 Range over_film(const FrameState& frame) {
@@ -163,6 +164,15 @@ ByteImage read_shown_film(FrameState& frame, const DisplaySettings& settings) {
     enqueue_passes(frame, {meter_exposure(plan_of(frame)), tone_map_with(plan_of(frame), read)});
     frame.queue.finish();
     return picture;
+}
+
+float read_typical_light(FrameState& frame) {
+    float light = 0;
+    frame.request.display = {.auto_exposure = true};
+    enqueue_passes(frame, {meter_exposure(plan_of(frame))});
+    frame.queue.read("read back", frame.buffer(typical_light), std::as_writable_bytes(std::span(&light, 1)));
+    frame.queue.finish();
+    return light;
 }
 
 const Memory& pack_film(FrameState& frame, const LayerFormat& format, const DisplaySettings& settings) {

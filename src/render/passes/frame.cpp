@@ -18,6 +18,7 @@ Passes frame_passes(const FramePlan& plan) {
         trace_camera_rays(),
         only_if(has_other_layers, evaluate_layers()),
         only_if(has_picture, is_wavefront ? wavefront(plan) : megakernel(plan)),
+        only_if(has_picture && plan.features.at("HAS_SHADOW_CATCHER"), catch_shadows()),
         only_if(is_draft, shade_draft()),
         only_if(has_filter, reproject()),
         only_if(has_network, accumulate_features()),

@@ -130,6 +130,15 @@ KernelName shading_kernel(const Strategy& strategy) {
     return strategy.pipeline == Pipeline::wavefront ? shade_kernel : megakernel_kernel;
 }
 
+Pass catch_shadows() {
+    static constexpr KernelName kernel{"shadow_catcher", "catch_shadows"};
+    return {.name = "shadow catcher",
+            .kernels = {kernel},
+            .reads = {buffers::gbuffer, buffers::samples},
+            .writes = {buffers::samples, buffers::counters},
+            .enqueue = [](PassContext& pass) { pass.launch(kernel, pass.frame.wave.paths); }};
+}
+
 Pass shade_draft() {
     return {.name = "draft",
             .kernels = {draft_kernel},

@@ -99,6 +99,9 @@ Pass pick(const FramePlan& plan);
 Pass wavefront(const FramePlan& plan);
 Pass megakernel(const FramePlan& plan);
 
+/// Completes the samples whose camera rays have hit a shadow catcher.
+Pass catch_shadows();
+
 /// Takes their place in a draft.
 Pass shade_draft();
 
@@ -222,6 +225,9 @@ void keep_surroundings(FrameState& frame, const View& next);
 
 /// Waits for the queue, and reads the film's region as it would be shown.
 ByteImage read_shown_film(FrameState& frame, const DisplaySettings& settings);
+
+/// Waits for the queue, and returns the typical light that automatic exposure finds in the film.
+float read_typical_light(FrameState& frame);
 
 /// As Renderer::pack_layer, without denoising.
 const Memory& pack_film(FrameState& frame, const LayerFormat& format, const DisplaySettings& settings);

@@ -29,51 +29,26 @@ void focus_on(vec3 point, Document& document, State& state, Notices& notices) {
                     camera.aperture > 0 ? "" : "; the editor's Camera tab has the aperture, which blurs the rest"));
 }
 
-template <size_t Step>
-void step_camera(const ShortcutTarget& target) {
-    if (target.document) target.state.use_camera(*target.document, target.state.camera_index + Step);
-}
-
-template <int Doublings>
-void scale_picture(const ShortcutTarget& target) {
-    float& scale = target.state.render_scale;
-    scale = std::clamp(std::ldexp(scale, Doublings), min_render_scale, 1.0f);
-}
-
-template <bool State::*Flag>
-void toggle(const ShortcutTarget& target) {
-    target.state.*Flag = !(target.state.*Flag);
-}
-
-template <bool Requests::*Flag>
-void request(const ShortcutTarget& target) {
-    target.requests.*Flag = true;
-}
-
-void switch_side(const ShortcutTarget& target) {
-    target.state.side_index = 1 - target.state.side_index;
-}
-
-void toggle_preview(const ShortcutTarget& target) {
-    Integrator& integrator = target.state.trace.integrator;
-    integrator = integrator == Integrator::preview ? Integrator::path : Integrator::preview;
-}
-
-void next_layer(const ShortcutTarget& target) {
-    Layer& layer = target.state.trace.layer;
-    layer = static_cast<Layer>((static_cast<size_t>(layer) + 1) % viewable_layers().size());
-}
-
-constexpr Keystroke with_control(int key, bool shift = false) {
-    return {key, shift, true};
+void select(const Scene& scene, const Picked::Surface& surface, bool adds, State& state) {
+    const uint32_t instance = *surface.instance, object = scene.labels[instance].origin.object;
+    // A shadow catcher looks like the background, where a click deselects.
+    if (scene.materials[surface.material].shadow_catcher) return;
+    const auto light = std::ranges::find(scene.area_lights, instance, &AreaLight::instance);
+    state.selection.choose(object == no_object
+                               ? Item{Item::Kind::area_light, static_cast<uint32_t>(light - scene.area_lights.begin())}
+                           : state.picks_parts ? Item{Item::Kind::part, instance}
+                                               : Item{Item::Kind::object, object},
+                           adds);
+    state.selection.material = surface.material;
 }
 
 }  // namespace
 
 void Navigation::follow_mouse(const Window& window, const Input& input, State& state) const {
     if (const auto& left_press = input.left_press; left_press && left_press->control) {
-        state.region = {glm::min(left_press->from, left_press->to), glm::max(left_press->from, left_press->to)};
-        if (left_press->is_click) state.region.reset();
+        if (!left_press->is_click)
+            state.region = {glm::min(left_press->from, left_press->to), glm::max(left_press->from, left_press->to)};
+        if (left_press->is_click && left_press->is_released) state.region.reset();
     }
     Camera& camera = state.camera;
     if (is_shift_down(window)) {
@@ -104,8 +79,10 @@ void Navigation::follow_keys(const Window& window, bool is_typing, State& state)
 }
 
 void Picking::follow_mouse(const Input& input, vec2 cursor, const State& state, FrameStream& stream) {
-    if (const auto& left_press = input.left_press;
-        left_press && left_press->is_released && left_press->is_click && !left_press->control) {
+    if (const auto& left_press = input.left_press; left_press && left_press->is_released && left_press->is_click &&
+                                                   !(left_press->control && state.region) &&
+                                                   glm::clamp(left_press->to, 0.0f, 1.0f) == left_press->to) {
+        adds_to_selection_ = left_press->control;
         stream.pick(left_press->to, left_press->shift             ? PickPurpose::focus
                                     : left_press->is_double_click ? PickPurpose::orbit
                                                                   : PickPurpose::select);
@@ -120,67 +97,17 @@ void Picking::apply_results(const Workspace& workspace, State& state, Notices& n
     for (const auto& [purpose, picked] : workspace.stream()->take_picks()) {
         inspected_ = picked;
         const auto& surface = picked.surface;
-        if (purpose == PickPurpose::select) state.selection.reset();
+        if (!workspace.stream()->has_structure_of(*workspace.document())) continue;
+        if (purpose == PickPurpose::select && !adds_to_selection_) state.selection = {};
         if (!surface) continue;
         if (purpose == PickPurpose::select && surface->instance) {
-            state.selection = {*surface->instance, surface->material};
-            state.shows_editor = true;
+            select(workspace.document()->scene(), *surface, adds_to_selection_, state);
         } else if (purpose == PickPurpose::orbit && surface->position != state.camera.position) {
             state.camera.target = surface->position;
         } else if (purpose == PickPurpose::focus) {
             focus_on(surface->position, *workspace.document(), state, notices);
         }
     }
-}
-
-std::span<const Shortcut> shortcuts() {
-    static const Shortcut table[] = {
-        {"Left drag", "Orbit"},
-        {"Middle or Shift + left drag", "Pan"},
-        {"Wheel", "Move closer or away"},
-        {"Right drag", "Look around; the wheel then sets the flying speed"},
-        {"W A S D, Q E", "Fly; faster with Shift"},
-        {"R", "Reset the view", {GLFW_KEY_R}, step_camera<0>},
-        {"C", "Go to the scene's next camera", {GLFW_KEY_C}, step_camera<1>},
-        {"Click", "Select, and open the editor"},
-        {"Double click", "Orbit about that point"},
-        {"Shift + click", "Focus the lens there"},
-        {"Tab", "Hide or show the editor", {GLFW_KEY_TAB}, toggle<&State::shows_editor>},
-        {"K", "Play or pause", {GLFW_KEY_K}, toggle<&State::is_playing>},
-        {"Ctrl + O", "Open a file; or drop one on the window", with_control(GLFW_KEY_O), request<&Requests::open>},
-        {"Ctrl + R", "Reload it", with_control(GLFW_KEY_R), request<&Requests::reload>},
-        {"Ctrl + S", "Save the scene", with_control(GLFW_KEY_S), request<&Requests::save>},
-        {"Ctrl + Shift + S", "Save it under another name", with_control(GLFW_KEY_S, true), request<&Requests::save_as>},
-        {"Ctrl + Z", "Undo", with_control(GLFW_KEY_Z), request<&Requests::undo>},
-        {"Ctrl + Shift + Z", "Redo", with_control(GLFW_KEY_Z, true), request<&Requests::redo>},
-        {"Space", "Switch between strategies A and B", {GLFW_KEY_SPACE}, switch_side},
-        {"T", "Test whether B is faster than A", {GLFW_KEY_T}, request<&Requests::test>},
-        {"Ctrl + left drag", "Render only that rectangle; Ctrl + click ends that"},
-        {"L", "Show the next layer, such as the cost of traversal", {GLFW_KEY_L}, next_layer},
-        {"X", "Hide or show the pixel's value at the cursor", {GLFW_KEY_X}, toggle<&State::inspects_pixel>},
-        {"F", "Switch the denoiser", {GLFW_KEY_F}, toggle<&State::denoises>},
-        {"I", "Hide or show the OpenCL calls, objects and kernels", {GLFW_KEY_I}, toggle<&State::shows_runtime>},
-        {"N", "Restart the sampling", {GLFW_KEY_N}, request<&Requests::restart>},
-        {"P", "Switch between preview and path tracing", {GLFW_KEY_P}, toggle_preview},
-        {"-", "Halve the render scale", {GLFW_KEY_MINUS}, scale_picture<-1>},
-        {"=", "Double the render scale", {GLFW_KEY_EQUAL}, scale_picture<1>},
-        {"V", "Switch vsync", {GLFW_KEY_V}, toggle<&State::vsync>},
-        {"F12", "Save the picture", {GLFW_KEY_F12}, request<&Requests::save_picture>},
-        {"Shift + F12", "Save the window with its overlay", {GLFW_KEY_F12, true}, request<&Requests::save_window>},
-        {"H", "Hide or show the overlay", {GLFW_KEY_H}, toggle<&State::shows_overlay>},
-        {"F1", "Hide or show this help", {GLFW_KEY_F1}, toggle<&State::shows_help>},
-        {"Esc", "Close this help, cancel a load, deselect, or quit", {GLFW_KEY_ESCAPE}, request<&Requests::escape>},
-    };
-    return table;
-}
-
-void press_key(Keystroke press, const ShortcutTarget& target) {
-    const auto table = shortcuts();
-    auto found = std::ranges::find(table, press, &Shortcut::press);
-    // Shift may be held only to fly faster, so a press that has no shortcut with Shift is tried without it.
-    if (found == table.end())
-        found = std::ranges::find(table, Keystroke{press.key, false, press.control}, &Shortcut::press);
-    if (found != table.end() && found->action) found->action(target);
 }
 
 }  // namespace rayscope::viewer

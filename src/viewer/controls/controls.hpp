@@ -1,13 +1,11 @@
 #pragma once
 
-#include <span>
-
 #include "core/stopwatch.hpp"
 #include "viewer/state.hpp"
 #include "viewer/window.hpp"
 #include "viewer/work/workspace.hpp"
 
-/// What the mouse and the keys do when they are not meant for the overlay.
+/// What the mouse and the held keys do in the picture. The positions in their Input are measured in the picture.
 namespace rayscope::viewer {
 
 /// Turns the mouse and the held keys into camera moves, and a drag with Ctrl into the region to render.
@@ -39,24 +37,7 @@ public:
 private:
     std::optional<Picked> inspected_;
     std::optional<vec2> inspected_position_;
+    bool adds_to_selection_ = false;  ///< as for the last click
 };
-
-struct ShortcutTarget {
-    State& state;
-    const Document* document;  ///< null until the first scene is open
-    Requests& requests;
-};
-
-/// A row of the help panel, and the action of its key.
-struct Shortcut {
-    const char* keys = "";
-    const char* help = "";
-    Keystroke press;
-    void (*action)(const ShortcutTarget&) = nullptr;  ///< null if Navigation or Picking handles it
-};
-
-std::span<const Shortcut> shortcuts();
-
-void press_key(Keystroke press, const ShortcutTarget& target);
 
 }  // namespace rayscope::viewer

@@ -52,7 +52,7 @@ void FrameStream::submit(const State& state, ivec2 window_size) {
     if (has_picture() && !is_building_kernels_) upgrades_.start(wanted, since_scene_changed_.milliseconds() > rest_ms);
     // Configuring only when a frame can follow skips most of the sizes that a window has while it is being resized.
     if (queue_.is_full()) return;
-    shrink_in_motion(config, state.frame_target_ms);
+    shrink_in_motion(config, state.wants_full_picture ? 0 : state.frame_target_ms);
     queue_.configure(config);
     if (std::exchange(wants_restart_, false)) queue_.restart();
     must_submit_again_ = !fill_queue(state) || is_building_kernels_ || config.view.traced_size() != full_size;
@@ -64,7 +64,8 @@ Denoiser FrameStream::denoiser_for(const State& state) const {
 }
 
 View FrameStream::view_for(const State& state, ivec2 window_size) const {
-    const ivec2 size = glm::max(ivec2(glm::round(vec2(window_size) * state.render_scale)), 1);
+    const float scale = state.wants_full_picture ? 1 : state.render_scale;
+    const ivec2 size = glm::max(ivec2(glm::round(vec2(window_size) * scale)), 1);
     const bool denoises = state.denoises && !state.region && state.trace.layer == Layer::picture;
     View view{.camera = state.camera, .size = size, .trace = state.trace, .denoises = denoises, .is_live = true};
     view.denoiser = denoiser_for(state);
@@ -124,7 +125,8 @@ bool FrameStream::fill_queue(const State& state) {
     const FrameConfig& config = queue_.config();
     while (!queue_.is_full()) {
         const int so_far = queue_.accumulated_samples();
-        const int limit = shows_draft() ? std::min(state.sample_limit, draft_samples) : state.sample_limit;
+        const int limit =
+            shows_draft() || state.yields_device ? std::min(state.sample_limit, draft_samples) : state.sample_limit;
         const int samples = std::clamp(limit - so_far, 0, config.samples);
         is_sampling_ = samples > 0;
         // A finished picture still needs a frame without samples to be tone-mapped differently, or to answer a pick.
@@ -185,6 +187,7 @@ bool FrameStream::is_ready_for_edits() {
 }
 
 bool FrameStream::send_edits(const Document& document) {
+    if (!has_structure_of(document)) return false;
     if (const SceneChanges changes = document.changes_since(scene_version_); changes != SceneChanges()) {
         if (!queue_.update_scene(document.scene(), changes)) return false;
         if (is_testing()) test_->fail("the scene changed during the test.");

@@ -43,10 +43,13 @@ public:
     /// Sends the edits that the renderer has not seen yet. Returns false if they need a new renderer.
     bool send_edits(const Document& document);
 
+    /// If this is false, the renderer's instances and materials are not those of the document.
+    bool has_structure_of(const Document& document) const { return scene_version_ >= document.structure_version(); }
+
     /// Discards the accumulated samples before the next frame.
     void restart() { wants_restart_ = true; }
 
-    /// Asks what is seen at `position`, in window coordinates from 0 to 1. The answer comes with a later frame.
+    /// Asks what is seen at `position`, in coordinates from 0 to 1. The answer comes with a later frame.
     void pick(vec2 position, PickPurpose purpose);
     std::vector<PickResult> take_picks() { return std::exchange(pick_results_, {}); }
 

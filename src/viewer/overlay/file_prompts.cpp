@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/files.hpp"
+#include "viewer/controls/arranging.hpp"
 #include "viewer/overlay/widgets.hpp"
 
 namespace rayscope::viewer {
@@ -88,13 +89,14 @@ void FileDialog::show_list() {
 }
 
 bool FileDialog::show() {
-    if (!begin_dialog("file")) return false;
+    if (!begin_dialog(question_.title)) return false;
     show_list();
     ImGui::SetNextItemWidth(em(36));
     if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
     const bool enters =
         ImGui::InputTextWithHint("##path", "a name or a path", &typed_,
                                  ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    name_widget("File name");
     if (button(question_.verb.c_str(), !typed_.empty()) || enters) choose(typed_);
     ImGui::SameLine();
     const bool is_over = cancel_button() || choice_;
@@ -108,6 +110,7 @@ namespace fs = std::filesystem;
 namespace {
 
 const std::vector<std::string> environment_extensions{".hdr", ".exr", ".pfm"};
+const std::vector<std::string> texture_extensions{".png", ".jpg", ".jpeg", ".webp", ".tga", ".bmp", ".hdr", ".exr"};
 
 }  // namespace
 
@@ -139,7 +142,8 @@ void FilePrompts::save(bool asks_for_name) {
     fs::path file = workspace_.document()->source().value_or("scene");
     const bool is_changed = extension_of(file) == ".toml" && workspace_.store().is_changed_on_disk();
     if (!asks_for_name && extension_of(file) == ".toml" && !is_changed) return workspace_.store().save(file);
-    ask({.verb = "Save",
+    ask({.title = "Save the scene",
+         .verb = "Save",
          .extensions = {".toml"},
          .start = file.replace_extension(".toml"),
          .writes = true,
@@ -151,18 +155,32 @@ void FilePrompts::follow(const Requests& requests) {
     const Document* document = workspace_.document();
     const fs::path folder = document ? document->source().value_or("scene").parent_path() / "." : ".";
     if (requests.open) {
-        ask({"Open", options_.extensions, folder, preferences_.recent_files}, [this](auto& file) { open(file); });
+        ask({"Open a model or a scene", "Open", options_.extensions, folder, preferences_.recent_files},
+            [this](auto& file) { open(file); });
     }
     if (document && (requests.save || requests.save_as)) save(requests.save_as);
     if (!document) return;
     if (requests.reload) workspace_.reload();
     if (requests.choose_environment) {
-        ask({"Open", environment_extensions, folder}, [this](auto& file) { workspace_.load_environment(file); });
+        ask({"Choose an environment map", "Open", environment_extensions, folder},
+            [this](auto& file) { workspace_.load_environment(file); });
+    }
+    if (requests.add_model) {
+        std::vector<std::string> extensions = options_.extensions;
+        std::erase(extensions, ".toml");
+        ask({"Add a model", "Add", extensions, folder}, [this](auto& file) { add_model(workspace_, state_, file); });
+    }
+    if (const auto slot = requests.choose_texture) {
+        ask({"Choose a texture", "Open", texture_extensions, folder}, [=, this](const fs::path& file) {
+            workspace_.restructure("the texture", [=, material = state_.selection.material](Restructuring& next) {
+                next.set_texture(material, *slot, file);
+            });
+        });
     }
 }
 
 void FilePrompts::ask_about_edits() {
-    if (!begin_dialog("unsaved")) return;
+    if (!begin_dialog("Unsaved edits")) return;
     text("The edits of " + name_of_source(workspace_.document()->source()) + " have not been saved.");
     const bool saves = button("Save");
     ImGui::SameLine();

@@ -14,6 +14,7 @@ namespace rayscope::viewer {
 class FileDialog {
 public:
     struct Question {
+        const char* title = "";
         std::string verb;                     ///< the label of the button that confirms
         std::vector<std::string> extensions;  ///< only files with these are listed
         std::filesystem::path start;          ///< a folder, or a file to suggest
@@ -45,8 +46,8 @@ private:
 /// Asks which file to open or save, and what is to become of unsaved edits.
 class FilePrompts {
 public:
-    FilePrompts(const ViewerOptions& options, Workspace& workspace, const Preferences& preferences)
-        : options_(options), workspace_(workspace), preferences_(preferences) {}
+    FilePrompts(const ViewerOptions& options, Workspace& workspace, const State& state, const Preferences& preferences)
+        : options_(options), workspace_(workspace), state_(state), preferences_(preferences) {}
 
     /// Carries out the requests that concern files, with a dialog where one is needed.
     void follow(const Requests& requests);
@@ -68,6 +69,7 @@ private:
 
     const ViewerOptions& options_;
     Workspace& workspace_;
+    const State& state_;
     const Preferences& preferences_;
     std::optional<FileDialog> dialog_;
     std::function<void(const std::filesystem::path&)> on_choice_;

@@ -11,13 +11,15 @@
 namespace rayscope::viewer {
 namespace {
 
-constexpr float test_width_in_ems = 34;
+float test_width() {
+    return std::min(em(30), ImGui::GetIO().DisplaySize.x - em(4));
+}
 
 /// An area to draw in, with coordinates from (0, 0) at its top left to (1, 1) at its bottom right.
 class Chart {
 public:
     explicit Chart(float height) {
-        ImGui::Dummy({em(test_width_in_ems), height});
+        ImGui::Dummy({test_width(), height});
         low_ = ImGui::GetItemRectMin();
         size_ = ImGui::GetItemRectSize();
         box({0, 0}, {1, 1}, ImGui::GetColorU32(ImGuiCol_FrameBg));
@@ -77,12 +79,12 @@ void log_objects() {
 void show_test(const LiveTest& test) {
     if (test.is_running()) {
         text("Testing A against B. Leave the view as it is; T stops.");
-        ImGui::ProgressBar(static_cast<float>(test.progress()), {em(test_width_in_ems), em(0.3f)}, "");
+        ImGui::ProgressBar(static_cast<float>(test.progress()), {test_width(), em(0.3f)}, "");
     } else {
-        ImGui::PushTextWrapPos(em(test_width_in_ems));
+        ImGui::PushTextWrapPos(test_width());
         text(test.conclusion(), test.result() ? colors::text : colors::warning);
         ImGui::PopTextWrapPos();
-        text("T closes this.", colors::faint);
+        text("T or Esc closes this.", colors::faint);
     }
     if (!test.result()) return;
     const AbResult& result = *test.result();
@@ -92,6 +94,18 @@ void show_test(const LiveTest& test) {
     for (const StageComparison& stage : result.stages) add_comparison(table, {stage.name}, stage);
     add_comparison(table, {result.frame.name}, result.frame);
     show_table(table);
+}
+
+void show_pixel(const Picked& picked, const Scene& scene) {
+    ImGui::BeginTooltip();
+    text(fmt::format("Pixel {}, {}", picked.pixel.x, picked.pixel.y), colors::faint);
+    const vec4 value = picked.value;
+    text(fmt::format("{:.4g}   {:.4g}   {:.4g}   alpha {:.3g}", value.r, value.g, value.b, value.a));
+    if (const auto& surface = picked.surface; surface && surface->instance < scene.instances.size()) {
+        text(name_of_instance(scene, surface->instance.value_or(0)), colors::accent);
+        text("at " + describe_in_file_space(surface->position, scene.world_offset, 4), colors::faint);
+    }
+    ImGui::EndTooltip();
 }
 
 void RuntimeTables::show(const std::vector<KernelMemory>& kernels) {

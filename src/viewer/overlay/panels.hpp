@@ -3,24 +3,31 @@
 #include "compute/program.hpp"
 #include "compute/tracing.hpp"
 #include "render/interface.hpp"
-#include "viewer/state.hpp"
-#include "viewer/work/workspace.hpp"
+#include "viewer/controls/commands.hpp"
 
 /// The parts that the Overlay arranges on the screen.
 namespace rayscope::viewer {
 
-// The main panel, at the left
+// The menu bar, at the top
+
+void show_menu_bar(const CommandTarget& target);
+
+// The timings, at the bottom, and their details at the left
+
+/// Shows the switch between the sides, a bar of the stages' times, and the headline figures, all in one row.
+void show_compact_timings(const FrameStream& stream, State& state, Requests& requests);
 
 /// Shows each stage's time for sides A and B, the plot of recent frames, and the headline figures.
 void show_timings(const FrameStream& stream, const State& state);
 
-/// Shows the device's name and the way to present that is in use.
-void show_device(const Presentation& presentation, const State& state);
+/// Shows the device, and the tabs of the strategies, the devices and the scene's warnings.
+void show_strategy_and_device(Workspace& workspace, State& state);
 
-/// Shows the tabs of settings.
-void show_settings(Workspace& workspace, State& state);
+// The Render panel, in the editor's place
 
-// Instruments, at the right
+void show_render_panel(Workspace& workspace, State& state);
+
+// Instruments, over the picture
 
 /// Shows the distributions of both sides' frame times, the confidence interval and the verdict.
 void show_test(const LiveTest& test);
@@ -36,21 +43,7 @@ private:
     int next_frame_ = -1;  ///< ImGui's frame count at the next call, unless the tables are hidden in between
 };
 
-// Marks on the picture itself
-
-void mark_region(const WindowRectangle& region);
-
 /// Shows a tooltip with the pixel's value and the surface that is seen there.
-void mark_pixel(const Picked& picked, const Scene& scene);
-
-/// Draws the bounding box of the selected instance.
-class SelectionMark {
-public:
-    void show(const Document& document, uint32_t instance, const Camera& camera);
-
-private:
-    std::tuple<const Mesh*, float> measured_;  ///< the mesh and the animation time that `box_` was computed for
-    Box box_;
-};
+void show_pixel(const Picked& picked, const Scene& scene);
 
 }  // namespace rayscope::viewer

@@ -43,13 +43,13 @@ ImGuiStyle make_style() {
     paint(colors::faint, {ImGuiCol_TextDisabled});
     paint(colors::accent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
     paint(IM_COL32(16, 18, 24, 232), {ImGuiCol_WindowBg});
-    paint(IM_COL32(28, 32, 41, 252), {ImGuiCol_PopupBg});
+    paint(IM_COL32(28, 32, 41, 255), {ImGuiCol_PopupBg, ImGuiCol_MenuBarBg});
     paint(IM_COL32(0, 0, 0, 110), {ImGuiCol_ModalWindowDimBg});
     paint(IM_COL32(0, 0, 0, 0), {ImGuiCol_ScrollbarBg, ImGuiCol_Tab, ImGuiCol_TabUnfocused});
     paint(IM_COL32(255, 255, 255, 20), {ImGuiCol_FrameBg, ImGuiCol_Button});
     paint(IM_COL32(255, 255, 255, 36), {ImGuiCol_FrameBgHovered, ImGuiCol_Separator, ImGuiCol_Border});
-    paint(IM_COL32(46, 92, 148, 255),
-          {ImGuiCol_Header, ImGuiCol_TabActive, ImGuiCol_TabUnfocusedActive, ImGuiCol_ButtonActive});
+    paint(IM_COL32(46, 92, 148, 255), {ImGuiCol_Header, ImGuiCol_TabActive, ImGuiCol_TabUnfocusedActive,
+                                       ImGuiCol_ButtonActive, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive});
     paint(IM_COL32(58, 114, 180, 255),
           {ImGuiCol_SliderGrab, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered, ImGuiCol_ButtonHovered});
     return style;
@@ -59,8 +59,9 @@ ImGuiStyle make_style() {
 bool begin_combo(const std::string& id, std::string_view name) {
     ImDrawList& canvas = *ImGui::GetWindowDrawList();
     const ImVec2 corner = ImGui::GetCursorScreenPos(), padding = ImGui::GetStyle().FramePadding;
-    const ImVec4 box(corner.x, corner.y, corner.x + ImGui::CalcItemWidth(), corner.y + ImGui::GetFrameHeight());
-    const bool is_open = ImGui::BeginCombo(id.c_str(), nullptr, ImGuiComboFlags_NoArrowButton);
+    const ImVec4 box(corner.x, corner.y, corner.x + ImGui::CalcItemWidth() - ImGui::GetFrameHeight(),
+                     corner.y + ImGui::GetFrameHeight());
+    const bool is_open = ImGui::BeginCombo(id.c_str(), nullptr, ImGuiComboFlags_HeightLarge);
     canvas.AddText(nullptr, 0, {corner.x + padding.x, corner.y + padding.y}, ImGui::GetColorU32(ImGuiCol_Text),
                    name.data(), name.data() + name.size(), 0, &box);
     return is_open;
@@ -133,6 +134,9 @@ std::string labelled(std::string_view label) {
     text(label.substr(0, label.find("##")), colors::faint);
     ImGui::SameLine(em(8));
     ImGui::SetNextItemWidth(-FLT_MIN);
+    // A check box and the first of several numbers are at the row's start.
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    name_widget(label, corner, {corner.x + ImGui::GetFrameHeight(), corner.y + ImGui::GetFrameHeight()});
     return "##" + std::string(label);
 }
 
@@ -164,7 +168,9 @@ bool selectable(std::string_view words, bool is_selected, int id) {
     const float left = ImGui::GetCursorPosX();
     const bool is_clicked = ImGui::Selectable("", is_selected, ImGuiSelectableFlags_DontClosePopups);
     ImGui::PopID();
-    ImGui::SameLine(left);
+    name_widget(words);
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(left);
     text(words);
     return is_clicked;
 }
@@ -173,13 +179,33 @@ bool button(const char* label, bool is_enabled) {
     ImGui::BeginDisabled(!is_enabled);
     const bool is_clicked = ImGui::Button(label);
     ImGui::EndDisabled();
+    if (is_enabled) name_widget(label);
     return is_clicked;
 }
 
-bool begin_dialog(const char* id) {
-    if (!ImGui::IsPopupOpen(id)) ImGui::OpenPopup(id);
+bool toggle_button(const char* label, bool is_on) {
+    ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetColorU32(is_on ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+    const bool is_clicked = button(label);
+    ImGui::PopStyleColor();
+    return is_clicked;
+}
+
+bool edit_flag(std::string_view label, bool& flag) {
+    return ImGui::Checkbox(labelled(label).c_str(), &flag);
+}
+
+bool begin_section(const char* label, bool starts_open) {
+    ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetColorU32(ImGuiCol_FrameBg));
+    const bool is_open = ImGui::CollapsingHeader(label, starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+    ImGui::PopStyleColor();
+    name_widget(label);
+    return is_open;
+}
+
+bool begin_dialog(const char* title) {
+    if (!ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
     ImGui::SetNextWindowPos(ImGui::GetMainViewport()->GetCenter(), ImGuiCond_Always, {0.5f, 0.5f});
-    return ImGui::BeginPopupModal(id, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_AlwaysAutoResize);
+    return ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);
 }
 
 void end_dialog(bool closes) {
@@ -192,10 +218,15 @@ bool cancel_button() {
            (!ImGui::IsWindowAppearing() && ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape), false));
 }
 
-void begin_column(const char* id, ImVec2 position, ImVec2 pivot, float width) {
-    ImGui::SetNextWindowSizeConstraints({width, 0},
-                                        {width, std::max(em(2), ImGui::GetIO().DisplaySize.y - 2 * margin())});
-    begin_panel(id, position, pivot, ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoFocusOnAppearing);
+void begin_docked(const char* id, ImVec2 position, ImVec2 size, ImGuiWindowFlags flags) {
+    ImGui::SetNextWindowPos(position);
+    ImGui::SetNextWindowSize(size);
+    ImGui::SetNextWindowBgAlpha(1);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
+    ImGui::Begin(id, nullptr,
+                 flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                     ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoFocusOnAppearing);
+    ImGui::PopStyleVar();
 }
 
 void begin_panel(const char* id, ImVec2 position, ImVec2 pivot, ImGuiWindowFlags flags) {

@@ -7,6 +7,7 @@
 
 #include "core/names.hpp"
 #include "measure/report/report.hpp"
+#include "viewer/overlay/widget_list.hpp"
 
 /// The overlay's look, and the widgets that it is made of. All text goes through these functions, so that ImGui never
 /// takes a name from a file for a format string.
@@ -65,10 +66,18 @@ bool selectable(std::string_view words, bool is_selected, int id);
 
 bool button(const char* label, bool is_enabled = true);
 
+/// A button that stays lit while `is_on` is set.
+bool toggle_button(const char* label, bool is_on);
+
+bool edit_flag(std::string_view label, bool& flag);
+bool begin_section(const char* label, bool starts_open = false);
+
 template <class Contents>
 void show_tab(const char* label, Contents contents, bool comes_to_front = false) {
     const ImGuiTabItemFlags flags = ImGuiTabItemFlags_NoTooltip | (comes_to_front ? ImGuiTabItemFlags_SetSelected : 0);
-    if (!ImGui::BeginTabItem(label, nullptr, flags)) return;
+    const bool is_open = ImGui::BeginTabItem(label, nullptr, flags);
+    name_widget(label);
+    if (!is_open) return;
     contents();
     ImGui::EndTabItem();
 }
@@ -83,13 +92,13 @@ inline float margin() {
 void begin_panel(const char* id, ImVec2 position, ImVec2 pivot, ImGuiWindowFlags flags = 0);
 
 /// Begins a modal dialog in the middle of the window. Call `end_dialog` only if this returns true.
-bool begin_dialog(const char* id);
+bool begin_dialog(const char* title);
 void end_dialog(bool closes);
 
 /// Shows a Cancel button, which Esc presses too.
 bool cancel_button();
 
-/// Begins a panel of a fixed width, which scrolls if the window is not tall enough for it.
-void begin_column(const char* id, ImVec2 position, ImVec2 pivot, float width);
+/// Begins a panel that fills a part of the window beside the picture, and scrolls if that is too small.
+void begin_docked(const char* id, ImVec2 position, ImVec2 size, ImGuiWindowFlags flags = 0);
 
 }  // namespace rayscope::viewer

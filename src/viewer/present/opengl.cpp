@@ -97,7 +97,7 @@ Screen::~Screen() {
     glDeleteProgram(program_);
 }
 
-void Screen::begin_drawing(ivec2 size) {
+void Screen::begin_drawing(ivec2 size, const Region& area) {
     const GLuint timer = timers_[draw_count_ % timers_.size()];
     GLint is_ready = GL_FALSE;
     if (draw_count_++ >= timers_.size()) glGetQueryObjectiv(timer, GL_QUERY_RESULT_AVAILABLE, &is_ready);
@@ -109,7 +109,7 @@ void Screen::begin_drawing(ivec2 size) {
     glBeginQuery(GL_TIME_ELAPSED, timer);
 
     size_ = size;
-    glViewport(0, 0, size.x, size.y);
+    glViewport(area.origin.x, size.y - area.origin.y - area.size.y, area.size.x, area.size.y);
     glClearColor(0.11f, 0.12f, 0.14f, 1);
     glClear(GL_COLOR_BUFFER_BIT);
 }

@@ -5,7 +5,7 @@
 #include <array>
 #include <optional>
 
-#include "image/image.hpp"
+#include "render/interface.hpp"
 
 /// The few OpenGL objects that the viewer needs. Only the thread that made the window may use them.
 namespace rayscope::viewer {
@@ -55,10 +55,11 @@ public:
     Screen(const Screen&) = delete;
     Screen& operator=(const Screen&) = delete;
 
-    /// Clears a window of `size` pixels. Everything that is drawn until `end_drawing` is timed.
-    void begin_drawing(ivec2 size);
+    /// Clears a window of `size` pixels, of which the picture is to get `area`. Everything that is drawn until
+    /// `end_drawing` is timed.
+    void begin_drawing(ivec2 size, const Region& area);
 
-    /// Fills the window with the `size` pixels at the texture's top left.
+    /// Fills that area with the `size` pixels at the texture's top left.
     void draw_picture(const Texture& picture, ivec2 size);
     void end_drawing();
 

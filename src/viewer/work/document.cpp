@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "scene/animation.hpp"
+#include "scene/staging.hpp"
 #include "viewer/controls/camera_moves.hpp"
 
 namespace rayscope::viewer {
@@ -34,6 +35,16 @@ Scene copy_without_geometries_and_images(Scene& scene) {
     return scene;
 }
 
+uint64_t bytes_of(const Scene& scene) {
+    constexpr uint64_t bytes_per_triangle = 40, bytes_per_texel = 4;
+    uint64_t bytes = scene.instances.size() * sizeof(Instance);
+    for (const Geometry& geometry : scene.geometries) bytes += bytes_per_triangle * geometry.triangles.size();
+    for (const TextureImage& image : scene.images) bytes += bytes_per_texel * image.size().x * image.size().y;
+    if (const auto* map = std::get_if<FloatImage>(&scene.environment.source))
+        bytes += map->pixels.size() * sizeof(vec4);
+    return bytes;
+}
+
 }  // namespace
 
 Scene SceneSnapshot::assemble() const {
@@ -44,19 +55,20 @@ Scene SceneSnapshot::assemble() const {
     return scene;
 }
 
+MeasuredScene::MeasuredScene(Scene loaded)
+    : scene(std::make_shared<Scene>(std::move(loaded))),
+      triangles(triangle_count(*scene)),
+      bounds(framing_bounds(*scene)) {}
+
 Document::Document(std::optional<std::filesystem::path> source, Scene scene, std::filesystem::file_time_type read_at)
-    : source_(std::move(source)),
-      scene_(std::make_shared<Scene>(std::move(scene))),
-      read_at_(read_at),
-      triangles_(triangle_count(*scene_)),
-      bounds_(framing_bounds(*scene_)) {}
+    : source_(std::move(source)), current_(std::move(scene)), read_at_(read_at) {}
 
 std::shared_ptr<const SceneSnapshot> Document::snapshot() {
     const auto snapshot = std::make_shared<SceneSnapshot>();
-    snapshot->owner_ = scene_;
-    snapshot->geometries_ = scene_->geometries;
-    snapshot->images_ = scene_->images;
-    snapshot->editable_ = copy_without_geometries_and_images(*scene_);
+    snapshot->owner_ = current_.scene;
+    snapshot->geometries_ = current_.scene->geometries;
+    snapshot->images_ = current_.scene->images;
+    snapshot->editable_ = copy_without_geometries_and_images(*current_.scene);
     return snapshot;
 }
 
@@ -94,40 +106,94 @@ void Document::add_edit(const void* subject, std::string_view description, Scene
 }
 
 void Document::set_material(size_t index, Material material) {
-    Material& target = scene_->materials.at(index);
+    Material& target = current_.scene->materials.at(index);
     add_edit(&target, "the material", {.materials = true}, swapping(target, std::move(material)));
 }
 
-void Document::set_transform(uint32_t instance, const mat4& transform) {
-    // An animated instance gets a new transform with every pose, so the value to undo is its placement.
-    const auto moving = scene_->animation.find_instance(instance);
-    mat4& target = moving ? scene_->animation.instances[*moving].placement : scene_->instances.at(instance).transform;
-    const mat4 before = target;
-    move_instance(*scene_, instance, transform);
-    const mat4 after = std::exchange(target, before);
-    add_edit(&target, "the transform", {.instances = {instance}}, swapping(target, after));
+void Document::arrange(Arrangement arrangement) {
+    Scene& scene = *current_.scene;
+    SceneChanges changes{.lights = !arrangement.lights.empty()};
+    std::vector<std::pair<mat4*, mat4>> transforms;
+    for (const auto& [instance, transform] : arrangement.instances) {
+        // An animated instance gets a new transform with every pose, so the value to undo is its placement.
+        const auto moving = scene.animation.find_instance(instance);
+        mat4& target = moving ? scene.animation.instances[*moving].placement : scene.instances.at(instance).transform;
+        const mat4 before = target;
+        move_instance(scene, instance, transform);
+        transforms.emplace_back(&target, std::exchange(target, before));
+        changes.instances.push_back(instance);
+    }
+    for (size_t i = 0; i < arrangement.area_lights.size(); ++i) {
+        const AreaLight &before = scene.area_lights.at(i), &after = arrangement.area_lights[i];
+        if (after != before) changes.instances.push_back(after.instance);
+        changes.materials |= after.radiance != before.radiance || after.visible_to_camera != before.visible_to_camera;
+    }
+    const std::string_view description = transforms.empty() ? "the lights" : "the transform";
+    add_edit(&scene.instances, description, std::move(changes),
+             [&scene, held = std::move(transforms), lights = std::move(arrangement.lights),
+              panels = std::move(arrangement.area_lights)]() mutable {
+                 for (auto& [target, transform] : held) std::swap(*target, transform);
+                 if (!lights.empty()) scene.lights.swap(lights);
+                 if (panels.empty()) return;
+                 scene.area_lights.swap(panels);
+                 for (const AreaLight& light : scene.area_lights) place_area_light(light, scene);
+             });
 }
 
 void Document::set_lights(std::vector<Light> lights) {
-    add_edit(&scene_->lights, "the lights", {.lights = true}, swapping(scene_->lights, std::move(lights)));
+    add_edit(&current_.scene->lights, "the lights", {.lights = true},
+             swapping(current_.scene->lights, std::move(lights)));
 }
 
 void Document::set_cameras(std::vector<Camera> cameras) {
-    add_edit(&scene_->cameras, "the views", {}, swapping(scene_->cameras, std::move(cameras)));
+    add_edit(&current_.scene->cameras, "the views", {}, swapping(current_.scene->cameras, std::move(cameras)));
 }
 
 void Document::set_environment(Environment environment) {
-    Environment& target = scene_->environment;
+    Environment& target = current_.scene->environment;
     add_edit(&target, "the environment", {.environment_map = true}, swapping(target, std::move(environment)));
 }
 
 void Document::turn_and_scale_environment(float rotation, float intensity) {
-    Environment& target = scene_->environment;
+    Environment& target = current_.scene->environment;
     const auto swap = [&target, rotation, intensity]() mutable {
         std::swap(target.rotation, rotation);
         std::swap(target.intensity, intensity);
     };
     add_edit(&target.rotation, "the environment", {.lights = true}, swap);
+}
+
+void Document::set_backdrop(const Backdrop& backdrop) {
+    Backdrop& target = current_.scene->environment.backdrop;
+    add_edit(&target, "the backdrop", {.lights = true, .environment_map = target.kind != backdrop.kind},
+             swapping(target, backdrop));
+}
+
+void Document::restructure(std::string_view description, SceneText before, MeasuredScene next) {
+    // A save may overwrite the file, which could then no longer serve the scene that an undo brings back.
+    current_.text = std::move(before);
+    next.scene->framed_bounds = scene().framed_bounds;
+    if (source_ && source_->extension() == ".toml") next.scene->files.insert(next.scene->files.begin(), *source_);
+    const uint64_t bytes = bytes_of(scene());
+    end_gesture();
+    add_edit(this, description, {.lights = true}, [this, held = std::move(next)]() mutable {
+        std::swap(current_, held);
+        changed_at_ = {.structure = version_ + 1};
+    });
+    end_gesture();
+    done_.back().held_bytes = bytes;
+    forget_old_edits();
+}
+
+/// The latest edit can always be undone.
+void Document::forget_old_edits() {
+    constexpr uint64_t max_held_bytes = uint64_t{2} << 30;
+    auto first_kept = done_.end() - 1;
+    for (uint64_t bytes = first_kept->held_bytes; first_kept != done_.begin(); --first_kept) {
+        if ((bytes += first_kept[-1].held_bytes) > max_held_bytes) break;
+    }
+    if (first_kept != done_.begin()) oldest_revision_ = first_kept[-1].revision;
+    done_.erase(done_.begin(), first_kept);
 }
 
 void Document::set_viewpoint(Camera& viewpoint, Camera next) {
@@ -152,34 +218,36 @@ std::string_view Document::redo() {
 }
 
 void Document::prepare_to_save(const Camera& viewpoint, const Settings& settings) {
-    scene_->settings = settings;
-    std::vector<Camera> cameras = scene_->cameras;
-    if (viewpoint != levelled(cameras[0])) {
-        Camera view = viewpoint;
-        view.name = "last view";
-        view.mount.reset();
-        std::erase_if(cameras, [&](const Camera& camera) { return camera.name == view.name; });
-        cameras.insert(cameras.begin(), view);
-        end_gesture();
+    current_.scene->settings = settings;
+    end_gesture();
+    if (auto cameras = starting_with(viewpoint, current_.scene->cameras); cameras != current_.scene->cameras)
         set_cameras(std::move(cameras));
-    }
     end_gesture();
 }
 
 void Document::note_saved(const std::filesystem::path& file, uint64_t saved_revision) {
     // The scene no longer depends on the scene file that it came from, but it does still depend on a model.
-    if (source_ && source_->extension() == ".toml" && !scene_->files.empty())
-        scene_->files.erase(scene_->files.begin());
-    scene_->files.insert(scene_->files.begin(), file);
+    if (source_ && source_->extension() == ".toml" && !current_.scene->files.empty())
+        current_.scene->files.erase(current_.scene->files.begin());
+    current_.scene->files.insert(current_.scene->files.begin(), file);
     source_ = file;
     saved_revision_ = saved_revision;
 }
 
 void Document::set_time(float seconds) {
     time_ = seconds;
-    if (scene_->animation.duration == 0) return;
-    pose_without_vertices(*scene_, seconds);
+    if (current_.scene->animation.duration == 0) return;
+    pose_without_vertices(*current_.scene, seconds);
     changed_at_.pose = ++version_;
+}
+
+std::vector<Camera> starting_with(Camera viewpoint, std::vector<Camera> cameras) {
+    if (viewpoint == levelled(cameras[0])) return cameras;
+    viewpoint.name = "last view";
+    viewpoint.mount.reset();
+    std::erase_if(cameras, [&](const Camera& camera) { return camera.name == viewpoint.name; });
+    cameras.insert(cameras.begin(), viewpoint);
+    return cameras;
 }
 
 std::string name_of_source(const std::optional<std::filesystem::path>& source) {

@@ -41,7 +41,7 @@ void DocumentStore::save(const std::filesystem::path& file) {
     document_->prepare_to_save(state_.camera, state_.settings_over(document_->scene().settings));
     state_.camera_index = 0;
 
-    const auto work = [this, file, source = document_->source(), snapshot = document_->snapshot(),
+    const auto work = [this, file, source = scene_source(), snapshot = document_->snapshot(),
                        revision = document_->revision(),
                        document = document_](TaskStatus&) -> BackgroundTasks::Completion {
         const Scene scene = snapshot->assemble();
@@ -71,7 +71,7 @@ void DocumentStore::rescue_edits() const {
     const std::string stem = document_->source().value_or("scene").replace_extension().string();
     try {
         const auto file = first_unused([&](int number) { return fmt::format("{}-recovered-{}.toml", stem, number); });
-        options_.save(file, document_->source(), document_->scene());
+        options_.save(file, scene_source(), document_->scene());
         log::note("the unsaved edits are in " + file.string());
     } catch (const std::exception& error) {
         log::error(fmt::format("the unsaved edits are lost: {}", error.what()));

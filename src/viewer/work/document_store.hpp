@@ -23,6 +23,8 @@ public:
     /// Starts the save that has been waiting, if there is one and its turn has come.
     void resume_waiting_save();
 
+    SceneSource scene_source() const { return document_->scene_source(options_.load_options(document_->source())); }
+
     bool is_saving() const { return waiting_save_ || tasks_.is_running(BackgroundTasks::Kind::save); }
 
     /// For when the viewer cannot go on: saves any unsaved edits under a new name at once, and logs that name.

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "scene/staging.hpp"
 
 namespace rayscope::viewer {
 namespace {
@@ -67,7 +68,9 @@ void Workspace::show_opened(const std::shared_ptr<Document>& document, const Bui
     state_.use_settings(document->scene().settings);
     state_.region.reset();
     state_.is_playing = false;
+    state_.render.file.clear();
     replace_document(document, built);
+    if (options_.adds_floor && !ground_height(document->scene())) restructure("the floor", &Restructuring::add_floor);
 }
 
 void Workspace::show_reloaded(const std::shared_ptr<Document>& document, const BuiltRenderer& built) {
@@ -84,18 +87,73 @@ void Workspace::show_reloaded(const std::shared_ptr<Document>& document, const B
 void Workspace::replace_document(const std::shared_ptr<Document>& document, const BuiltRenderer& built) {
     // These were started for the previous document.
     using Kind = BackgroundTasks::Kind;
-    for (const Kind kind : {Kind::load, Kind::rebuild, Kind::environment}) tasks_.cancel(kind);
+    for (const Kind kind : {Kind::load, Kind::rebuild, Kind::environment, Kind::restructure}) tasks_.cancel(kind);
     notices_.clear();
-    state_.selection.reset();
+    state_.selection = {};
     document_ = document;
     store_.attach(document);
     use_renderer(built);
 }
 
+void Workspace::restructure(std::string_view description, const StructureEdit& edit, const Selector& select) {
+    if (is_restructuring()) return notices_.note("the last edit is still being made; try again");
+    const auto work = [=, this, source = store_.scene_source(), snapshot = document_->snapshot(),
+                       revision = document_->revision(),
+                       structure = document_->structure_version()](TaskStatus&) -> BackgroundTasks::Completion {
+        const Scene edited = snapshot->assemble();
+        Restructuring restructuring(source, edited);
+        edit(restructuring);
+        MeasuredScene next(restructuring.load());
+        next.text = restructuring.text();
+        return [=, this, before = restructuring.before()] {
+            if (document_->structure_version() != structure) return;
+            // The new scene lacks the edits that were made meanwhile.
+            if (document_->revision() != revision) return restructure(description, edit, select);
+            for (const std::string& warning : next.scene->warnings) {
+                if (warning.find("a texture is left out") != std::string::npos &&
+                    std::ranges::count(warnings_, warning) == 0)
+                    notices_.fail(warning);
+            }
+            document_->restructure(description, before, next);
+            if (select) state_.selection = select(document_->scene());
+            state_.selection.keep_existing(document_->scene());
+        };
+    };
+    tasks_.start(BackgroundTasks::Kind::restructure, "Changing the scene", work,
+                 [this](const std::exception& error) { notices_.fail(error.what()); });
+}
+
+void Workspace::start_render() try {
+    render_.emplace(state_, *document_, store_.scene_source(), presentation_->device());
+} catch (const std::exception& error) {
+    notices_.fail(error.what());
+}
+
+void Workspace::cancel_render() {
+    render_.reset();
+    notices_.note("the render was cancelled");
+}
+
+/// Returns whether it has ended.
+bool Workspace::poll_render() {
+    state_.yields_device = render_.has_value();
+    try {
+        if (!render_ || !render_->poll()) return false;
+        notices_.note("rendered " + render_->output().string());
+    } catch (const std::exception& error) {
+        notices_.fail(error.what());
+    }
+    render_.reset();
+    return true;
+}
+
 void Workspace::load_environment(const std::filesystem::path& image) {
     const auto work = [this, image](TaskStatus&) -> BackgroundTasks::Completion {
         const auto environment = std::make_shared<Environment>(options_.load_environment(image));
-        return [=, this] { document_->set_environment(std::move(*environment)); };
+        return [=, this] {
+            environment->backdrop = document_->scene().environment.backdrop;
+            document_->set_environment(std::move(*environment));
+        };
     };
     tasks_.start(BackgroundTasks::Kind::environment, "Loading " + image.filename().string(), work,
                  [this](const std::exception& error) { report_failure(error); });
@@ -156,6 +214,7 @@ WorkspaceEvents Workspace::collect(const Screen& screen) {
     if (next_device_ && next_device_->is_ready() && !builder_.is_building()) finish_device_switch();
     store_.resume_waiting_save();
     poll_files();
+    events.task_ended |= poll_render();
     events.new_picture = viewport_.collect(screen);
     return events;
 }
@@ -206,6 +265,8 @@ std::string Workspace::activity() const {
 
 std::string Workspace::describe_work() const {
     if (std::string task = tasks_.activity(); !task.empty() || !document_) return task;
+    if (render_)
+        return fmt::format("Rendering {}: {:.0f}%", render_->output().filename().string(), 100 * render_->progress());
     if (next_device_) return "Opening the device";
     if (stream()->is_preparing_test()) return "Preparing the test";
     if (stream()->is_building_kernels()) return stream()->shows_draft() ? "Showing a draft" : "Building kernels";

@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "export/restructuring.hpp"
 #include "viewer/work/document_store.hpp"
 #include "viewer/work/kernel_reloader.hpp"
+#include "viewer/work/render_job.hpp"
 #include "viewer/work/renderer_builder.hpp"
 #include "viewer/work/viewport.hpp"
 
@@ -32,6 +34,18 @@ public:
 
     /// Loads the open scene's file again. The view and the settings stay, unless the file has changed them.
     void reload();
+
+    /// Makes an edit that changes which objects, materials or images the scene has, in the background. `description`
+    /// must be a literal. `select` then gets the new scene. Only one such edit runs at a time.
+    using StructureEdit = std::function<void(Restructuring&)>;
+    using Selector = std::function<Selection(const Scene&)>;
+    void restructure(std::string_view description, const StructureEdit& edit, const Selector& select = {});
+    bool is_restructuring() const { return tasks_.is_running(BackgroundTasks::Kind::restructure); }
+
+    /// Starts the render that State::render describes.
+    void start_render();
+    void cancel_render();
+    const std::optional<RenderProcess>& render() const { return render_; }
 
     void load_environment(const std::filesystem::path& image);
     void switch_device(const Device& device);
@@ -80,6 +94,7 @@ private:
     void use_renderer(const BuiltRenderer& built);
     void finish_device_switch();
     void poll_files();
+    bool poll_render();
     void send_edits(bool is_mid_gesture);
 
     const ViewerOptions& options_;
@@ -98,6 +113,7 @@ private:
 
     Viewport viewport_;
     DocumentStore store_;
+    std::optional<RenderProcess> render_;
     KernelReloader kernels_;
     RendererBuilder builder_;
     BackgroundTasks tasks_;  ///< last, so that its threads end before the members that they use are destroyed

@@ -1,25 +1,41 @@
 #pragma once
 
-#include "viewer/state.hpp"
+#include "viewer/controls/commands.hpp"
 
 namespace rayscope::viewer {
 
-/// Lists the scene's objects and their instances.
-void show_scene_tree(const Scene& scene, std::optional<Selection>& selection, bool scrolls_to_selection);
+/// Lists the scene's objects with their parts, and its lights.
+void show_outline(Workspace& workspace, Selection& selection, bool scrolls_to_selection);
 
-/// Edits an instance's transform as a position, Euler angles and a scale.
+/// Edits the selected surfaces' position, rotation and scale.
 class TransformFields {
 public:
-    void show(Document& document, uint32_t instance);
+    void show(Document& document, const Selection& selection, const Box& bounds);
 
 private:
+    void show_instance(Document& document, uint32_t instance);
+    void show_group(Document& document, const Selection& selection, const Box& bounds);
+
     /// Several sets of angles give the same rotation. So that the fields do not jump between them, the angles are
     /// computed from the matrix only when something else has changed it.
     mat3 last_matrix_{1};
     vec3 degrees_{0};
+
+    /// Several instances have no one transform, so theirs are shown relative to where the first stood when they were
+    /// selected.
+    std::vector<Item> group_;
+    mat3 group_start_{1};
 };
 
-void show_material(Document& document, Selection& selection);
+/// Edits one of the materials that the selection uses.
+void show_material(const CommandTarget& target, std::span<const uint32_t> instances);
+
+/// Edits a light or an area light.
+void show_light(Document& document, Item item);
+
+void show_environment(Document& document, Requests& requests);
+void show_camera(Document& document, State& state, std::string& new_name);
+void show_picture_settings(ivec2 picture_size, State& state);
 
 /// Returns how far, in world units, dragging a field by one pixel moves something.
 inline float drag_step(const Document& document) {
@@ -29,16 +45,14 @@ inline float drag_step(const Document& document) {
 /// The panel at the right, which changes the document.
 class Editor {
 public:
-    static constexpr float width_in_ems = 23;
-
-    void show(Document& document, State& state, Requests& requests);
+    /// `bounds` is a box around the selection.
+    void show(const CommandTarget& target, const Box& bounds);
 
 private:
-    void show_objects(Document& document, State& state, bool is_newly_picked);
+    void show_selected(const CommandTarget& target, const Box& bounds);
 
-    std::optional<Selection> shown_selection_;
+    std::vector<Item> shown_items_;
     TransformFields transform_;
-    size_t light_ = 0;
     std::string view_name_;
 };
 

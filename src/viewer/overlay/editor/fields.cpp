@@ -68,12 +68,14 @@ bool edit_color(std::string_view label, vec3& color) {
 
 bool edit_radiance(std::string_view label, vec3& radiance) {
     float strength = max_component(radiance);
-    vec3 color = strength > 0 ? radiance / strength : vec3(1);
+    const bool is_dark = strength == 0;
+    vec3 color = is_dark ? vec3(0) : radiance / strength;
     ImGui::PushID(label.data(), label.data() + label.size());
     const bool recolours = edit_color(label, color);
     const bool scales = edit_amount("   strength", strength, 1, max_radiance);
     ImGui::PopID();
-    if (recolours && strength == 0) strength = 1;
+    if (is_dark && recolours) strength = 1;
+    if (is_dark && scales) color = vec3(1);
     // The colour is normalised, so that the strength always equals the largest component.
     if (recolours || scales) radiance = strength * color / std::max(max_component(color), 1e-6f);
     return recolours || scales;
