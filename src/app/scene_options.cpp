@@ -106,8 +106,8 @@ void SceneOptions::declare_looks(Arguments& arguments, const std::string& sample
 void SceneOptions::declare_camera(Arguments& arguments) {
     auto& changes = camera_changes_;
     arguments.group("Camera");
-    arguments.option("--camera", takes_all_cameras ? "INDEX|NAME|all" : "INDEX|NAME",
-                     "The camera to use. Default: the scene's first, or else one that frames it",
+    arguments.option("--camera", takes_all_cameras ? "INDEX|NAME|auto|all" : "INDEX|NAME|auto",
+                     "The camera to use. Default: the scene's first, or else auto, which frames it",
                      [this](auto& text) { camera_ = text; });
     arguments.option("--look-from", "X,Y,Z", "The camera's position",
                      [this](auto& text) { position_ = parse_vector(text); });
@@ -193,22 +193,25 @@ Camera SceneOptions::orbit_start(const Scene& scene, const std::filesystem::path
     const Box bounds = framing_bounds(scene);
     Camera framing = framing_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov));
     adjust(framing, scene.world_offset);
-    if (camera_ || position_ || (extension_of(file) == ".toml" && scene.cameras[0] != framing)) return scene.cameras[0];
+    if (position_ || (camera_ != "auto" && (camera_ || (extension_of(file) == ".toml" && scene.cameras[0] != framing))))
+        return scene.cameras[0];
     Camera camera = orbiting_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov));
     adjust(camera, scene.world_offset);
     return camera;
 }
 
 void SceneOptions::choose_camera(Scene& scene) const {
-    if (camera_ && !means_all_cameras(scene)) {
+    const bool frames = scene.cameras.empty() || (camera_ == "auto" && !find_choice(scene.cameras, *camera_));
+    if (camera_ && !means_all_cameras(scene) && !(frames && camera_ == "auto")) {
         const auto chosen = scene.cameras.begin() + find_camera(scene.cameras, *camera_, "--camera");
         std::rotate(scene.cameras.begin(), chosen, chosen + 1);
     }
-    if (scene.cameras.empty()) {
+    if (frames) {
         const vec2 size = scene.settings.size.value_or(default_size);
         const bool plays = (time.seconds || is_for_viewer) && scene.animation.duration > 0;
         const Box bounds = plays ? bounds_over_time(scene) : framing_bounds(scene);
-        scene.cameras.push_back(framing_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov)));
+        scene.cameras.insert(scene.cameras.begin(),
+                             framing_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov)));
         if (!places_camera()) scene.framed_bounds = bounds;
     }
     adjust(scene.cameras[0], scene.world_offset);

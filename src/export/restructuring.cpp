@@ -19,6 +19,10 @@ float rounded(float value) {
     return exporting::shortest_number(value, [&](float other) { return std::abs(other - value) <= 0.005f * value; });
 }
 
+bool is_inside(const Box& box, const Camera& camera) {
+    return !box.empty() && glm::clamp(camera.position, box.min, box.max) == camera.position;
+}
+
 /// Only a key whose value is not the default stays in the table.
 void set_flag(TomlValue& table, std::string_view key, bool value, bool default_value) {
     value == default_value ? table.erase(key) : table.set(key, fmt::format("{}", value));
@@ -44,8 +48,10 @@ Restructuring::Restructuring(const SceneSource& source, const Scene& edited) : e
 Restructuring::~Restructuring() = default;
 
 /// Returns the translation for something that has the bounds `added`.
-vec3 Restructuring::spot_beside(const Box& added, vec3 aside) const {
+vec3 Restructuring::spot_for(const Box& added, const Camera& camera) const {
     Box others = framing_bounds(edited_);
+    if (is_inside(others, camera)) return camera.target - added.center();
+    const vec3 aside = axes_of(camera).right;
     if (others.empty()) others = {vec3(0), vec3(0)};
     const vec3 along =
         std::abs(aside.x) > std::abs(aside.z) ? vec3(glm::sign(aside.x), 0, 0) : vec3(0, 0, aside.z < 0 ? -1 : 1);
@@ -63,9 +69,11 @@ std::string Restructuring::add_material(std::string_view name, const Material& m
     return exporting::text_literal(unused);
 }
 
-void Restructuring::add_shape(std::string_view shape, vec3 aside) {
+void Restructuring::add_shape(std::string_view shape, const Camera& camera) {
     const Box others = framing_bounds(edited_);
-    const float size = others.empty() ? 1 : rounded(std::max(0.3f * max_component(others.size()), 1e-6f));
+    const float scale =
+        is_inside(others, camera) ? 0.4f * glm::distance(camera.position, camera.target) : max_component(others.size());
+    const float size = others.empty() ? 1 : rounded(std::max(0.3f * scale, 1e-6f));
     const std::string material = add_material(shape, {});
     TomlValue& table = file_->root.append_table("object");
     table.set("shape", exporting::text_literal(shape));
@@ -83,18 +91,18 @@ void Restructuring::add_shape(std::string_view shape, vec3 aside) {
         set("radius", 0.5f);
         shape == "cylinder" ? set("height", 1) : void(half_size = vec3(rounded(size / 2)));
     }
-    table.set("translate", exporting::point_literal(spot_beside({-half_size, half_size}, aside), edited_.world_offset));
+    table.set("translate", exporting::point_literal(spot_for({-half_size, half_size}, camera), edited_.world_offset));
     table.set("material", material);
 }
 
-void Restructuring::add_model(const std::filesystem::path& file, vec3 aside) {
+void Restructuring::add_model(const std::filesystem::path& file, const Camera& camera) {
     const Scene model = import::load_model(file, {}, std::make_shared<import::FileFinder>());
     const Box bounds = framing_bounds(model);
     if (bounds.empty()) throw Error("{}: the model has no surface to show", file.string());
     TomlValue& table = file_->root.append_table("object");
     table.set("model", exporting::path_literal(file, file_->path));
     table.set("translate",
-              exporting::point_literal(spot_beside(bounds, aside), edited_.world_offset - model.world_offset));
+              exporting::point_literal(spot_for(bounds, camera), edited_.world_offset - model.world_offset));
     set_flag(table, "cameras", model.cameras.empty(), true);
 }
 

@@ -22,9 +22,10 @@ public:
     Restructuring(const SceneSource& source, const Scene& edited);
     ~Restructuring();
 
-    /// A new shape or model stands on the floor beside the others, in the direction `aside`.
-    void add_shape(std::string_view shape, vec3 aside);
-    void add_model(const std::filesystem::path& file, vec3 aside);
+    /// A new shape or model stands on the floor, to the right of the others as the camera sees them. If the camera is
+    /// among them, as in a room, it appears where the camera looks.
+    void add_shape(std::string_view shape, const Camera& camera);
+    void add_model(const std::filesystem::path& file, const Camera& camera);
     void add_floor();
     void add_area_light(const AreaLight& light);
 
@@ -54,7 +55,7 @@ public:
     Scene load() const;
 
 private:
-    vec3 spot_beside(const Box& added, vec3 aside) const;
+    vec3 spot_for(const Box& added, const Camera& camera) const;
     std::string add_material(std::string_view name, const Material& material);
     void drop_unused_overrides(uint32_t object);
 

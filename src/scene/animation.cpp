@@ -125,6 +125,7 @@ Box bounds_over_time(const Scene& scene) {
     Scene shapes{.geometries = scene.geometries,
                  .meshes = scene.meshes,
                  .instances = scene.instances,
+                 .materials = scene.materials,
                  .animation = scene.animation};
     Box bounds;
     for (int step = 0; step <= steps; ++step) {

@@ -40,7 +40,11 @@ struct RenderChoices {
     bool denoises = true;
     bool is_turntable = false;
     float turn_seconds = 4;
-    std::string file;
+    std::string file;  ///< a relative path starts at the scene's folder
+
+    std::filesystem::path path_for(const Document& document) const {
+        return document.source().value_or("scene").parent_path() / file;
+    }
 };
 
 /// The viewer's settings, which the keys, the mouse and the overlay change directly.

@@ -45,6 +45,13 @@ TEST_F(Studios, ACatcherOverItsColourLooksLikeARealFloor) {
     EXPECT_GT(std::ranges::count_if(caught.pixels, [](vec4 pixel) { return pixel.a > 0.1f && pixel.a < 0.9f; }), 100);
 }
 
+TEST_F(Studios, TheAutomaticCameraReplacesTheScenesOwn) {
+    const std::string box = "object = { shape = 'box' }";
+    write_scene("own.toml", box);
+    folder.write("none.toml", "version = 1\nrender.size = [32, 32]\n" + box);
+    EXPECT_EQ(render("own.toml --camera auto --aov z").pixels, render("none.toml --aov z").pixels);
+}
+
 TEST_F(Studios, AnEmptyCatcherCannotBeSeenAndTheBackdropLightsNothing) {
     write_scene("floor.toml",
                 "material.floor.shadow_catcher = true\nobject = { shape = 'quad', material = 'floor' }\n"

@@ -15,12 +15,17 @@ using testing::HasSubstr;
 class Restructured : public testing::Test {
 protected:
     Restructured() {
-        folder.write("sofa.mtl", "newmtl wood\nKd 0.5 0.2 0\nnewmtl cloth\nKd 0 0 1\n");
-        folder.write("sofa.obj",
-                     "mtllib sofa.mtl\nv 0 1 0\nv 2 1 0\nv 0 2 0\nv 0 3 1\nvt 0 0\n"
-                     "o legs\nusemtl wood\nf 1/1 2/1 3/1\no seat\nusemtl cloth\nf 2/1 3/1 4/1\n");
+        const float corners[] = {0, 1, 0, 2, 1, 0, 0, 2, 0, 0, 3, 1};
+        folder.write("sofa.bin", {reinterpret_cast<const char*>(corners), sizeof(corners)});
+        folder.write("sofa.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}],
+            "nodes": [{"name": "legs", "mesh": 0}, {"name": "seat", "mesh": 1}], "materials": [{"name": "wood"}, {"name": "cloth"}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]},
+                       {"primitives": [{"attributes": {"POSITION": 1}, "material": 1}]}],
+            "buffers": [{"uri": "sofa.bin", "byteLength": 48}], "bufferViews": [{"buffer": 0, "byteLength": 48}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3},
+                          {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3, "byteOffset": 12}]})");
         write_image(folder / "map.png", ByteImage(2, 2, {255, 0, 0, 255}));
-        source.file = folder / "sofa.obj";
+        source.file = folder / "sofa.gltf";
         scene = load_scene(*source.file);
         scene.cameras.emplace_back();
     }
@@ -48,13 +53,13 @@ TEST_F(Restructured, NewThingsStandBesideTheModelOnItsFloor) {
     EXPECT_EQ(framing_bounds(scene).size(), vec3(2, 2, 1));
     for (const char* shape : {"box", "sphere", "cylinder", "torus"}) {
         const float right = framing_bounds(scene).max.x;
-        change([&](Restructuring& next) { next.add_shape(shape, {1, 0, 0}); });
+        change([&](Restructuring& next) { next.add_shape(shape, {.position = {0, 0, 9}}); });
         Scene alone = scene;
         alone.instances = {scene.instances.back()};
         EXPECT_GT(bounds_of(alone).min.x, right) << shape;
         EXPECT_NEAR(bounds_of(alone).min.y, *ground_height(scene), 1e-5) << shape;
     }
-    change([&](Restructuring& next) { next.add_model(folder / "sofa.obj", {0, 0, -1}); });
+    change([&](Restructuring& next) { next.add_model(folder / "sofa.gltf", {.position = {99, 0, 0}}); });
     EXPECT_EQ(scene.objects.size(), 7);
     EXPECT_LT(scene.instances.back().transform[3].z, -1);
 }

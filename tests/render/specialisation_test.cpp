@@ -56,6 +56,8 @@ std::vector<Specialisation> specialisations() {
     add_texture(textured, "floor", TextureSlot::normal);
     add_texture(textured, "box", TextureSlot::emission);
     textured.images.back() = FloatImage(2, 2, {0.5f, 1, 2, 1});
+    glass.environment.backdrop = {Backdrop::Kind::blurred};
+    std::ranges::find(textured.materials, "floor", &Material::name)->shadow_catcher = true;
     return {{diffuse}, {glass, true}, {textured}};
 }
 

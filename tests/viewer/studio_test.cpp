@@ -47,12 +47,12 @@ private:
 
 TEST_F(StudioWindow, AModelBecomesAProductShotAndATurntable) {
     SKIP_WITHOUT_DATA();
-    const auto shoe = data_file("gltf/MaterialsVariantsShoe/glTF-Binary/MaterialsVariantsShoe.glb");
-    create_symlink(shoe, folder / "shoe.glb");
+    copy(data_file("gltf/MaterialsVariantsShoe/glTF"), folder.path());
+    rename(folder / "MaterialsVariantsShoe.gltf", folder / "shoe.gltf");
     launch({folder.write("empty.toml", "version = 1"), "--spp", "1", "--no-denoise", "--set", "kernels=general"});
     ASSERT_TRUE(says("first frame"));
     widgets.click("File/Open…");
-    widgets.click("shoe.glb");
+    widgets.click("shoe.gltf");
     widgets.wait_for("show shoe");
     widgets.click("Lighting");
     widgets.choose("Environment", "studio");
@@ -60,7 +60,7 @@ TEST_F(StudioWindow, AModelBecomesAProductShotAndATurntable) {
     add("Rectangular light", "area light 1");
 
     const vec4 picture = widgets.wait_for("picture");
-    widgets.click_at(0.5f * vec2(picture.x + picture.z, picture.y + picture.w));
+    widgets.click_at(0.5f * vec2(picture.x + picture.z, picture.y + picture.w) + vec2(0, 50));
     widgets.wait_for("Variant");
     widgets.drag("move Y", {0, -40});
     widgets.choose("Variant", "street");

@@ -36,7 +36,22 @@ Workspace::Selector additions_to(const Scene& scene) {
     };
 }
 
-/// A light is aimed at the point that the view is. In a room, it stays between that and the camera.
+/// The same, but it also moves the view back if that does not show them.
+Workspace::Selector additions_in_view(const Scene& scene, State& state) {
+    return [select = additions_to(scene), &state](const Scene& next) {
+        Selection added = select(next);
+        const Box box = SelectionBounds().of(next, {}, added);
+        if (box.empty()) return added;
+        const Camera fitted =
+            fitted_to(merged(box, {2.0f * state.camera.target - box.max, 2.0f * state.camera.target - box.min}),
+                      state.picture_aspect, state.camera);
+        if (glm::distance(fitted.position, fitted.target) > glm::distance(state.camera.position, state.camera.target))
+            state.camera = fitted_to(framing_bounds(next), state.picture_aspect, state.camera);
+        return added;
+    };
+}
+
+/// Returns the direction and the distance from the view's target to a new light.
 std::pair<vec3, float> key_light_for(const Camera& camera) {
     const CameraAxes axes = axes_of(camera);
     return {glm::normalize(0.9f * axes.up - 0.8f * axes.right - 0.7f * axes.forward),
@@ -57,17 +72,16 @@ float lowest_point(const Scene& scene, std::span<const uint32_t> instances) {
 
 }  // namespace
 
-void add_shape(Workspace& workspace, const State& state, std::string_view shape) {
+void add_shape(Workspace& workspace, State& state, std::string_view shape) {
     workspace.restructure(
-        "the shape",
-        [shape, aside = axes_of(state.camera).right](Restructuring& next) { next.add_shape(shape, aside); },
-        additions_to(workspace.document()->scene()));
+        "the shape", [shape, camera = state.camera](Restructuring& next) { next.add_shape(shape, camera); },
+        additions_in_view(workspace.document()->scene(), state));
 }
 
-void add_model(Workspace& workspace, const State& state, const std::filesystem::path& file) {
+void add_model(Workspace& workspace, State& state, const std::filesystem::path& file) {
     workspace.restructure(
-        "the model", [file, aside = axes_of(state.camera).right](Restructuring& next) { next.add_model(file, aside); },
-        additions_to(workspace.document()->scene()));
+        "the model", [file, camera = state.camera](Restructuring& next) { next.add_model(file, camera); },
+        additions_in_view(workspace.document()->scene(), state));
 }
 
 void add_floor(Workspace& workspace) {

@@ -5,8 +5,8 @@
 /// The commands that add things to the open scene, or act on the selection. The workspace must have a document.
 namespace rayscope::viewer {
 
-void add_shape(Workspace& workspace, const State& state, std::string_view shape);
-void add_model(Workspace& workspace, const State& state, const std::filesystem::path& file);
+void add_shape(Workspace& workspace, State& state, std::string_view shape);
+void add_model(Workspace& workspace, State& state, const std::filesystem::path& file);
 void add_floor(Workspace& workspace);
 
 /// A new light shines on the scene from above and to the left of the view.

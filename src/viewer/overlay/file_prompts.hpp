@@ -46,7 +46,7 @@ private:
 /// Asks which file to open or save, and what is to become of unsaved edits.
 class FilePrompts {
 public:
-    FilePrompts(const ViewerOptions& options, Workspace& workspace, const State& state, const Preferences& preferences)
+    FilePrompts(const ViewerOptions& options, Workspace& workspace, State& state, const Preferences& preferences)
         : options_(options), workspace_(workspace), state_(state), preferences_(preferences) {}
 
     /// Carries out the requests that concern files, with a dialog where one is needed.
@@ -69,7 +69,7 @@ private:
 
     const ViewerOptions& options_;
     Workspace& workspace_;
-    const State& state_;
+    State& state_;
     const Preferences& preferences_;
     std::optional<FileDialog> dialog_;
     std::function<void(const std::filesystem::path&)> on_choice_;

@@ -9,14 +9,13 @@
 namespace rayscope::viewer {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// A name beside the scene's file that no file has yet.
 std::string unused_name(const Document& document, std::string_view extension) {
     const std::string stem = document.source().value_or("scene").replace_extension().string();
     return first_unused([&](int number) {
-        return number == 1 ? stem + std::string(extension) : fmt::format("{}-{}{}", stem, number, extension);
-    });
+               return number == 1 ? stem + std::string(extension) : fmt::format("{}-{}{}", stem, number, extension);
+           })
+        .filename();
 }
 
 void choose_size(ivec2& size) {
@@ -91,7 +90,7 @@ void show_render_panel(Workspace& workspace, State& state) {
         ImGui::ProgressBar(workspace.render()->progress());
     } else {
         std::error_code missing;
-        const bool exists = fs::exists(state.render.file, missing);
+        const bool exists = is_regular_file(state.render.path_for(*workspace.document()), missing);
         if (toggle_button(exists ? "Start, and replace the file" : "Start", !exists)) workspace.start_render();
         ImGui::SameLine();
         if (button("Close")) state.shows_render_panel = false;

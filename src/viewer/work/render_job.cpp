@@ -11,7 +11,8 @@ namespace rayscope::viewer {
 
 std::vector<std::string> render_arguments(const State& state, const Document& document, const Device& device) {
     const RenderChoices& choices = state.render;
-    std::vector<std::string> words{"-o", choices.file.starts_with('-') ? "./" + choices.file : choices.file, "--size",
+    const std::string file = choices.path_for(document);
+    std::vector<std::string> words{"-o", file.starts_with('-') ? "./" + file : file, "--size",
                                    fmt::format("{}x{}", choices.size.x, choices.size.y)};
     const auto add = [&](const char* option, auto value) {
         words.insert(words.end(), {option, fmt::to_string(value)});
@@ -42,7 +43,7 @@ std::string command_line_of(const std::vector<std::string>& words) {
 }
 
 RenderProcess::RenderProcess(const State& state, Document& document, const SceneSource& source, const Device& device)
-    : output_(absolute(std::filesystem::path(state.render.file))),
+    : output_(absolute(state.render.path_for(document))),
       arguments_(render_arguments(state, document, device)),
       owns_frames_(is_video(output_) && !exists(frames_of_video(output_).parent_path())) {
     const auto folder = system::make_temporary_folder("rayscope-render");
