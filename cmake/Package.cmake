@@ -11,7 +11,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Every OpenCL driver provides opencl-icd. PoCL comes first, since it runs on any machine.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS bash-completion)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, ffmpeg")
 if(RAYSCOPE_VIEWER)
     # These are opened at run time, so dpkg-shlibdeps does not see them.
     set(CPACK_DEBIAN_PACKAGE_DEPENDS libgl1)

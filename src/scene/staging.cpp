@@ -80,14 +80,15 @@ Ground ground_for(const Scene& scene) {
     const float diagonal = glm::length(bounds.size());
     const Environment& environment = scene.environment;
     const auto* studio = std::get_if<Studio>(&environment.source);
-    // The floor shows in the model's reflections, and lights it from below, so it should look like the backdrop.
+    // The floor shows in the model's reflections, and lights it from below, so it should look like the backdrop. A
+    // white one would wash out the shading of white models.
     const vec3 color =
         plain_backdrop(environment.backdrop, studio ? std::optional(*studio) : std::nullopt, 1).value_or(vec3(0.5f));
     // The gap keeps a flat model from lying in the floor.
     return {{bounds.center().x, bounds.min.y - 1e-4f * diagonal, bounds.center().z},
             std::min(20 * diagonal, max_coordinate / 2),
             {.name = "floor",
-             .base_color = glm::min(color, 0.8f),
+             .base_color = glm::min(color, 0.55f),
              .roughness = 0.2f,
              .shadow_catcher = true,
              .specular = 0}};

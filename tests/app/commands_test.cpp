@@ -148,7 +148,7 @@ TEST_F(Program, ListsDevices) {
 TEST_F(Program, RefusesBadUsageWithStatus2) {
     const std::pair<const char*, const char*> cases[] = {
         {"render card.toml", "--output"},
-        {"render card.toml -o a.gif", ".png"},
+        {"render card.toml -o a.tiff", ".png"},
         {"render card.toml -o a.png --size 0x9", "--size"},
         {"render card.toml -o a.png --size 64", "WxH"},
         {"render card.toml -o a.png --spp 1.5", "whole number"},

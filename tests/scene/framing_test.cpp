@@ -31,7 +31,7 @@ protected:
         EXPECT_EQ(frame.max, expected.max);
     }
 
-    Scene scene{.geometries = {{}}, .meshes = {{.parts = {{}}}}, .instances = {{}}};
+    Scene scene{.geometries = {{}}, .meshes = {{.parts = {{}}}}, .instances = {{}}, .materials = {{}}};
 };
 
 TEST_F(Framing, SpecksInTheSameMeshAreLeftOutOnEverySide) {

@@ -125,7 +125,8 @@ void pack_lights(Emitters emitters, std::span<const Placement> placements, std::
     arrays.lighting.emitters_high = {box.max, 0};
     arrays.lighting.emitting_triangles = emitting_triangles;
     arrays.lighting.distant_count = arrays.distant_lights.host.size();
-    arrays.light = {open_air_light(environment, map, arrays), !arrays.light_nodes.host.empty()};
+    // A studio keeps its exposure whatever lamps are added, so that its backdrop stays the same.
+    arrays.light = {open_air_light(environment, map, arrays), !arrays.light_nodes.host.empty() && !map.studio};
 }
 
 }  // namespace rayscope
