@@ -334,10 +334,14 @@ bool ChildProcess::follow(std::string& sent, std::chrono::milliseconds timeout) 
     return status_.has_value();
 }
 
+void end_with_parent() {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
 bool attach_to_parent() {
     struct stat file {};
     if (fstat(parent_pipe, &file) != 0 || !S_ISFIFO(file.st_mode)) return false;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    end_with_parent();
     // If the parent ended before that call, no signal will come, but the pipe has lost its reader.
     if (pollfd request{.fd = parent_pipe}; poll(&request, 1, 0) > 0) _exit(EXIT_FAILURE);
 

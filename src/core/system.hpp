@@ -153,6 +153,9 @@ private:
     int pipe_ = -1;
 };
 
+/// From now on, this process is killed when the thread that started it ends.
+void end_with_parent();
+
 /// The first call in a program that may have been started as a ChildProcess. Returns false if it has no pipe to a
 /// parent. Otherwise the program will from now on end when its parent does, and leave no core dump if it crashes.
 bool attach_to_parent();

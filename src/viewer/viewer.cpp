@@ -61,6 +61,7 @@ private:
     FilePrompts prompts_;
     Navigation navigation_;
     Picking picking_;
+    std::vector<Keystroke> presses_;  ///< that have not been acted on yet
 
     std::optional<ivec2> fitted_size_;  ///< the size that the first scene gave the window
     std::string title_;
@@ -176,9 +177,12 @@ Requests EventLoop::respond_to(const Input& input) {
     overlay_.begin(input);
     Requests requests;
     const CommandTarget target{state_, workspace_, requests};
-    if (!was_typing && !overlay_.wants_keys() && !prompts_.is_asking()) {
-        for (const Keystroke press : input.presses) press_key(press, target);
-    }
+    if (!was_typing && !overlay_.wants_keys() && !prompts_.is_asking())
+        presses_.insert(presses_.end(), input.presses.begin(), input.presses.end());
+    // Keys such as Delete wait until the edit before them has been made.
+    std::erase_if(presses_,
+                  [&](Keystroke press) { return press_key(press, target) || !workspace_.is_restructuring(); });
+    if (requests.escape) presses_.clear();
     if (workspace_.document()) {
         const Selection selected = state_.selection;
         picking_.apply_results(workspace_, state_, notices_);

@@ -52,6 +52,7 @@ public:
         output_.declare(arguments);
         arguments.flag("--progress", "Print a line on standard error for each percent that is finished",
                        prints_progress_);
+        arguments.flag("--end-with-parent", "End at once if the program that started this one ends", ends_with_parent_);
         scene_.declare_looks(
             arguments, fmt::format("Samples per pixel. Default: the scene's setting, or else {}", default_samples));
         arguments.option("--time-limit", "SECONDS",
@@ -79,6 +80,7 @@ public:
     }
 
     ExitStatus run() override {
+        if (ends_with_parent_) system::end_with_parent();
         models_.read();
         check_usage();
         if (!videos_.empty()) check_encoder(videos_[0]);
@@ -389,7 +391,7 @@ private:
     CheckpointOptions checkpoint_;
     std::optional<uint32_t> first_sample_;
     std::optional<std::filesystem::path> recipe_file_;
-    bool prints_progress_ = false, is_dry_run_ = false;
+    bool prints_progress_ = false, ends_with_parent_ = false, is_dry_run_ = false;
 };
 
 }  // namespace

@@ -157,6 +157,7 @@ std::span<const std::pair<const char*, const char*>> gestures() {
         {"Click", "Select"},
         {"Ctrl + click", "Select one more"},
         {"Drag a handle or a marker", "Move, rotate or scale; with Ctrl, in steps"},
+        {"Ctrl + click on a number", "Type its value"},
         {"Double click", "Orbit about that point"},
         {"Shift + click", "Focus the lens there"},
         {"Ctrl + left drag", "Render only that rectangle; Ctrl + click ends that"},
@@ -167,14 +168,17 @@ std::span<const std::pair<const char*, const char*>> gestures() {
     return table;
 }
 
-void press_key(Keystroke press, const CommandTarget& target) {
+bool press_key(Keystroke press, const CommandTarget& target) {
     target.requests.escape |= press.key == GLFW_KEY_ESCAPE;
     const auto table = commands();
     auto found = std::ranges::find(table, press, &Command::press);
     // Shift may be held only to fly faster, so a press that has no command with Shift is tried without it.
     if (found == table.end())
         found = std::ranges::find(table, Keystroke{press.key, false, press.control}, &Command::press);
-    if (found != table.end() && found->can_run(target)) found->action(target);
+    if (found == table.end()) return true;
+    if (!found->can_run(target)) return false;
+    found->action(target);
+    return true;
 }
 
 }  // namespace rayscope::viewer

@@ -33,6 +33,7 @@ std::span<const Command> commands();
 /// What the mouse and the held keys do, for the help.
 std::span<const std::pair<const char*, const char*>> gestures();
 
-void press_key(Keystroke press, const CommandTarget& target);
+/// Returns false if the key has a command that cannot run now.
+bool press_key(Keystroke press, const CommandTarget& target);
 
 }  // namespace rayscope::viewer

@@ -54,19 +54,21 @@ void add_axis_handles(Tool tool, vec3 center, const PictureArea& area, std::vect
     }
 }
 
-/// The marker of a light that is out of view stays at the picture's edge, where it can still be grabbed.
+/// The marker of a light that is out of view stays at the picture's edge. Dragging it fetches the light.
 void add_markers(const Document& document, const Selection& selection, const PictureArea& area,
                  std::vector<Handle>& handles) {
     const Scene& scene = document.scene();
     const auto add = [&](Item item, const char* kind) {
         const auto point = area.project(marker_of(scene, document.bounds(), item));
         if (!point || area.size.x < em(4) || area.size.y < em(4)) return;
+        const vec2 shown = glm::clamp(*point, area.low + em(1), area.low + area.size - em(1));
         handles.push_back({fmt::format("{} {} marker", kind, item.index + 1),
                            Handle::Kind::plane,
                            area.axes.forward,
                            selection.contains(item) ? mark_color : IM_COL32(255, 235, 150, 255),
-                           {glm::clamp(*point, area.low + em(1), area.low + area.size - em(1))},
-                           item});
+                           {shown},
+                           item,
+                           *point - shown});
     };
     for (uint32_t i = 0; i < std::min<size_t>(scene.lights.size(), max_markers); ++i)
         add({Item::Kind::light, i}, "light");
@@ -117,6 +119,17 @@ void draw_handle(const Handle& handle, bool is_lit) {
         canvas.AddCircleFilled(to_imgui(end), radius + em(0.1f), outline_color);
         canvas.AddCircleFilled(to_imgui(end), radius, color);
     }
+}
+
+void explain_distant_marker(const Handle& handle, const PictureArea& area) {
+    const char* words = "out of view; drag to fetch it";
+    const ImVec2 measured = ImGui::CalcTextSize(words);
+    const vec2 size(measured.x, measured.y), margin(em(0.3f), em(0.1f)), marker = handle.points[0];
+    const bool is_on_left = marker.x < area.low.x + 0.5f * area.size.x;
+    const vec2 corner = marker + vec2(is_on_left ? em(1.1f) : -em(1.1f) - size.x, -0.5f * size.y);
+    PictureArea::canvas().AddRectFilled(to_imgui(corner - margin), to_imgui(corner + size + margin), outline_color,
+                                        em(0.25f));
+    PictureArea::canvas().AddText(to_imgui(corner), colors::text, words);
 }
 
 struct Grab {
@@ -200,7 +213,7 @@ bool Gizmo::show(Document& document, State& state, const PictureArea& area, cons
         if (const auto [handle, along] = nearest_handle(all, grabbed); handle) {
             if (handle->marked) state.selection.choose(*handle->marked, press->control);
             drag_.emplace(Drag{*handle, Move(document.scene(), document.bounds(), state.selection),
-                               bounds(document, state.selection), grabbed, along, mat4(1),
+                               bounds(document, state.selection), grabbed + handle->overshoot, along, mat4(1),
                                document.structure_version()});
             document.end_gesture();
         }
@@ -218,8 +231,11 @@ bool Gizmo::show(Document& document, State& state, const PictureArea& area, cons
     draw_selected_lights(document, state.selection, area);
     const std::vector<Handle> all = handles(document, state, area);
     const Handle* hovered = nearest_handle(all, {ImGui::GetMousePos().x, ImGui::GetMousePos().y}).handle;
-    for (const Handle& handle : all)
+    for (const Handle& handle : all) {
         draw_handle(handle, drag_ ? handle.name == drag_->handle.name : &handle == hovered);
+        if (handle.overshoot != vec2(0) && (&handle == hovered || state.selection.contains(*handle.marked)))
+            explain_distant_marker(handle, area);
+    }
     PictureArea::canvas().PopClipRect();
     return takes_press;
 }

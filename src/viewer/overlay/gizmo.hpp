@@ -27,6 +27,7 @@ public:
         ImU32 color = 0;
         std::vector<vec2> points;  ///< of a line, which can be grabbed anywhere
         std::optional<Item> marked;
+        vec2 overshoot{0};  ///< from a marker at the picture's edge to its light
     };
 
 private:

@@ -60,6 +60,8 @@ void show_choices(const Document& document, State& state) {
     ImGui::InputText(labelled("File name").c_str(), &choices.file, ImGuiInputTextFlags_AutoSelectAll);
     tooltip(choices.is_turntable ? "It may end in .mp4, .webm or .gif, or in .png for numbered frames."
                                  : "It may end in .png, .jpg or .exr.");
+    const std::filesystem::path folder = absolute(choices.path_for(document)).lexically_normal().parent_path();
+    wrapped_text("It goes into " + folder.string(), colors::faint);
 }
 
 void show_command(const Workspace& workspace, const State& state) {
@@ -87,7 +89,10 @@ void show_render_panel(Workspace& workspace, State& state) {
     if (workspace.render()) {
         if (button("Cancel the render")) return workspace.cancel_render();
         ImGui::SameLine();
-        ImGui::ProgressBar(workspace.render()->progress());
+        ImGui::ProgressBar(workspace.render()->progress(), {-FLT_MIN, 0},
+                           workspace.render()->describe_progress().c_str());
+        if (workspace.render()->progress() == 0)
+            wrapped_text("The first render on a device compiles its kernels, which takes a while.", colors::faint);
     } else {
         std::error_code missing;
         const bool exists = is_regular_file(state.render.path_for(*workspace.document()), missing);

@@ -136,7 +136,7 @@ void show_figures(const std::optional<FrameTiming>& summary, uint32_t samples, b
     if (!ImGui::BeginTable("figures", 3, ImGuiTableFlags_SizingStretchSame)) return;
     show_figure(summary ? format_figure(summary->frame_ms) : "–", "ms per frame");
     show_figure(summary ? format_figure(summary->rays / summary->frame_ms / 1000) : "–", "Mrays/s");
-    show_figure(std::to_string(samples), is_paused ? "samples, done" : "samples");
+    show_figure(std::to_string(samples), fmt::format("sample{}{}", samples == 1 ? "" : "s", is_paused ? ", done" : ""));
     if (is_paused) tooltip("Rendering has paused at the sample limit. N restarts it.");
     ImGui::EndTable();
 }
@@ -199,7 +199,8 @@ void show_compact_timings(const FrameStream& stream, State& state, Requests& req
     const std::string speed = summary ? fmt::format("{} ms    {} Mrays/s    ", format_figure(summary->frame_ms),
                                                     format_figure(summary->rays / summary->frame_ms / 1000))
                                       : "";
-    right_aligned_text(fmt::format("{}{} samples", speed, stream.picture_samples()));
+    right_aligned_text(
+        fmt::format("{}{} sample{}", speed, stream.picture_samples(), stream.picture_samples() == 1 ? "" : "s"));
 }
 
 }  // namespace rayscope::viewer

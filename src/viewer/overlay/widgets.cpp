@@ -31,7 +31,7 @@ ImGuiStyle make_style() {
     style.ItemSpacing = {8, 5};
     style.CellPadding = {3, 1};
     style.ScrollbarSize = 9;
-    style.GrabMinSize = 8;
+    style.GrabMinSize = 6;
     style.WindowRounding = 8;
     style.FrameRounding = style.GrabRounding = style.PopupRounding = style.TabRounding = 4;
     style.WindowBorderSize = 0;
@@ -41,7 +41,9 @@ ImGuiStyle make_style() {
     };
     paint(colors::text, {ImGuiCol_Text});
     paint(colors::faint, {ImGuiCol_TextDisabled});
-    paint(colors::accent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
+    paint(colors::accent, {ImGuiCol_CheckMark});
+    // A slider's value must stay readable where the grab is.
+    paint(IM_COL32(46, 92, 148, 200), {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
     paint(IM_COL32(16, 18, 24, 232), {ImGuiCol_WindowBg});
     paint(IM_COL32(28, 32, 41, 255), {ImGuiCol_PopupBg, ImGuiCol_MenuBarBg});
     paint(IM_COL32(0, 0, 0, 110), {ImGuiCol_ModalWindowDimBg});
@@ -51,7 +53,7 @@ ImGuiStyle make_style() {
     paint(IM_COL32(46, 92, 148, 255), {ImGuiCol_Header, ImGuiCol_TabActive, ImGuiCol_TabUnfocusedActive,
                                        ImGuiCol_ButtonActive, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive});
     paint(IM_COL32(58, 114, 180, 255),
-          {ImGuiCol_SliderGrab, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered, ImGuiCol_ButtonHovered});
+          {ImGuiCol_PlotHistogram, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered, ImGuiCol_ButtonHovered});
     return style;
 }
 

@@ -50,7 +50,7 @@ RenderProcess::RenderProcess(const State& state, Document& document, const Scene
     if (!folder) throw Error("cannot make a temporary folder for the scene: {}", system::last_error().message());
     folder_ = *folder;
     const std::filesystem::path copy = folder_ / "scene.toml";
-    arguments_.insert(arguments_.begin(), {"render", copy.string(), "--progress"});
+    arguments_.insert(arguments_.begin(), {"render", copy.string(), "--progress", "--end-with-parent"});
     saving_ = in_background([=, snapshot = document.snapshot(), camera = state.camera,
                              settings = state.settings_over(document.scene().settings)] {
         Scene scene = snapshot->assemble();
@@ -67,6 +67,11 @@ RenderProcess::~RenderProcess() {
     std::error_code ignored;
     remove_all(folder_, ignored);
     if (is_cancelled && owns_frames_) remove_all(frames_of_video(output_).parent_path(), ignored);
+}
+
+std::string RenderProcess::describe_progress() const {
+    if (progress_ == 0) return "starting";
+    return progress_ > 0.995f ? "writing the file" : fmt::format("{:.0f}%", 100 * progress_);
 }
 
 bool RenderProcess::poll() {

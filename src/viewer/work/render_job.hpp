@@ -24,6 +24,7 @@ public:
     bool poll();
 
     float progress() const { return progress_; }
+    std::string describe_progress() const;
     const std::filesystem::path& output() const { return output_; }
 
 private:

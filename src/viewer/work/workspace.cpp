@@ -266,7 +266,7 @@ std::string Workspace::activity() const {
 std::string Workspace::describe_work() const {
     if (std::string task = tasks_.activity(); !task.empty() || !document_) return task;
     if (render_)
-        return fmt::format("Rendering {}: {:.0f}%", render_->output().filename().string(), 100 * render_->progress());
+        return fmt::format("Rendering {}: {}", render_->output().filename().string(), render_->describe_progress());
     if (next_device_) return "Opening the device";
     if (stream()->is_preparing_test()) return "Preparing the test";
     if (stream()->is_building_kernels()) return stream()->shows_draft() ? "Showing a draft" : "Building kernels";

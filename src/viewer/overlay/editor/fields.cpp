@@ -38,8 +38,14 @@ bool edit_amount(std::string_view label, float& value, float min_scale, float ma
 
 bool edit_vector(std::string_view label, vec3& value, float step) {
     vec3 next = value;
+    // Three fields share the row, which has no room for a number such as -1.234e-05.
+    const float largest = max_component(glm::abs(value));
+    const char* format = largest >= 1000                    ? "%.0f"
+                         : largest >= 10                    ? "%.1f"
+                         : largest >= 0.01f || largest == 0 ? "%.3f"
+                                                            : "%.1e";
     const bool changes =
-        ImGui::DragFloat3(labelled(label).c_str(), &next.x, step, -max_coordinate, max_coordinate, "%.4g", unrounded);
+        ImGui::DragFloat3(labelled(label).c_str(), &next.x, step, -max_coordinate, max_coordinate, format, unrounded);
     if (changes && is_finite(next)) value = next;
     return changes;
 }
