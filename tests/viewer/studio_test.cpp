@@ -112,9 +112,20 @@ TEST_F(StudioWindow, ObjectsAreAddedCopiedHiddenDroppedAndDeletedAndAllOfItIsUnd
 
     widgets.click("Edit/Delete");
     EXPECT_EQ(saved_scene("squares.toml").objects.size(), 6);
-    for (int step = 0; step < 7; ++step) widgets.click("Edit/Undo");
+    // The view moved back to show the sphere, and saving that view was a step too.
+    for (int step = 0; step < 8; ++step) widgets.click("Edit/Undo");
+    widgets.click("View/Reset the view");
     saved_scene("squares.toml");
     EXPECT_EQ(read_file(folder / "squares.toml"), squares_scene());
+}
+
+TEST_F(StudioWindow, KeysWaitForTheEditBeforeThem) {
+    start({"--set", "kernels=general", "--no-denoise"});
+    add("Box", "show box");
+    widgets.hover("picture");
+    desktop.xdotool("key --delay 0 ctrl+d ctrl+d Delete");
+    widgets.wait_for_no("move X");
+    EXPECT_EQ(saved_scene("squares.toml").objects.size(), 7);
 }
 
 TEST_F(StudioWindow, ALightIsDraggedByItsMarker) {

@@ -18,18 +18,22 @@ void name_widget(std::string_view name) {
 }
 
 void name_widget(std::string_view name, ImVec2 low, ImVec2 high) {
-    if (list_file) named_widgets[std::string(name.substr(0, name.find("##")))] = {low.x, low.y, high.x, high.y};
+    if (!list_file) return;
+    const ImVec2 scale = ImGui::GetIO().DisplayFramebufferScale;
+    named_widgets[std::string(name.substr(0, name.find("##")))] = {low.x * scale.x, low.y * scale.y, high.x * scale.x,
+                                                                   high.y * scale.y};
 }
 
 void write_widget_list(std::string_view activity) {
     if (!list_file) return;
     const ImGuiIO& io = ImGui::GetIO();
-    const nlohmann::json list{{"frame", ImGui::GetFrameCount()},
-                              {"cursor", {io.MousePos.x, io.MousePos.y}},
-                              {"is_pressed", io.MouseDown[0]},
-                              {"is_typing", io.WantTextInput},
-                              {"activity", activity},
-                              {"widgets", std::exchange(named_widgets, {})}};
+    const nlohmann::json list{
+        {"frame", ImGui::GetFrameCount()},
+        {"cursor", {io.MousePos.x * io.DisplayFramebufferScale.x, io.MousePos.y * io.DisplayFramebufferScale.y}},
+        {"is_pressed", io.MouseDown[0]},
+        {"is_typing", io.WantTextInput},
+        {"activity", activity},
+        {"widgets", std::exchange(named_widgets, {})}};
     // A reader must never see half of it, but it need not reach the disk.
     const std::string next = std::string(list_file) + ".next";
     std::ofstream(next) << list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
