@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <malloc.h>
 #include <poll.h>
 #include <spawn.h>
@@ -91,10 +92,25 @@ void on_crash(int signal, siginfo_t* cause, void*) {
 /// The descriptor by which a ChildProcess writes to its parent. It is not standard output, where a library may print.
 constexpr int parent_pipe = 3;
 
+/// The environment as it was when this code was loaded. Reading it later is not safe, because a driver that starts on
+/// another thread sets variables.
+const std::vector<std::string> first_environment = [] {
+    std::vector<std::string> variables;
+    for (char** next = environ; next && *next; ++next) variables.emplace_back(*next);
+    return variables;
+}();
+
+/// The list ends with null.
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(),
+                           [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+    return pointers;
+}
+
 /// Starts `words[0]` with the write end of a pipe as its `descriptor`. Returns an error number, or 0.
-int spawn(std::vector<std::string> words, int write_end, int descriptor, pid_t& id) {
-    std::vector<char*> argv(words.size() + 1);
-    std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+int spawn(const std::vector<std::string>& words, int write_end, int descriptor, pid_t& id) {
+    const std::vector<char*> argv = pointers_to(words), variables = pointers_to(first_environment);
 
     // The pipe is moved first: if this process lacks a standard stream, the pipe may have got that stream's number.
     posix_spawn_file_actions_t files;
@@ -118,7 +134,7 @@ int spawn(std::vector<std::string> words, int write_end, int descriptor, pid_t& 
     posix_spawnattr_setsigmask(&attributes, &no_signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
 
-    if (error == 0) error = posix_spawnp(&id, argv[0], &files, &attributes, argv.data(), environ);
+    if (error == 0) error = posix_spawnp(&id, argv[0], &files, &attributes, argv.data(), variables.data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return error;
@@ -297,8 +313,7 @@ ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::strin
     words.insert(words.end(), arguments.begin(), arguments.end());
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) throw Error("cannot start {}: {}", program.string(), last_error().message());
-    const int error =
-        spawn(std::move(words), ends[1], sends == Sends::standard_error ? STDERR_FILENO : parent_pipe, id_);
+    const int error = spawn(words, ends[1], sends == Sends::standard_error ? STDERR_FILENO : parent_pipe, id_);
     close(ends[1]);
     if (error != 0) {
         close(ends[0]);
@@ -376,7 +391,10 @@ void* find_function(const char* library, const char* name) {
 
 fs::path own_binary() {
     Dl_info found{};
-    return dladdr(&first_stop_signal, &found) != 0 ? found.dli_fname : "";
+    link_map* binary = nullptr;
+    dladdr1(&first_stop_signal, &found, reinterpret_cast<void**>(&binary), RTLD_DL_LINKMAP);
+    // The program itself has no name here. Its first argument will not do, because it may have been found on the PATH.
+    return binary && *binary->l_name ? fs::path(binary->l_name) : fs::weakly_canonical(own_program());
 }
 
 bool are_opencl_drivers_chosen() {

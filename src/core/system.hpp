@@ -122,7 +122,7 @@ std::filesystem::path own_program();
 ///
 /// The child shares nothing else with this process: it gets no other open file, its other standard streams lead
 /// nowhere, and Ctrl-C does not reach it. It is started without fork(), so this is safe in a process with threads.
-/// Create and destroy the object on one thread.
+/// Its environment is the one that this process started with. Create and destroy the object on one thread.
 class ChildProcess {
 public:
     enum class Sends { descriptor_3, standard_error };

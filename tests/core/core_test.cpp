@@ -248,5 +248,20 @@ TEST(Choice, AnIndexGoesBeforeANameThatLooksLikeOne) {
     EXPECT_EQ(list_choices(std::vector<Item>()), "none");
 }
 
+TEST(ChildProcesses, StartWhileAnotherThreadSetsVariables) {
+    std::atomic<bool> is_done = false;
+    std::jthread setter([&] {
+        for (int i = 0; !is_done && i < 2000; ++i)
+            system::set_default_variable(fmt::format("RAYSCOPE_TEST_{}", i).c_str(), "1");
+    });
+    for (int i = 0; i < 20; ++i) {
+        system::ChildProcess child("sh", {"-c", "echo $RAYSCOPE_TEST_0 done >&3"});
+        std::string sent;
+        while (!child.follow(sent, std::chrono::milliseconds(50))) continue;
+        EXPECT_EQ(sent, "done\n");
+    }
+    is_done = true;
+}
+
 }  // namespace
 }  // namespace rayscope::test
