@@ -209,6 +209,21 @@ def glass(s: Scene, solid: bool) -> Table:
     return {"base_color": tint, "transmission": 1, "roughness": roughness, "solid": solid, "ior": s.uniform(1.33, 1.6)}
 
 
+def translucent(s: Scene) -> Table:
+    """Wax, or smoke in the shape of the mesh."""
+    if s.chance(0.3):
+        density = s.spread(1, 12)
+        return {"volume": True, "scattering": density, "absorption": density * s.spread(0.02, 1), "asymmetry": 0.4}
+    radius = s.spread(0.003, 0.05)
+    return plastic(s) | {"subsurface": 1, "subsurface_radius": [radius * s.uniform(0.3, 1) for _ in range(3)]}
+
+
+def iridescent(s: Scene) -> Table:
+    if s.chance(0.3):
+        return glass(s, True) | {"dispersion": s.uniform(0.3, 3)}
+    return s.pick(metal, plastic)(s) | {"iridescence": 1, "iridescence_max_thickness": s.uniform(200, 800)}
+
+
 def cloth(s: Scene) -> Table:
     material = (
         textured(s, "fabric", "stripes", gloss=0, period=0.5) if s.chance(0.6) else plastic(s) | {"roughness": 0.9}
@@ -239,7 +254,7 @@ def anything(s: Scene) -> Table:
         return glass(s, s.chance(0.8))
     if roll < 0.42:
         return textured(s, "marble", "noise", "photo", "poster", "stripes", "wood", "tiles", period=0.5)
-    return s.pick(metal, metal, plastic, plastic, paint, cloth)(s)
+    return s.pick(metal, metal, plastic, plastic, paint, cloth, translucent, iridescent)(s)
 
 
 def simple_shape(s: Scene, at: Vector, size: float) -> None:
@@ -282,7 +297,7 @@ def plant(s: Scene, height: float = 0) -> None:
     for _ in range(3):
         tip = h * s.uniform(-0.15, 0.15), 0.8 * h, h * s.uniform(-0.15, 0.15)
         s.rod({"base_color": (0.1, 0.07, 0.03)}, (0, 0.2 * h, 0), tip, 0.006 * h)
-    leaves = cutout(s, "leaf")
+    leaves = cutout(s, "leaf") | {"diffuse_transmission": s.pick(0, 0, 0.3)}
     for _ in range(s.integer(1, 3)):
         s.mesh("foliage", leaves, (0, 0.68 * h, 0), (0.6 * h, 0.75 * h, 0.6 * h), yaw=s.uniform(0, 360))
     s.subject((0, 0.55 * h, 0))

@@ -445,6 +445,8 @@ def write_scene(folder: Path, seed: int) -> Path:
     render: Table = {"size": (256, 256), "bounces": s.integer(2, 5) if s.chance(0.15) else 8}
     if not stage.indoors and s.chance(1 / 3):
         render["transparent_background"] = True
+    elif s.chance(0.12):
+        s.tables.append(("[fog]", {"scattering": s.spread(0.01, 0.15), "asymmetry": s.uniform(0, 0.8)}))
 
     space = Space(s)
     views = [find_view(s, stage, space, s.uniform(22, s.pick(45, 45, 45, 70)), 2.6, [])]
