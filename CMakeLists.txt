@@ -3,6 +3,7 @@ project(rayscope VERSION 0.1.0 DESCRIPTION "A real-time OpenCL path tracer" LANG
 
 option(RAYSCOPE_TESTS "Build the tests" ON)
 option(RAYSCOPE_VIEWER "Build the viewer, which alone needs OpenGL and a window system" ON)
+option(RAYSCOPE_VDB "Build rayscope-vdb, which reads OpenVDB and NanoVDB files" ON)
 option(RAYSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -21,6 +22,13 @@ include(GNUInstallDirs)
 include(cmake/Modules.cmake)
 include(cmake/Embed.cmake)
 
+# The library finds the programs that read some files for it by this path from its own folder.
+if(SKBUILD)
+    set(programs_from_library .)
+else()
+    file(RELATIVE_PATH programs_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+endif()
+
 if(RAYSCOPE_TESTS)
     enable_testing()
     include(cmake/Tests.cmake)
@@ -36,6 +44,9 @@ foreach(module IN LISTS modules)
         add_subdirectory(tests/${module})
     endif()
 endforeach()
+if(RAYSCOPE_VDB)
+    add_subdirectory(src/vdb)
+endif()
 add_subdirectory(python)
 if(RAYSCOPE_TESTS)
     add_subdirectory(tests/compatibility)

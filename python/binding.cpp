@@ -80,6 +80,11 @@ Image image_in(const Arguments& image) {
     return result;
 }
 
+Grid grid_in(const Arguments& given, const char* name) {
+    if (!given.has(name)) return {};
+    return {given[name].at("size"), given.part(name).array<float>("values")};
+}
+
 Environment environment_in(const Arguments& environment) {
     if (environment.has("color")) return environment["color"].get<Vector>();
     if (environment.has("path")) return environment.path("path");
@@ -193,6 +198,14 @@ json call_on_scene(std::string_view name, Scene& scene, const Arguments& given) 
     if (name == "add_instance")
         return scene.add_instance(given["of"], given.pose(), given.optional<int>("material"), given["name"]);
     if (name == "add_file") return scene.add_file(given.path("path"), given.pose(), load_options_in(given));
+    if (name == "add_volume")
+        return scene.add_volume(grid_in(given, "density"), material_in(given), given.pose(),
+                                grid_in(given, "emission"));
+    if (name == "set_fog") {
+        scene.set_fog({given["scattering"], given["absorption"], given["asymmetry"],
+                       given.optional<std::array<Vector, 2>>("box")});
+        return {};
+    }
     if (name == "add_light") {
         return scene.add_light({given["type"], given["intensity"], given["position"], given["direction"],
                                 given["inner_angle"], given["outer_angle"], given["angular_radius"]});

@@ -9,6 +9,7 @@ headless_packages=(
     libfmt-dev libglm-dev libtbb-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libboost-dev
     libopenexr-dev libpng-dev libstb-dev libwebp-dev
     libtinygltf-dev libdraco-dev libmeshoptimizer-dev libtomlplusplus-dev libassimp-dev libzip-dev libpugixml-dev
+    libopenvdb-dev libnanovdb-dev zlib1g-dev
     ocl-icd-opencl-dev opencl-clhpp-headers libdlpack-dev pocl-opencl-icd
 )
 build_packages=(

@@ -56,6 +56,19 @@ struct Mesh {
     std::span<const float> colors;    ///< 4 for each vertex: linear RGB, and alpha
 };
 
+/// Values that fill the unit cube, each at the centre of its own part. x changes fastest, and then y.
+struct Grid {
+    std::array<int, 3> size{};
+    std::span<const float> values;
+};
+
+/// The fields are as in a scene file. Without a box, it fills the box around the scene.
+struct Fog {
+    Vector scattering{}, absorption{};
+    double asymmetry = 0;
+    std::optional<std::array<Vector, 2>> box;
+};
+
 /// The fields are as in a scene file, with angles in degrees.
 struct Light {
     std::string type = "point";  ///< or "spot" or "directional"
@@ -106,6 +119,13 @@ public:
 
     /// Adds a file's instances, materials and lights, and returns the index of its first instance.
     int add_file(const std::filesystem::path& file, const Matrix& pose = identity, const LoadOptions& options = {});
+
+    /// Adds an instance of a medium whose `scattering`, `absorption` and `volume_emission` are those of `material`
+    /// times the density. If `emission` has values, they take the density's place for the last.
+    int add_volume(const Grid& density, const Material& material, const Matrix& pose = identity,
+                   const Grid& emission = {});
+
+    void set_fog(const Fog& fog);
 
     /// Puts a shadow catcher under what the scene holds now, as `--ground` does.
     void add_ground();

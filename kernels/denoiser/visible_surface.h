@@ -52,7 +52,9 @@ INLINE void add_last_surface(const Scene* scene, const SurfaceInteraction* surfa
                              float cosine, VisibleSurface* visible) {
     const bool emits = is_emitter(surface), unlit = is_unlit(surface);
     const float specular = IS_PREVIEW || unlit ? 0 : specular_fraction(values, cosine);
-    const float3 albedo = mix(values->base_color, 1.0f, specular) + 0.1f * values->sheen.xyz;
+    float3 color = values->base_color;
+    if (HAS_DIFFUSE_TRANSMISSION) color = mix(color, values->diffuse_transmission.xyz, values->diffuse_transmission.w);
+    const float3 albedo = mix(color, 1.0f, specular) + 0.1f * values->sheen.xyz;
     const float view_dependence =
         mix(specular / fmax(luminance(albedo), 1e-3f), 1.0f, fmax(values->metallic, values->transmission));
     visible->emission = visible->color * (unlit   ? values->base_color
@@ -66,12 +68,13 @@ INLINE void add_last_surface(const Scene* scene, const SurfaceInteraction* surfa
         fmin(visible->stable_angle, (square(values->roughness) + 0.01f) / fmax(view_dependence, 1e-3f));
 }
 
-INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view, Sampler sampler, Path path, Ray ray,
-                                           Hit hit) {
+INLINE VisibleSurface follow_to_rough_surface(const Scene* scene, const View* view, Sampler sampler, Path path, Ray ray,
+                                              Hit hit) {
     VisibleSurface visible = {.color = (float3)(1), .distance = 0, .kind = 0, .stable_angle = INFINITY, .gloss = 0};
     const float3 to_camera = -ray.direction;
     Frame unfolding = {(float3)(1, 0, 0), (float3)(0, 1, 0), (float3)(0, 0, 1)};
-    bool is_flat = true;  // whether every surface so far was flat, so that a virtual image exists
+    bool is_flat = true;     // whether every surface so far was flat, so that a virtual image exists
+    bool is_dimmed = false;  // whether the way so far may pass much less light than its base colours say
     const Guide no_guide = {.cells = 0};
     while (!is_miss(hit)) {
         SurfaceInteraction surface = interaction_at(scene, ray, hit);
@@ -104,6 +107,8 @@ INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view,
             path.media = surface.far_media;
         }
         is_flat = is_flat && dot(normal, side) > 0.99999f;
+        is_dimmed |= (!reflects && (values.solid || !is_flat)) || values.iridescence > 0 ||
+                     (HAS_OTHER_MODELS && values.flags & MATERIAL_CONDUCTOR);
         if (!is_flat) visible.stable_angle = 0.03f;
         visible.color *= values.base_color;
         visible.gloss = -1;
@@ -117,9 +122,36 @@ INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view,
     const bool is_left_out = view->transparent_glass && path.pdf == SEES_BACKDROP;
     visible.emission =
         is_left_out ? (float3)(0) : visible.color * environment_light(scene, &no_guide, view, &path, ray.direction);
-    visible.color = 0;
-    visible.shading_normal = to_camera;
+    // Subtracting too bright a background would leave negative light, which the network cannot filter. So behind such
+    // surfaces, only its hue is kept.
+    is_dimmed &= max3(visible.emission) > 0;
+    visible.color = is_dimmed ? visible.emission * (max3(visible.color) / max3(visible.emission)) : (float3)(0);
+    if (is_dimmed) visible.emission = 0;
+    if (!is_dimmed) visible.shading_normal = to_camera;
     if (is_flat) visible.distance = BACKGROUND_DISTANCE;
     if (is_flat) visible.geometric_normal = to_camera;
+    return visible;
+}
+
+/// Where a medium hides a part of that surface, the features fade into those of a white one that faces the camera. Only
+/// some of the samples get through, so what the surface emits is noisy, and is filtered with the rest of the light.
+INLINE VisibleSurface find_visible_surface(const Scene* scene, const View* view, Sampler sampler, Path path, Ray ray,
+                                           Hit hit) {
+    if (!HAS_MEDIA || IS_PREVIEW) return follow_to_rough_surface(scene, view, sampler, path, ray, hit);
+    const Flight flight = fly_towards(scene, sampler, &path, ray, hit, FOR_FEATURES);
+    path.media = flight.media;
+    VisibleSurface visible = follow_to_rough_surface(scene, view, sampler, path, ray, hit);
+    const float clear = mean3(flight.weight);
+    if (clear > 0.999f && !flight.meets_grid) return visible;
+    const bool is_lit_by_itself = is_miss(hit) || max3(visible.emission) > 0;
+    visible.color = mix((float3)(1), is_lit_by_itself ? (float3)(1) : visible.color, flight.weight);
+    visible.emission = 0;
+    visible.gloss *= clear;
+    visible.shading_normal = unit_or(mix(-ray.direction, visible.shading_normal, clear), -ray.direction);
+    if (flight.distance < (is_miss(hit) ? FAR_AWAY : hit.distance)) {
+        visible.distance = flight.distance;
+        visible.geometric_normal = -ray.direction;
+        visible.kind = 2;
+    }
     return visible;
 }

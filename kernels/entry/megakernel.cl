@@ -13,7 +13,7 @@ INLINE float4 follow_path(const Scene* scene, const Guide* guide, const View* vi
         clear_result(&result);
         shade(scene, guide, view, sampler, &path, ray, hit, &result);
         sample.xyz += result.radiance;
-        if (is_first) sample.w = sample_w(view, hit, result.reflectance);
+        if (is_first) sample.w = first_sample_w(view, hit, &result);
         if (result.alpha < 1) sample.w = -result.alpha;
         if (needs_tracing(&result.shadow)) {
             ++*ray_count;

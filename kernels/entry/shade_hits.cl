@@ -51,7 +51,7 @@ __kernel void shade_hits(SCENE_PARAMETERS, GUIDE_PARAMETERS const View view, con
         const Scene scene = SCENE_OF_VIEW(path_view(wave, index));
         shade(&scene, &guide, &view, path_sampler(&view, wave, active_tiles, index), &path, ray, hit, &result);
         if (round_index == 0) {
-            samples[index] = (float4)(result.radiance, sample_w(&view, hit, result.reflectance));
+            samples[index] = (float4)(result.radiance, first_sample_w(&view, hit, &result));
         } else if (any(result.radiance != 0)) {
             samples[index] += (float4)(result.radiance, 0);
         }

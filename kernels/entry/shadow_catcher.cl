@@ -38,8 +38,9 @@ INLINE void sample_environment(const Scene* scene, const View* view, Path path, 
 
 /// The launch has one work-item for each path of the wave.
 __kernel void catch_shadows(SCENE_PARAMETERS, const View view, const Wave wave, __global const BatchView* batch_views,
-                            __global const uint* active_tiles, __global const GBufferSample* restrict gbuffer,
-                            __global QueueCounters* counters, __global float4* restrict samples) {
+                            __global const uint* active_tiles, __global const MediumStack* camera_media,
+                            __global const GBufferSample* restrict gbuffer, __global QueueCounters* counters,
+                            __global float4* restrict samples) {
     const uint index = get_global_id(0);
     if (index >= path_count(wave)) return;
     const Scene scene = SCENE_OF_VIEW(path_view(wave, index));
@@ -49,7 +50,15 @@ __kernel void catch_shadows(SCENE_PARAMETERS, const View view, const Wave wave, 
     View own = own_view(view, batch_views, path_view(wave, index));
     own.sampling = SAMPLING_MIS;
     const Ray ray = camera_ray_of(gbuffer[index]);
-    const Path path = start_path(&own, AIR);
+    Path path = start_path(&own, HAS_MEDIA ? camera_media[path_view(wave, index)] : AIR);
+    float3 seen = 1;
+    if (HAS_MEDIA && !IS_PREVIEW) {
+        const Flight flight =
+            fly_towards(&scene, path_sampler(&view, wave, active_tiles, index), &path, ray, hit, TO_NEXT_EVENT);
+        if (flight.scatters) return;
+        seen = flight.weight;
+        path.media = flight.media;
+    }
     SurfaceInteraction surface = interaction_at(&scene, ray, hit);
     MaterialValues values =
         material_values(&scene, &surface, &path, path_sampler(&view, wave, active_tiles, index), hit.distance);
@@ -66,8 +75,8 @@ __kernel void catch_shadows(SCENE_PARAMETERS, const View view, const Wave wave, 
     for (uint i = 0; i < CATCHER_RAYS; ++i) {
         const Sampler sampler = make_sampler(~view.seed, pixel, first + i / 2);
         const float2 u = sample_2d(sampler, path.dimension + DIMENSION_CHOICES);
-        ShadowRay shadow;
-        shadow.radiance = 0;
+        // If part of the record is left undefined here, NVIDIA's compiler goes into an endless loop.
+        ShadowRay shadow = {.radiance = 0};
         if (i % 2 == 0) {
             sample_lights(&scene, &own, &path, sampler, &surface, &bsdf, u.x, &shadow);
         } else {
@@ -75,17 +84,21 @@ __kernel void catch_shadows(SCENE_PARAMETERS, const View view, const Wave wave, 
         }
         if (!needs_tracing(&shadow)) continue;
         shadow.mis = pack_mis(1, MAX_PANES);
-        unshadowed += shadow.radiance;
-        blocked += shadow.radiance - trace_shadow_ray(&scene, &shadow);
+        const float3 whole = shadow.radiance;
+        if (HAS_MEDIA) shadow.radiance = attenuated(&scene, shadow.ray, path.media, whole);
+        unshadowed += whole;
+        blocked += whole - trace_shadow_ray(&scene, &shadow);
         ++ray_count;
     }
     atomic_add(&counters[0].shadow_rays, ray_count);
 
     const Guide no_guide = {.cells = 0};
     const float3 darkness = clamp(blocked / fmax(unshadowed, 1e-30f), 0.0f, 1.0f), reflected = samples[index].xyz;
+    const float shadow_alpha = saturate(mean3(blocked) / fmax(mean3(unshadowed), 1e-30f));
     samples[index] =
         view.transparent_background
-            ? (float4)(reflected, -saturate(mean3(blocked) / fmax(mean3(unshadowed), 1e-30f)))
-            : (float4)(reflected + (1 - darkness) * environment_light(&scene, &no_guide, &own, &path, ray.direction),
+            ? (float4)(reflected, -(HAS_MEDIA ? saturate(1 - mean3(seen) * (1 - shadow_alpha)) : shadow_alpha))
+            : (float4)(reflected +
+                           seen * (1 - darkness) * environment_light(&scene, &no_guide, &own, &path, ray.direction),
                        -1);
 }

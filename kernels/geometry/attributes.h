@@ -43,10 +43,7 @@ INLINE float opacity_at(const Scene* scene, __global const Material* material, c
     if (!HAS_ALPHA || !(material->flags & (MATERIAL_MASK | MATERIAL_BLEND))) return 1;
     float alpha = material->opacity * attributes->color.w;
     const uint texture = material->opacity_texture;
-    if (HAS_TEXTURES && texture != NONE) {
-        alpha *= component(sample_texture(scene, texture, attributes->uvs, FINEST_LEVEL),
-                           scene->textures[texture].slot_channel >> 8);
-    }
+    if (HAS_TEXTURES && texture != NONE) alpha *= sample_number(scene, texture, attributes->uvs);
     if (HAS_WIDE_TEXTURES) alpha = fmin(alpha, 1.0f);
     return material->flags & MATERIAL_MASK ? (float)(alpha >= material->alpha_cutoff) : alpha;
 }

@@ -14,15 +14,19 @@ typedef struct {
     Lighting lighting;
     uint medium_bits;  ///< that an index into `media` takes in a MediumStack
     uint has_vertex_extras;
+    uint volume_count;
+    uint has_boundaries;
     uint root;  ///< of the BVH
 } Scene;
 
 // In OpenCL 1.2 an argument cannot contain pointers, so a kernel takes the scene's members one by one, and then puts
 // them together with `const Scene scene = SCENE_FROM_PARAMETERS`.
-#define SCENE_PARAMETERS \
-    FOR_EACH_SCENE_ARRAY(AS_PARAMETER) const Lighting lighting, const uint medium_bits, const uint has_vertex_extras
+#define SCENE_PARAMETERS                                                                                    \
+    FOR_EACH_SCENE_ARRAY(AS_PARAMETER)                                                                      \
+    const Lighting lighting, const uint medium_bits, const uint has_vertex_extras, const uint volume_count, \
+        const uint has_boundaries
 #define SCENE_FROM_PARAMETERS \
-    { FOR_EACH_SCENE_ARRAY(AS_VALUE) lighting, medium_bits, has_vertex_extras }
+    { FOR_EACH_SCENE_ARRAY(AS_VALUE) lighting, medium_bits, has_vertex_extras, volume_count, has_boundaries }
 
 /// The scene as one view of a batch sees it. `scene` must be the one that the kernel was given.
 INLINE Scene scene_of_view(Scene scene, uint view) {

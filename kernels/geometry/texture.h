@@ -69,3 +69,8 @@ INLINE float4 sample_texture(const Scene* scene, uint index, float4 uvs, float f
         mix(load_texel(scene, first, bottom + x.low, flags), load_texel(scene, first, bottom + x.high, flags), x.blend),
         y.blend);
 }
+
+/// The texture's own channel of the full-size image.
+INLINE float sample_number(const Scene* scene, uint index, float4 uvs) {
+    return component(sample_texture(scene, index, uvs, FINEST_LEVEL), scene->textures[index].slot_channel >> 8);
+}

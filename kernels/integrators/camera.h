@@ -5,7 +5,8 @@
 
 /// Samples are spread as the filter weighs them, so each counts for only its own pixel (Ernst et al. 2006).
 INLINE float2 sample_pixel_filter(const View* view, float2 u) {
-    if (!view->has_gaussian_filter) return u;
+    if (view->pixel_filter == FILTER_BOX) return u;
+    if (view->pixel_filter == FILTER_TENT) return 0.5f + (float2)(sample_tent(u.x), sample_tent(u.y));
     // It is cut off at three deviations, within which lies this much of its weight.
     const float deviation = 0.42f, weight = 0.98889f;
     return 0.5f + deviation * safe_sqrt(-2 * native_log(1 - weight * u.x)) * on_circle(u.y);

@@ -5,14 +5,17 @@
 // with Veach's power heuristic.
 
 #include "guiding/local_guide.h"
+#include "integrators/flight.h"
 #include "shading/lights.h"
+#include "shading/phase.h"
 
 /// A shadow ray, and the radiance that the path gains if nothing blocks it.
 typedef struct {
     Ray ray;
-    float3 radiance;  ///< includes the path's throughput; 0 if there is no ray to trace
-    uint mis;         ///< from pack_mis
-    uint cluster;     ///< as in a LightSample
+    float3 radiance;    ///< includes the path's throughput; 0 if there is no ray to trace
+    uint mis;           ///< from pack_mis
+    uint cluster;       ///< as in a LightSample
+    MediumStack media;  ///< at its origin
 } ShadowRay;
 
 /// Each pane costs a ray from the BSDF a bounce, so that ray can pass only `spare_bounces` of them. Behind more panes
@@ -95,9 +98,10 @@ INLINE float3 emitter_light(const Scene* scene, const Guide* guide, const View* 
     return path->throughput * radiance;
 }
 
-/// Returns false only if the ray can hit neither an emitter nor any light from far away.
+/// Returns false only if the ray can hit no emitter, no volume and no light from far away.
 INLINE bool can_reach_light(const Scene* scene, Ray ray) {
     const Lighting* lighting = &scene->lighting;
+    if (HAS_GRIDS && scene->volume_count > 0) return true;
     if (max3(lighting->environment.xyz) > 0 || (HAS_DISTANT_LIGHTS && lighting->distant_count > 0)) return true;
     const float3 inverse = native_recip(ray.direction);
     const float3 low = (lighting->emitters_low.xyz - ray.origin) * inverse;
@@ -105,6 +109,23 @@ INLINE bool can_reach_light(const Scene* scene, Ray ray) {
     const float entry = max3(fmin(low, high)), exit = -max3(-fmax(low, high));
     // The factor is far more than the rounding errors of the distances.
     return HAS_EMITTERS && fmax(entry, 0.0f) <= 1.001f * exit;
+}
+
+/// `f` is what the surface or the medium scatters from the light's direction. In a scene with scattering media, the
+/// radiance does not include their transmittance yet.
+INLINE void make_shadow_ray(const Scene* scene, const View* view, const Path* path, Sampler sampler, float3 origin,
+                            MediumStack media, LightSample light, BsdfValue f, bool uses_mis, ShadowRay* shadow) {
+    const uint seed = hash2(path_bits(path, sampler), 0);
+    const float weight = uses_mis ? light_sample_weight(view, light.pdf, f.pdf) : 1;
+    shadow->radiance = path->throughput * light.weight * f.value * weight;
+    shadow->cluster = light.cluster;
+    shadow->media = media;
+    shadow->mis = pack_mis(weight, view->max_depth - path->depth - 1);
+    shadow->ray = make_ray(origin, light.direction, FAR_AWAY, seed);
+    if (!light.is_distant) {
+        shadow->ray = make_ray(origin, light.target - origin, 1, seed);
+        if (!HAS_MEDIA) shadow->radiance *= transmittance(scene, media, fast_length(light.target - origin));
+    }
 }
 
 /// Next-event estimation: samples one point of one light, and fills `*shadow` if that can add anything. `uses_mis` is
@@ -122,16 +143,18 @@ INLINE void sample_direct_light(const Scene* scene, const Guide* guide, const Vi
     const BsdfDirection direction = {light.direction, dot(light.direction, surface->side) < 0 && surface->bulge == 0,
                                      NO_LOBE};
     const BsdfValue f = eval_guided(bsdf, local_guide, direction);
-    const float3 origin = ray_origin(surface, light.direction, direction.is_transmission);
-    const uint seed = hash2(path_bits(path, sampler), 0);
-    const float weight = uses_mis ? light_sample_weight(view, light.pdf, f.pdf) : 1;
-    shadow->radiance = path->throughput * light.weight * f.value * weight;
-    shadow->cluster = light.cluster;
-    shadow->mis = pack_mis(weight, view->max_depth - path->depth - 1);
-    shadow->ray = make_ray(origin, light.direction, FAR_AWAY, seed);
-    if (!light.is_distant) {
-        shadow->ray = make_ray(origin, light.target - origin, 1, seed);
-        shadow->radiance *= transmittance(scene, direction.is_transmission ? surface->far_media : path->media,
-                                          fast_length(light.target - origin));
-    }
+    make_shadow_ray(scene, view, path, sampler, ray_origin(surface, light.direction, direction.is_transmission),
+                    direction.is_transmission ? surface->far_media : path->media, light, f, uses_mis, shadow);
+}
+
+/// The same from a point in a medium, where the path arrives in this direction.
+INLINE void sample_light_in_medium(const Scene* scene, const View* view, const Path* path, Sampler sampler,
+                                   float3 point, float3 direction, float asymmetry, ShadowRay* shadow) {
+    const LightSampleContext context = {point, (float3)(0), 0};
+    const LightSample light = sample_light(scene, context, sample_2d(sampler, path->dimension + DIMENSION_CHOICES).x,
+                                           sample_2d(sampler, path->dimension + DIMENSION_LIGHT));
+    if (!(max3(light.weight) > 0)) return;
+    const float phase = eval_phase(asymmetry, direction, light.direction);
+    make_shadow_ray(scene, view, path, sampler, point, path->media, light, (BsdfValue){(float3)(phase), phase}, true,
+                    shadow);
 }

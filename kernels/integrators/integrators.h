@@ -1,9 +1,11 @@
 #pragma once
 
-// The integrators. Each is a function that shades one hit of a path and gives the rays to trace next. It traces no
-// ray itself, so the wavefront and the megakernel can both call it.
+// The integrators. Each is a function that shades one hit of a path and gives the rays to trace next. The wavefront and
+// the megakernel can both call it, because it traces only the rays that are no bounces: the steps of a subsurface walk,
+// and the search for the boundaries of media.
 
 #include "integrators/direct_light.h"
+#include "integrators/subsurface.h"
 
 /// The kernel that trains the guide sets this to 1. Its paths trace all their shadow rays, to learn what is visible.
 #ifndef IS_TRAINING
@@ -22,6 +24,7 @@ typedef struct {
     Ray next_ray;
     float reflectance;  ///< from metered_reflectance
     float alpha;        ///< below 1 if the path has seen a transparent background through glass
+    bool is_in_medium;  ///< whether a medium scattered the ray before it got to its hit
 
     // Only training paths read the rest. The compiler removes it from the other kernels.
     LocalGuide guide;
@@ -38,11 +41,16 @@ typedef struct {
 INLINE void clear_result(ShadeResult* result) {
     result->radiance = 0;
     result->shadow.radiance = 0;
-    result->continues = false;
+    result->continues = result->is_in_medium = false;
     result->reflectance = result->alpha = 1;
     clear_local_guide(&result->guide);
     result->scatters = false;
     result->pdf = result->diffuse_share = result->cache_weight = 0;
+}
+
+/// The w of the sample of a path whose camera ray had this hit and this result.
+INLINE float first_sample_w(const View* view, Hit hit, const ShadeResult* result) {
+    return HAS_MEDIA && result->is_in_medium ? 1 : sample_w(view, hit, result->reflectance);
 }
 
 /// The luminance that the surface would have in a light in which white has the luminance 1. Dividing a pixel by it
@@ -106,11 +114,41 @@ INLINE bool survives_roulette(const Scene* scene, Path* path, float u) {
     return survives(fmin(max3(path->throughput) * inside * allowance, 1.0f), u, &path->throughput);
 }
 
+/// Glass with dispersion bends each wavelength differently, so the path goes on with one colour channel. It has the
+/// same wavelength in that channel at all its hits. Returns the factor for the index, by the formula of
+/// KHR_materials_dispersion.
+INLINE float disperse(__global const Material* material, Sampler sampler, Path* path) {
+    const float2 u = sample_2d(sampler, DIMENSION_CAMERA_BITS);
+    const float3 probabilities = channel_probabilities(path->throughput), channel = choose_channel(probabilities, u.x);
+    path->throughput *= channel / dot(channel, probabilities);
+    const float nanometres = dot(channel, (float3)(615, 545, 460)) + 55 * sample_tent(u.y);
+    return 1 + (1 - 1 / material->ior) * (material->dispersion / 20) * (523655 / square(nanometres) - 1.5168f);
+}
+
+/// Scatters a path at the end of its flight.
+INLINE void shade_medium(const Scene* scene, const View* view, Sampler sampler, Path* path, Ray ray,
+                         const Flight* flight, ShadeResult* result) {
+    result->is_in_medium = true;
+    if (path->depth == view->max_depth) return;
+    const float3 point = ray.origin + flight->distance * ray.direction;
+    sample_light_in_medium(scene, view, path, sampler, point, ray.direction, flight->asymmetry, &result->shadow);
+    const uint bits = path_bits(path, sampler);
+    const float3 direction =
+        sample_phase(flight->asymmetry, ray.direction, sample_2d(sampler, path->dimension + DIMENSION_BSDF));
+    result->next_ray = make_ray(point, direction, FAR_AWAY, hash2(bits, 1));
+    path->pdf = eval_phase(flight->asymmetry, ray.direction, direction);
+    path->normal = NO_DIRECTION;
+    path->light_cell = NO_CELL;
+    path->pane_distance = 0;
+    advance_path(path, cone_width(path->cone, flight->distance), 0.06f);
+    result->continues = path->depth <= ROULETTE_DEPTH || survives_roulette(scene, path, to_unit_float(hash2(bits, 2)));
+}
+
 /// `--integrator path`: a path tracer with next-event estimation.
 INLINE void shade_path(const Scene* scene, const Guide* guide, const View* view, Sampler sampler, Path* path, Ray ray,
                        Hit hit, ShadeResult* result) {
     SurfaceInteraction surface = interaction_at(scene, ray, hit);
-    path->throughput *= transmittance(scene, path->media, hit.distance);
+    if (!HAS_MEDIA) path->throughput *= transmittance(scene, path->media, hit.distance);
     if (!HAS_SHADOW_CATCHER || path->pdf != AFTER_CATCHER)
         result->radiance = emitter_light(scene, guide, view, path, ray, hit, &surface);
     if (path->depth == view->max_depth && !is_unlit(&surface)) return;
@@ -124,7 +162,13 @@ INLINE void shade_path(const Scene* scene, const Guide* guide, const View* view,
     }
 
     prepare_scattering(scene, path, hit, &surface, &values);
+    if (HAS_DISPERSION && values.solid && values.transmission > 0 && values.material->dispersion > 0)
+        values.ior *= disperse(values.material, sampler, path);
     Bsdf bsdf = make_bsdf(scene->albedo_tables, &values, surface.point.normal, surface.wo);
+    if (HAS_SUBSURFACE) {
+        choose_subsurface(scene, &values, hash2(path_bits(path, sampler), 6), path, &surface, &bsdf);
+        if (!(max3(path->throughput) > 0)) return;
+    }
     guide_bsdf(guide, &surface, &bsdf, &result->guide);
     estimate_pixel(&result->guide, &bsdf, result->radiance, path);
     result->white = path->throughput * bsdf.albedo;
@@ -204,15 +248,33 @@ INLINE void shade(const Scene* scene, const Guide* guide, const View* view, Samp
                   Hit hit, ShadeResult* result) {
     const uint depth = path->depth;
     const bool follows_catcher = HAS_SHADOW_CATCHER && path->pdf == AFTER_CATCHER;
+    Flight flight = {.emitted = (float3)(0), .scatters = false};
+    if (HAS_MEDIA && !IS_PREVIEW) {
+        flight = fly_towards(scene, sampler, path, ray, hit, TO_NEXT_EVENT);
+        path->throughput = flight.weight;
+        path->media = flight.media;
+    }
     const bool is_behind_glass = sees_through_glass(scene, view, path, hit);
-    if (is_miss(hit) || is_behind_glass) {
+    if (HAS_MEDIA && !(max3(path->throughput) > 0)) {
+        result->is_in_medium = true;
+    } else if (flight.scatters) {
+        shade_medium(scene, view, sampler, path, ray, &flight, result);
+    } else if (is_miss(hit) || is_behind_glass) {
+        const bool is_clear = path->depth == 0 && view->transparent_background;
         if (is_behind_glass) result->alpha = 1 - take_clear_part(path);
-        const bool is_hidden = (path->depth == 0 && view->transparent_background) || follows_catcher;
-        if (!is_hidden) result->radiance = environment_light(scene, guide, view, path, ray.direction);
+        if (HAS_MEDIA && is_clear) result->alpha = saturate(1 - mean3(path->throughput));
+        result->is_in_medium = HAS_MEDIA && is_clear && result->alpha == 1;
+        if (!is_clear && !follows_catcher)
+            result->radiance = environment_light(scene, guide, view, path, ray.direction);
     } else if (IS_PREVIEW) {
         shade_preview(scene, guide, view, sampler, path, ray, hit, result);
     } else {
         shade_path(scene, guide, view, sampler, path, ray, hit, result);
+    }
+    if (HAS_MEDIA && !IS_PREVIEW) {
+        ShadowRay* shadow = &result->shadow;
+        result->radiance += flight.emitted;
+        if (needs_tracing(shadow)) shadow->radiance = attenuated(scene, shadow->ray, shadow->media, shadow->radiance);
     }
     // Light that reaches the first surface directly makes highlights, which must keep their brightness.
     if (IS_GUIDED && !IS_TRAINING && guide->view.is_cache) {

@@ -78,12 +78,14 @@ INLINE float3 visible_normal(const SurfaceInteraction* surface, const MaterialVa
 INLINE void prepare_scattering(const Scene* scene, const Path* path, Hit hit, SurfaceInteraction* surface,
                                MaterialValues* values) {
     const bool enters = is_front(surface);
-    surface->bulge = values->transmission > 0 ? 0 : enters ? values->bulge.x : values->bulge.y;
+    const bool passes_light =
+        values->transmission > 0 || (HAS_DIFFUSE_TRANSMISSION && values->diffuse_transmission.w > 0);
+    surface->bulge = passes_light ? 0 : enters ? values->bulge.x : values->bulge.y;
     surface->far_media = path->media;
     const uint own = surface->material->medium;
     if (!HAS_GLASS || (own == AIR && hit.touching == 0)) return;
     surface->far_media = cross_boundaries(scene, path->media, solid_face(own, enters), hit.touching);
-    if (own == AIR) return;
+    if (own == AIR || (HAS_OTHER_MODELS && values->flags & MATERIAL_RELATIVE_IOR)) return;
 
     // A ray can leave a solid that it was not seen to enter, if the solid is open or the camera is partly inside it.
     const uint near = enters || surface->far_media != path->media ? current_medium(scene, path->media) : own;

@@ -12,6 +12,9 @@
 enum { DIMENSION_PIXEL, DIMENSION_LENS, DIMENSION_CAMERA_BITS, CAMERA_DIMENSIONS };
 enum { DIMENSION_CHOICES, DIMENSION_LIGHT, DIMENSION_BSDF, DIMENSION_BITS, SCATTERING_DIMENSIONS };
 
+/// The flight after each event has one of the dimensions from here on.
+#define FIRST_FLIGHT_DIMENSION 0x8000
+
 /// No path reaches this dimension, so other passes can use it and those above it.
 #define FIRST_FREE_DIMENSION 0x10000
 

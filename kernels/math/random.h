@@ -18,6 +18,15 @@ INLINE float to_unit_float(uint bits) {
     return (float)(bits >> 8) * 0x1p-24f;
 }
 
+/// A stream of independent random bits, for a loop that needs an unknown number of them.
+INLINE uint next_bits(uint* state) {
+    return hash(*state += 0x9E3779B9u);
+}
+
+INLINE float next_float(uint* state) {
+    return to_unit_float(next_bits(state));
+}
+
 /// Flips each bit according to a hash of the bits below it. For a number whose bits are reversed, that is Owen
 /// scrambling (Laine and Karras 2011; Burley 2020, "Practical hash-based Owen scrambling").
 INLINE uint laine_karras_permutation(uint x, uint seed) {

@@ -30,6 +30,27 @@ INLINE float2 sample_uniform_triangle(float2 u) {
     return u.y > u.x ? (float2)(0.5f * u.x, u.y - 0.5f * u.x) : (float2)(u.x - 0.5f * u.y, 0.5f * u.y);
 }
 
+/// Between -1 and 1, with the pdf 1 - |x|.
+INLINE float sample_tent(float u) {
+    return copysign(1 - sqrt(1 - fabs(2 * u - 1)), u - 0.5f);
+}
+
+/// The probabilities of the colour channels follow their weights, of which one at least must be above 0.
+INLINE float3 channel_probabilities(float3 weights) {
+    return weights / (weights.x + weights.y + weights.z);
+}
+
+/// Returns 1 for the chosen channel, and 0 for the others.
+INLINE float3 choose_channel(float3 probabilities, float u) {
+    if (u >= probabilities.x + probabilities.y && probabilities.z > 0) return (float3)(0, 0, 1);
+    return u >= probabilities.x && probabilities.y > 0 ? (float3)(0, 1, 0) : (float3)(1, 0, 0);
+}
+
+/// The distance to the next of some events that happen at this rate. It may be infinite.
+INLINE float sample_exponential(float u, float rate) {
+    return rate > 0 ? -native_log(1 - u) / rate : INFINITY;
+}
+
 /// Makes a fresh uniform sample of one that has decided a choice by falling in [start, start + width).
 INLINE float remap_sample(float u, float start, float width) {
     return clamp((u - start) / width, 0.0f, ONE_MINUS_EPSILON);

@@ -44,6 +44,13 @@ INLINE float2 reflection_albedo(__global const float4* tables, float3 wo, float 
                albedo_between_slices(tables, first + ALBEDO_AZIMUTHS, azimuth, wo.z, roughness).xy, strength.blend);
 }
 
+/// The same for an isotropic lobe that may be Beckmann's. The exact Fresnel weight is that of an index of 1.5, since it
+/// hardly depends on the index.
+INLINE float2 other_reflection_albedo(__global const float4* tables, float cosine, float roughness, uint flags) {
+    const float4 albedo = albedo_in_slice(tables, flags & MATERIAL_BECKMANN ? ALBEDO_BECKMANN : 0, cosine, roughness);
+    return flags & MATERIAL_EXACT_FRESNEL ? albedo.xw : albedo.xy;
+}
+
 INLINE float sheen_albedo(__global const float4* tables, float cosine, float roughness) {
     return albedo_in_slice(tables, 0, cosine, roughness).z;
 }

@@ -3,9 +3,9 @@
 // Builds the BSDF of a material for one view direction, as a weighted sum of lobes.
 //
 // The material is a stack. From the top down it has a clear coat, sheen, and a mix of a metal and a dielectric. The
-// body of the dielectric is diffuse, a thin transparent sheet, or solid glass. Each part of the stack scatters the
-// fraction of the light that its directional albedo gives, and passes the rest on to the part below, so the sum
-// conserves energy. A lobe is sampled with a probability that follows its albedo.
+// body of the dielectric is diffuse, translucent, a thin transparent sheet, or solid glass. Each part of the stack
+// scatters the fraction of the light that its directional albedo gives, and passes the rest on to the part below, so
+// the sum conserves energy. A lobe is sampled with a probability that follows its albedo.
 //
 // A microfacet lobe loses the light that would scatter more than once between microfacets. To make up for it, each such
 // lobe is scaled up by a factor from the albedo tables (Turquin 2019, "Practical multiple scattering compensation").
@@ -15,7 +15,9 @@
 #include "shading/material.h"
 #include "shading/microfacet.h"
 
-enum { LOBE_DIFFUSE, LOBE_SPECULAR, LOBE_THIN, LOBE_GLASS, LOBE_COAT, LOBE_COUNT };
+enum { LOBE_DIFFUSE, LOBE_SPECULAR, LOBE_THIN, LOBE_GLASS, LOBE_COAT, LOBE_TRANSLUCENT, LOBE_COUNT };
+
+#define USED_LOBES (HAS_DIFFUSE_TRANSMISSION ? LOBE_COUNT : LOBE_TRANSLUCENT)
 
 typedef struct {
     Frame frame;                    ///< the shading frame, whose normal is on the viewer's side
@@ -40,7 +42,34 @@ typedef struct {
     float coat_alpha;
     Frame coat_frame;
     float3 coat_wo;
+
+    float3 translucent;  ///< the weight of diffuse transmission
+    float3 conductor;    ///< the weight of the exact Fresnel factor of a metal, in the specular lobe
+    float subsurface;    ///< the fraction of the light that goes below the surface, which is in no lobe
+    uint flags;
+    __global const Material* material;  ///< both are as in MaterialValues
 } Bsdf;
+
+/// Whether the material has one of these flags, which choose the models of other renderers in place of glTF's.
+INLINE bool follows(const Bsdf* bsdf, uint flags) {
+    return HAS_OTHER_MODELS && bsdf->flags & flags;
+}
+
+INLINE float3 metal_reflectance(const Bsdf* bsdf, float cosine) {
+    return conductor_reflectance(cosine, unpack3(bsdf->material->metal_ior), unpack3(bsdf->material->metal_extinction));
+}
+
+/// The weight between f0 and f90.
+INLINE float fresnel_weight(const Bsdf* bsdf, float cosine) {
+    return follows(bsdf, MATERIAL_EXACT_FRESNEL) ? dielectric_weight(cosine, fmax(bsdf->material->ior, MIN_IOR))
+                                                 : schlick_weight(cosine);
+}
+
+/// The film's reflectance is taken at the angle of the view, and holds for the whole lobe.
+INLINE float3 film_color(const Bsdf* bsdf, const MaterialValues* values, float3 f0) {
+    const float2 range = values->material->film_thicknesses;
+    return film_reflectance(bsdf->wo.z, values->material->film_ior, mix(range.x, range.y, values->film_thickness), f0);
+}
 
 /// A shading normal can reflect the view to below the geometric surface, which would look black. This bends the
 /// normal until the reflection is just above the surface (Keller et al. 2017, "The Iray light transport simulation and
@@ -99,33 +128,103 @@ INLINE void add_glass(Bsdf* bsdf, __global const float4* tables, const MaterialV
     bsdf->glass_alpha = ggx_alpha(values->roughness, 0).x;
     bsdf->glass_fresnel = (float4)(f0, values->specular.w);
     bsdf->glass_tint = values->base_color;
-    if (bsdf->glass_alpha > 0) {
+    if (HAS_IRIDESCENCE && values->iridescence > 0 && !from_denser) {
+        // This f0 gives the film's reflectance at the angle of the view.
+        const float grazing = fmin(dielectric_weight(bsdf->wo.z, ior), 0.9f);
+        const float3 fitted = (film_color(bsdf, values, f0) - grazing * values->specular.w) / (1 - grazing);
+        bsdf->glass_fresnel.xyz = mix(f0, clamp(fitted, 0.0f, 1.0f), values->iridescence);
+    }
+    if (bsdf->glass_alpha > 0 && !follows(bsdf, MATERIAL_SINGLE_SCATTERING | MATERIAL_BECKMANN)) {
+        const float most = max3(bsdf->glass_fresnel.xyz);
         bsdf->glass /= dot(glass_albedo(tables, bsdf->wo.z, values->roughness, normal_reflectance(ior), from_denser),
-                           (float3)(1, max3(f0), values->specular.w - max3(f0)));
+                           (float3)(1, most, values->specular.w - most));
     }
 }
 
-/// The metal and the dielectric use one reflection lobe together, because Schlick's formula is linear in f0 and f90.
+/// Adds the lobe that the metal and the dielectric share, because Schlick's formula is linear in f0 and f90. Returns
+/// the dielectric's share that goes on into its body. `*whole` becomes the lobe's albedo without a Fresnel factor.
+INLINE float add_specular(Bsdf* bsdf, __global const float4* tables, const MaterialValues* values, float metal,
+                          float dielectric, float* whole) {
+    bsdf->alpha = ggx_alpha(values->roughness, values->anisotropy);
+    float2 albedo = lobe_albedo(tables, bsdf->alpha, bsdf->wo, values->roughness, values->anisotropy);
+    if (follows(bsdf, MATERIAL_BECKMANN | MATERIAL_EXACT_FRESNEL)) {
+        albedo = bsdf->alpha.x == 0 ? (float2)(1, fresnel_weight(bsdf, bsdf->wo.z))
+                                    : other_reflection_albedo(tables, bsdf->wo.z,
+                                                              sqrt(sqrt(bsdf->alpha.x * bsdf->alpha.y)), bsdf->flags);
+    }
+    *whole = follows(bsdf, MATERIAL_SINGLE_SCATTERING | MATERIAL_BECKMANN) ? 1 : albedo.x;
+    const float lost = 1 / *whole - 1;
+    const bool is_conductor = follows(bsdf, MATERIAL_CONDUCTOR);
+    const float3 metal_f0 = is_conductor ? values->base_color * metal_reflectance(bsdf, 1) : values->base_color;
+    float3 metal_gain = metal * (1 + metal_f0 * lost);
+    float3 f0 = fmin(normal_reflectance(values->ior) * values->specular.xyz, 1.0f) * values->specular.w;
+    float3 f90 = values->specular.w, metal_film = 0;
+    if (HAS_IRIDESCENCE && values->iridescence > 0) {
+#pragma unroll 1
+        for (int is_metal = dielectric == 0; is_metal <= (metal > 0); ++is_metal) {
+            const float3 film = film_color(bsdf, values, is_metal ? metal_f0 : f0);
+            if (is_metal) metal_film = metal * values->iridescence * film * (1 + film * lost);
+            if (!is_metal) f0 = mix(f0, film, values->iridescence);
+            if (!is_metal) f90 = mix(f90, film, values->iridescence);
+        }
+        metal_gain *= 1 - values->iridescence;
+    }
+    if (is_conductor) {
+        bsdf->conductor = metal_gain * values->base_color;
+        metal_gain = 0;
+    }
+    const float3 gain = dielectric * (1 + f0 * lost);
+    bsdf->f0 = metal_gain * values->base_color + gain * f0 + metal_film;
+    bsdf->f90 = metal_gain + gain * f90 + metal_film;
+    float3 reflected = bsdf->f0 * (albedo.x - albedo.y) + bsdf->f90 * albedo.y;
+    if (is_conductor) reflected += albedo.x * bsdf->conductor * metal_reflectance(bsdf, bsdf->wo.z);
+    bsdf->probability[LOBE_SPECULAR] = max3(reflected);
+    return fmax(dielectric - max3(gain * (f0 * (albedo.x - albedo.y) + f90 * albedo.y)), 0.0f);
+}
+
+/// The surface sends some of the diffuse light back down, again and again. Under varnish, the colour absorbs more each
+/// time. With single scattering, a rough surface loses a part too, for which these are fits to its albedo.
+INLINE float3 escaping_share(const Bsdf* bsdf, const MaterialValues* values) {
+    const float back = values->specular.w * values->material->internal_reflectance, alpha = bsdf->alpha.y;
+    const float loss = follows(bsdf, MATERIAL_BECKMANN)            ? 1.3f * square(alpha)
+                       : follows(bsdf, MATERIAL_SINGLE_SCATTERING) ? 3.6f * alpha * sqrt(alpha * sqrt(alpha))
+                                                                   : 0;
+    return (1 - back) /
+           (1 - back / (1 + loss) * (follows(bsdf, MATERIAL_VARNISHED) ? values->base_color : (float3)(1)));
+}
+
 INLINE void add_base(Bsdf* bsdf, __global const float4* tables, const MaterialValues* values, float metal,
                      float dielectric, float thin_fraction) {
-    float2 albedo = (float2)(1, 0);
-    if (HAS_SPECULAR && (metal > 0 || values->specular.w > 0 || thin_fraction > 0)) {
-        bsdf->alpha = ggx_alpha(values->roughness, values->anisotropy);
-        albedo = lobe_albedo(tables, bsdf->alpha, bsdf->wo, values->roughness, values->anisotropy);
-        const float lost = 1 / albedo.x - 1;
-        const float3 metal_gain = metal * (1 + values->base_color * lost);
-        const float3 f0 = fmin(normal_reflectance(values->ior) * values->specular.xyz, 1.0f) * values->specular.w;
-        const float3 gain = dielectric * (1 + f0 * lost);
-        bsdf->f0 = metal_gain * values->base_color + gain * f0;
-        bsdf->f90 = metal_gain + gain * values->specular.w;
-        bsdf->probability[LOBE_SPECULAR] = max3(bsdf->f0 * (albedo.x - albedo.y) + bsdf->f90 * albedo.y);
-        dielectric = fmax(dielectric - max3(gain * (f0 * (albedo.x - albedo.y) + values->specular.w * albedo.y)), 0.0f);
-    }
+    float whole = 1;
+    if (HAS_SPECULAR && (metal > 0 || values->specular.w > 0 || thin_fraction > 0))
+        dielectric = add_specular(bsdf, tables, values, metal, dielectric, &whole);
     const float3 body = dielectric * values->base_color;
     bsdf->diffuse = (1 - thin_fraction) * body;
-    bsdf->thin = thin_fraction / albedo.x * body;
+    bsdf->thin = thin_fraction / whole * body;
+    if (follows(bsdf, MATERIAL_VARNISHED | MATERIAL_EXACT_FRESNEL)) bsdf->diffuse *= escaping_share(bsdf, values);
+    float opaque = (1 - thin_fraction) * dielectric;
+    if (HAS_DIFFUSE_TRANSMISSION) {
+        bsdf->translucent = opaque * values->diffuse_transmission.w * values->diffuse_transmission.xyz;
+        bsdf->probability[LOBE_TRANSLUCENT] = max3(bsdf->translucent);
+        bsdf->diffuse *= 1 - values->diffuse_transmission.w;
+        opaque *= 1 - values->diffuse_transmission.w;
+    }
+    if (HAS_SUBSURFACE) {
+        bsdf->subsurface = opaque * values->subsurface;
+        bsdf->diffuse *= 1 - values->subsurface;
+    }
     bsdf->probability[LOBE_DIFFUSE] += max3(bsdf->diffuse);
     bsdf->probability[LOBE_THIN] = thin_fraction * max3(body);
+}
+
+/// A white Lambertian surface.
+INLINE Bsdf white_bsdf(float3 normal) {
+    const Bsdf bsdf = {.frame = frame_around(normal),
+                       .wo = (float3)(0, 0, 1),
+                       .probability = {[LOBE_DIFFUSE] = 1},
+                       .albedo = 1,
+                       .diffuse = (float3)(1)};
+    return bsdf;
 }
 
 /// `front` is the triangle's geometric normal. `wo` points to the viewer, who may be on either side.
@@ -133,6 +232,8 @@ INLINE Bsdf make_bsdf(__global const float4* tables, const MaterialValues* value
     const float facing = dot(wo, front) < 0 ? -1 : 1;
     const float3 side = facing * front;
     Bsdf bsdf = {0};
+    bsdf.flags = values->flags;
+    bsdf.material = values->material;
     bsdf.frame = frame_around(bend_normal(facing * values->normal, side, wo));
     if (HAS_ANISOTROPY && values->anisotropy > 0) {
         bsdf.frame.x = unit_or(values->tangent - dot(values->tangent, bsdf.frame.z) * bsdf.frame.z, bsdf.frame.x);
@@ -152,10 +253,11 @@ INLINE Bsdf make_bsdf(__global const float4* tables, const MaterialValues* value
              HAS_THIN && !values->solid ? values->transmission : 0);
 
     const float total = bsdf.probability[LOBE_DIFFUSE] + bsdf.probability[LOBE_SPECULAR] + bsdf.probability[LOBE_THIN] +
-                        bsdf.probability[LOBE_GLASS] + bsdf.probability[LOBE_COAT];
+                        bsdf.probability[LOBE_GLASS] + bsdf.probability[LOBE_COAT] +
+                        (HAS_DIFFUSE_TRANSMISSION ? bsdf.probability[LOBE_TRANSLUCENT] : 0);
     bsdf.albedo = total;
     const float scale = total > 1e-20f ? 1 / total : 0;
 #pragma unroll
-    for (int lobe = 0; lobe < LOBE_COUNT; ++lobe) bsdf.probability[lobe] *= scale;
+    for (int lobe = 0; lobe < USED_LOBES; ++lobe) bsdf.probability[lobe] *= scale;
     return bsdf;
 }

@@ -25,7 +25,7 @@
 
 BEGIN_RECORDS
 
-// These are in the order of the host's enums Layer, Sampling and ToneMap.
+// These are in the order of the host's enums Layer, Sampling, PixelFilter and ToneMap.
 enum { LAYER_PICTURE, LAYER_ALBEDO, LAYER_NORMAL, LAYER_DEPTH, LAYER_COST, LAYER_SAMPLES, SAMPLED_LAYERS };
 enum {
     LAYER_Z = SAMPLED_LAYERS,
@@ -37,6 +37,7 @@ enum {
     LAYER_FLOW
 };
 enum { SAMPLING_MIS, SAMPLING_LIGHTS, SAMPLING_BSDF };
+enum { FILTER_BOX, FILTER_GAUSSIAN, FILTER_TENT };
 enum { TONE_NEUTRAL, TONE_AGX, TONE_ACES, TONE_NONE };
 
 /// The axes have length 1. An extent is half of the image's width or height, measured at distance 1 for a perspective
@@ -77,7 +78,7 @@ typedef struct {
     uint stratifies_tiles;       ///< if set, neighbouring pixels are stratified together
     uint is_batch;               ///< if set, each view has its own camera in a BatchView
     uint transparent_glass;
-    uint has_gaussian_filter;
+    uint pixel_filter;
 } View;
 CHECK_SIZE(View, 88);
 

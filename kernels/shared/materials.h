@@ -14,6 +14,17 @@
 #define MATERIAL_CULLED_BY_DEFAULT 256u
 #define MATERIAL_SHADOW_CATCHER 512u
 #define MATERIAL_HIDDEN_FROM_CAMERA 1024u
+#define MATERIAL_BOUNDARY 2048u  // an invisible surface around a medium, which only the rays that look for it hit
+#define MATERIAL_SUBSURFACE 4096u
+#define MATERIAL_CONDUCTOR 8192u  // its metal has a complex index of refraction
+#define MATERIAL_BECKMANN 16384u
+#define MATERIAL_SINGLE_SCATTERING 32768u
+#define MATERIAL_EXACT_FRESNEL 65536u
+#define MATERIAL_VARNISHED 131072u
+#define MATERIAL_RELATIVE_IOR 262144u
+
+/// As the host's max_blend_depth.
+#define MAX_BLEND_DEPTH 8
 
 /// Below this alpha a microfacet lobe is treated as a delta lobe: a perfect mirror, or perfectly smooth glass.
 #define MIN_ALPHA 1e-3f
@@ -44,14 +55,18 @@
 #define ALBEDO_SIDE 32
 
 // Slice 0 holds isotropic reflection and sheen. The slices of anisotropic reflection follow, ordered by strength and
-// then by the view's azimuth. The slices of glass come last, ordered by index of refraction: first as seen from
-// outside, and then from inside.
+// then by the view's azimuth. The slices of glass are next, ordered by index of refraction: first as seen from
+// outside, and then from inside. One more slice has the isotropic reflection of Beckmann's distribution.
 #define ALBEDO_STRENGTHS 12
 #define ALBEDO_AZIMUTHS 9
 #define ALBEDO_INDICES 16
 #define ALBEDO_FIRST_ANISOTROPIC 1
 #define ALBEDO_FIRST_GLASS (ALBEDO_FIRST_ANISOTROPIC + ALBEDO_STRENGTHS * ALBEDO_AZIMUTHS)
-#define ALBEDO_SLICES (ALBEDO_FIRST_GLASS + 2 * ALBEDO_INDICES)
+#define ALBEDO_BECKMANN (ALBEDO_FIRST_GLASS + 2 * ALBEDO_INDICES)
+#define ALBEDO_SLICES (ALBEDO_BECKMANN + 1)
+
+/// A grid is stored in cells of this many voxels along each axis.
+#define CELL_SIDE 4
 
 BEGIN_RECORDS
 
@@ -72,6 +87,13 @@ enum {
     SLOT_SHEEN_COLOR,
     SLOT_SHEEN_ROUGHNESS,
     SLOT_ANISOTROPY,
+    SLOT_IRIDESCENCE,
+    SLOT_FILM_THICKNESS,
+    SLOT_DIFFUSE_TRANSMISSION,
+    SLOT_DIFFUSE_TRANSMISSION_COLOR,
+    SLOT_SUBSURFACE,
+    SLOT_BUMP,
+    SLOT_BLEND,
     SLOT_COUNT
 };
 
@@ -117,16 +139,65 @@ typedef RECORD {
     float coat;
     float coat_roughness;
     float2 anisotropy;  ///< the direction in the tangent plane, times the strength
+
+    // Most scenes never read this second half, so it has a cache line of its own.
+    float iridescence;
+    float film_ior;
+    float2 film_thicknesses;      ///< in nanometres, for the texels 0 and 1
+    float4 diffuse_transmission;  ///< xyz is the colour and w is the weight
+    PackedFloat3 metal_ior;
+    float dispersion;
+    PackedFloat3 metal_extinction;
+    float internal_reflectance;  ///< of the underside of the dielectric's surface, for diffuse light
+    PackedFloat3 subsurface_radius;
+    float subsurface;
+    uint bump_texture;
+    float bump_height;
+    uint blend_texture;
+    float blend;
+    uint blend_material;
+    uint unused[7];
 }
 Material;
-CHECK_SIZE(Material, 128);
+CHECK_SIZE(Material, 256);
 
-/// What fills a solid. The media are numbered from that of the largest solid to that of the smallest.
+/// What fills a solid. The media are numbered from that of the largest solid to that of the smallest, and that of the
+/// AIR is the fog. The coefficients are per unit length.
 typedef RECORD {
-    PackedFloat3 absorption;  ///< the absorption coefficient, per unit length
+    PackedFloat3 absorption;
     float ior;
+    PackedFloat3 scattering;
+    float asymmetry;
+    float4 low;  ///< the corners of the box that the fog fills
+    float4 high;
 }
 Medium;
-CHECK_SIZE(Medium, 16);
+CHECK_SIZE(Medium, 64);
+
+/// A grid in its place in the scene. Its coefficients are those where the grid has the value 1.
+typedef RECORD {
+    float4 to_grid[3];  ///< the rows of the transform to the space in which a voxel is at each whole number
+    PackedFloat3 low;   ///< the corners of the box that it fills, in that space
+    uint first_cell;
+    PackedFloat3 high;
+    uint first_voxel;
+    PackedFloat3 scattering;
+    float asymmetry;
+    PackedFloat3 absorption;
+    float collision_rate;  ///< at least the extinction coefficient of each channel
+    PackedFloat3 emission;
+    uint unused;
+    uint4 cells;  ///< their number along each axis
+}
+Volume;
+CHECK_SIZE(Volume, 144);
+
+/// As the host's Grid::Cell.
+typedef struct __attribute__((aligned(8))) {
+    float majorant;
+    uint brick;
+} VolumeCell;
+
+typedef float Voxel;
 
 END_RECORDS

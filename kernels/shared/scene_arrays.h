@@ -20,6 +20,9 @@
     X(VertexExtra, vertex_extras, "the vertex colours")              \
     X(Material, materials, "the materials")                          \
     X(Medium, media, "the media")                                    \
+    X(Volume, volumes, "the volumes")                                \
+    X(VolumeCell, volume_cells, "the volumes' cells")                \
+    X(Voxel, voxels, "the volumes' voxels")                          \
     X(Texture, textures, "the texture list")                         \
     X(uint, texels, "the textures")                                  \
     X(LightNode, light_nodes, "the light BVH")                       \

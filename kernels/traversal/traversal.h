@@ -48,6 +48,8 @@ typedef struct {
     uint culled_materials;  ///< as in a View; it need not be a constant
     bool rounds_alpha;      ///< a blended surface stops the ray if its alpha is at least 0.5, instead of by chance
     bool is_from_camera;    ///< pass the surfaces that are hidden from the camera
+    bool seeks_exit;        ///< look only for the backs of materials with subsurface scattering
+    bool lists_boundaries;  ///< with `any_hit`: pass everything, and list the invisible boundaries of media in `panes`
     Hit* panes;             ///< for `any_hit`: an array of MAX_PANES, which gets the hits on panes of thin glass
 } Query;
 
@@ -59,6 +61,10 @@ typedef struct {
              .nodes_per_step = IS_CPU ? 1 : 3,     \
              .panes = (pane_array)})
 #define NON_OPAQUE_QUERY ((Query){.prunes = true, .nodes_per_step = 1, .ignores_opaque = true})
+#define EXIT_QUERY ((Query){.prunes = true, .nodes_per_step = 1, .is_geometric = true, .seeks_exit = true})
+#define BOUNDARY_QUERY(hit_array) \
+    ((Query){                     \
+        .any_hit = true, .nodes_per_step = 1, .ignores_opaque = true, .lists_boundaries = true, .panes = (hit_array)})
 
 INLINE void push(Stack* stack, uint* depth, uint child, uint entry_distance, Query query) {
     if (query.prunes) {
@@ -162,6 +168,8 @@ INLINE void visit_node(const Scene* scene, Traversal* state, Stack* stack, Query
 INLINE bool passes_alpha_test(const Scene* scene, uint seed, uint index, float2 barycentrics, Query query) {
     const Triangle triangle = scene->triangles[index];
     if (query.is_from_camera && scene->materials[triangle.material].flags & MATERIAL_HIDDEN_FROM_CAMERA) return false;
+    if (HAS_BOUNDARIES && query.ignores_opaque && scene->materials[triangle.material].flags & MATERIAL_BOUNDARY)
+        return true;
     const Attributes attributes = attributes_at(scene, triangle, barycentrics);
     // Spatial splits can put a triangle in several leaves. A hash gives the same answer in each of them.
     const float u = query.rounds_alpha ? 0x1.fffffep-2f : to_unit_float(hash2(seed, index));
@@ -194,6 +202,17 @@ INLINE bool add_pane(Traversal* state, Hit* panes, Hit hit, bool is_front, float
     if (state->pane_count == MAX_PANES) return false;
     panes[state->pane_count++] = hit;
     return true;
+}
+
+/// Records a boundary, with its SolidFace in `touching`. One that lies in the surface at the ray's end is left out,
+/// because a ray that bounces there stays on this side of it.
+INLINE void add_boundary(Traversal* state, Hit* boundaries, Hit hit, float margin) {
+    if (state->pane_count == MAX_PANES || hit.distance + 4 * margin >= state->ray.t_max) return;
+#pragma unroll 1
+    for (uint i = 0; i < state->pane_count; ++i) {
+        if (boundaries[i].touching == hit.touching && fabs(boundaries[i].distance - hit.distance) <= 2 * margin) return;
+    }
+    boundaries[state->pane_count++] = hit;
 }
 
 /// A warp visits the leaves in an order that depends on all its rays. So of two hits with exactly the same rank, a
@@ -259,6 +278,14 @@ INLINE void test_pair(const Scene* scene, Traversal* state, uint child, Query qu
             continue;
         const Hit hit = {.instance = state->instance, .triangle = triangle, .distance = tuv.x, .u = tuv.y, .v = tuv.z};
         const bool is_front = sees_front(&edges, second, &state->pair_ray);
+        if (query.seeks_exit && (is_front || !(material_of(scene, triangle)->flags & MATERIAL_SUBSURFACE))) continue;
+        if (query.lists_boundaries) {
+            __global const Material* material = material_of(scene, triangle);
+            const Hit boundary = {.distance = tuv.x, .touching = solid_face(material->medium, is_front)};
+            if (material->flags & MATERIAL_BOUNDARY)
+                add_boundary(state, query.panes, boundary, tie_margin(state, &edges));
+            continue;
+        }
         if (query.any_hit) {
             const bool is_pane = HAS_THIN && !opaque && material_of(scene, triangle)->flags & MATERIAL_PANE;
             if (is_pane && add_pane(state, query.panes, hit, is_front, tie_margin(state, &edges))) continue;

@@ -31,6 +31,11 @@ def _material_value(name: str, value: object) -> object:
     return arguments.vector(name, given) if given.ndim else arguments.number(name, given.item())
 
 
+def _grid(name: str, values: ArrayLike) -> dict[str, object]:
+    given = arguments.array(name, values, ("Z", "Y", "X"), np.float32)
+    return {"values": given, "size": given.shape[::-1]}
+
+
 def _material_index(material: int | None) -> int | None:
     return None if material is None else arguments.integer("material", material)
 
@@ -144,6 +149,54 @@ class Scene:
         first = self._change("add_file", pose=arguments.pose(pose), **options)
         return range(first, len(self._query("instance_names")))
 
+    def add_volume(
+        self,
+        density: ArrayLike,
+        pose: ArrayLike | None = None,
+        *,
+        scattering: ArrayLike = 1,
+        absorption: ArrayLike = 0,
+        asymmetry: float = 0,
+        volume_emission: ArrayLike = 0,
+        emission: ArrayLike | None = None,
+        name: str = "",
+    ) -> int:
+        """Adds smoke or a cloud that fills the cube from (0, 0, 0) to (1, 1, 1), and returns the index of its instance.
+
+        Args:
+            density: Z×Y×X values, which multiply `scattering`, `absorption` and `volume_emission`. Those are one number
+                or RGB, for each unit of length in the world.
+            pose: The 4×4 matrix that places the cube.
+            asymmetry: From -0.99 to 0.99. Above 0, light is mostly scattered forwards.
+            emission: A grid of any size, which multiplies `volume_emission` in place of the density.
+        """
+        vectors = {"scattering": scattering, "absorption": absorption, "volume_emission": volume_emission}
+        values: dict[str, object] = {key: arguments.vector(key, value) for key, value in vectors.items()}
+        added = self._change(
+            "add_volume",
+            density=_grid("density", density),
+            emission=None if emission is None else _grid("emission", emission),
+            values={**values, "asymmetry": arguments.number("asymmetry", asymmetry)},
+            pose=arguments.pose(pose),
+            name=arguments.text("name", name),
+        )
+        return int(added)
+
+    def set_fog(
+        self, scattering: ArrayLike, *, absorption: ArrayLike = 0, asymmetry: float = 0, box: ArrayLike | None = None
+    ) -> None:
+        """Fills a box with fog. `box` is its lowest and its highest corner, and by default it is the scene's `bounds`.
+
+        The other values are as for `add_volume`.
+        """
+        self._change(
+            "set_fog",
+            scattering=arguments.vector("scattering", scattering),
+            absorption=arguments.vector("absorption", absorption),
+            asymmetry=arguments.number("asymmetry", asymmetry),
+            box=None if box is None else arguments.array("box", box, (2, 3), np.float64).tolist(),
+        )
+
     def add_ground(self) -> None:
         """Puts a floor under what the scene holds now, which shows only its shadows and reflections."""
         self._change("add_ground")
@@ -250,7 +303,7 @@ def load(
     """Loads a model or a scene file, as `rayscope render` does. A model without lights of its own gets the sky.
 
     Args:
-        path: A glTF, OBJ, PLY, STL, 3MF, FBX or COLLADA model, or a TOML scene.
+        path: A glTF, OBJ, PLY, STL, 3MF, FBX or COLLADA model, a VDB grid, or a TOML, Mitsuba or pbrt scene.
         gltf_scene: The index or the name of one of a glTF file's scenes.
         animation: The index or the name of one of its animations, or "none".
         variant: The name of one of its material variants.

@@ -129,7 +129,9 @@ class Model:
         model = self._model
         materials: dict[tuple[Any, ...], int] = {}
         meshes: dict[tuple[Any, ...], int] = {}
-        for geom, pose in zip(map(int, self.geom_ids), self.poses(self._data.geom_xpos[None], self._data.geom_xmat[None])[0]):
+        for geom, pose in zip(
+            map(int, self.geom_ids), self.poses(self._data.geom_xpos[None], self._data.geom_xmat[None])[0]
+        ):
             source, rgba = model.geom_matid[geom], self._rgba(geom)
             look = (source, *rgba)
             if look not in materials:

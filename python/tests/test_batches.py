@@ -148,7 +148,9 @@ def test_the_ground_shows_the_backdrop_and_a_shadow(renderer):
     scene = rayscope.Scene()
     scene.add_mesh(*CARD, material=scene.add_material(base_color=0, specular=0))
     scene.add_ground()
-    down = rayscope.Cameras.look_at([[0, 5, 0.01], [20, 5, 0.01]], [[0, -1, 0.01], [20, -1, 0.01]], (0, 0, -1), fov=0.01)
+    down = rayscope.Cameras.look_at(
+        [[0, 5, 0.01], [20, 5, 0.01]], [[0, -1, 0.01], [20, -1, 0.01]], (0, 0, -1), fov=0.01
+    )
     near, far = renderer.render(scene, down, size=(1, 1), env=1, backdrop=(1, 2, 3))["picture"][:, 0, 0, :3]
     # Beside a wall, half of the sky is hidden.
     np.testing.assert_allclose([near, far], [[0.5, 1, 1.5], [1, 2, 3]], rtol=0.04)

@@ -1,13 +1,5 @@
 rayscope_module(api PUBLIC import export job)
 
-# The library finds the program, which reads FBX and COLLADA files for it, by this path from its own folder.
-if(SKBUILD)
-    set(program_from_library rayscope)
-else()
-    file(RELATIVE_PATH program_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR}/rayscope)
-endif()
-target_compile_definitions(api PRIVATE RAYSCOPE_PROGRAM_FROM_LIBRARY="${program_from_library}")
-
 # The shared library exports only what include/rayscope declares.
 file(CONFIGURE OUTPUT library.cpp CONTENT "")
 add_library(library SHARED ${CMAKE_CURRENT_BINARY_DIR}/library.cpp)

@@ -106,7 +106,7 @@ rayscope::Light to_light(const Light& light, glm::dvec3 world_offset) {
         return static_cast<float>(glm::radians(in_range(name, degrees, 0, most)));
     };
     in_range("position", light.position, -max_coordinate / 2, max_coordinate / 2);
-    const rayscope::Light converted{
+    rayscope::Light converted{
         .type = naming("type", [&] { return parse_name<LightType>(light.type); }),
         .intensity = in_range("intensity", light.intensity, 0, max_radiance),
         .position = to_scene_space(glm::make_vec3(light.position.data()), world_offset),

@@ -5,13 +5,13 @@
 #include "core/cancellation.hpp"
 #include "core/log.hpp"
 #include "core/parse.hpp"
-#include "core/system.hpp"
 #include "import/limits.hpp"
 #include "import/load.hpp"
 #include "import/mesh_processing.hpp"
 #include "import/staging.hpp"
 #include "import/toml/scene_file.hpp"
 #include "import/views.hpp"
+#include "import/volumes.hpp"
 #include "scene/transforms.hpp"
 #include "scene/world_offset.hpp"
 
@@ -20,9 +20,7 @@ namespace {
 
 rayscope::Scene load_file(const std::filesystem::path& file, const LoadOptions& options) {
     const CancellationScope scope(options.cancel);
-    // In a build folder, the program lies beside the library.
-    const std::filesystem::path folder = system::own_binary().parent_path();
-    set_assimp_reader(folder / (is_regular_file(folder / "rayscope") ? "rayscope" : RAYSCOPE_PROGRAM_FROM_LIBRARY));
+    set_assimp_reader(installed_program("rayscope"));
     rayscope::Scene scene = load_scene(file, {options.gltf_scene, options.animation, options.variant, options.confine});
     std::ranges::for_each(scene.warnings, log::warning);
     return scene;
@@ -64,6 +62,7 @@ void set_value(rayscope::Material& material, const std::string& name,
     for (const auto& flag : material_flags) {
         if (name == flag.name) return void(material.*flag.member = value_of<bool>(value, name, "true or false"));
     }
+    if (name == "blend_with") return void(material.blend_with = number(0, INT32_MAX));
     if (name == "anisotropy_rotation") return void(material.anisotropy_rotation = glm::radians(number(-1e6, 1e6)));
     if (name != "alpha_mode") throw rayscope::Error("{}: a material has no such value", name);
     material.alpha_mode =
@@ -133,8 +132,16 @@ int append_instance(rayscope::Scene& scene, uint32_t mesh, const mat4& transform
 
 void add_tangents(rayscope::Scene& scene, const Part& part) {
     Geometry& geometry = scene.geometries[part.geometry];
-    if (scene.materials[part.material].needs_tangents() && geometry.tangents.empty())
+    if (material_needing_tangents(scene, part.material) && geometry.tangents.empty())
         import::generate_tangents(geometry, 0);
+}
+
+std::shared_ptr<const rayscope::Grid> to_grid(const std::string& name, const Grid& grid) {
+    for (const float value : grid.values) in_range(name, value, 0, max_coefficient);
+    return naming(name, [&] {
+        return std::make_shared<const rayscope::Grid>(
+            rayscope::Grid::filling_unit_cube({grid.size[0], grid.size[1], grid.size[2]}, grid.values));
+    });
 }
 
 }  // namespace
@@ -165,7 +172,9 @@ int Scene::add_material(const Material& material) {
     }
     default_to_textures(added);
     for (const auto& [name, value] : material.values) set_value(added, name, value);
-    if (added.ior > 0 && added.ior < 1) throw rayscope::Error("ior: it must be 0, or at least 1");
+    if (added.ior > 0 && added.ior < added.min_ior())
+        throw rayscope::Error("ior: it must be 0, or at least {}", added.min_ior());
+    if (added.blend_with) check_index("blend_with", *added.blend_with, edit.scene.materials.size());
     if (added.opacity < 1 && !material.values.contains("alpha_mode")) added.alpha_mode = AlphaMode::blend;
     std::ranges::move(images, std::back_inserter(edit.scene.images));
     edit.scene.materials.push_back(std::move(added));
@@ -202,7 +211,7 @@ int Scene::add_instance(int of, const Matrix& pose, std::optional<int> material,
     for (Part& part : repainted.parts) {
         part.material = *material;
         const bool lacks_tangents =
-            scene.materials[*material].needs_tangents() && scene.geometries[part.geometry].tangents.empty();
+            material_needing_tangents(scene, *material) && scene.geometries[part.geometry].tangents.empty();
         if (lacks_tangents && scene.animation.find_deformation(part.geometry))
             throw rayscope::Error("material: it needs tangents, which this animated mesh lacks");
         add_tangents(scene, part);
@@ -230,6 +239,38 @@ int Scene::add_file(const std::filesystem::path& file, const Matrix& pose, const
     }
     attach_mounts(scene);
     return first;
+}
+
+int Scene::add_volume(const Grid& density, const Material& material, const Matrix& pose, const Grid& emission) {
+    if (!material.textures.empty())
+        throw rayscope::Error("{}: a volume has no textures", material.textures.begin()->first);
+    rayscope::Material medium{.name = material.name};
+    for (const auto& [name, value] : material.values) set_value(medium, name, value);
+    medium.volume = true;
+    medium.blend_with.reset();
+    medium.anisotropy = 0;
+    medium.density_grid = to_grid("density", density);
+    if (!emission.values.empty()) medium.emission_grid = to_grid("emission", emission);
+    const Edit edit(*state_);
+    rayscope::Scene& scene = edit.scene;
+    const mat4 transform = to_transform(checked_pose(pose), scene, vec3(1));
+    return append_instance(scene, import::add_volume_mesh(scene, std::move(medium)), transform, material.name);
+}
+
+void Scene::set_fog(const Fog& fog) {
+    rayscope::Fog checked{in_range("scattering", fog.scattering, 0, max_coefficient),
+                          in_range("absorption", fog.absorption, 0, max_coefficient),
+                          static_cast<float>(in_range("asymmetry", fog.asymmetry, -max_asymmetry, max_asymmetry))};
+    const Edit edit(*state_);
+    if (fog.box) {
+        const auto corner = [&](const Vector& point) {
+            in_range("box", point, -max_coordinate, max_coordinate);
+            return to_scene_space({point[0], point[1], point[2]}, edit.scene.world_offset);
+        };
+        checked.box = Box{corner((*fog.box)[0]), corner((*fog.box)[1])};
+        if (checked.box->empty()) throw rayscope::Error("box: its second corner is below its first");
+    }
+    edit.scene.fog = checked;
 }
 
 void Scene::add_ground() {

@@ -171,7 +171,7 @@ void SceneOptions::declare_picture(Arguments& arguments, const std::string& samp
     arguments.flag("--transparent-glass", "With --transparent, leave the background out behind smooth glass too",
                    transparent_glass_);
     arguments.option(
-        "--filter", "box|gaussian", "The pixel filter; gaussian gives smoother edges. Default: box",
+        "--filter", "box|gaussian|tent", "The pixel filter; the last two give smoother edges. Default: box",
         assigning(changes, parse_name<PixelFilter>, [](Scene& s) -> auto& { return s.settings.trace.filter; }));
 }
 
@@ -228,6 +228,7 @@ void SceneOptions::adjust(Camera& camera, glm::dvec3 world_offset) const {
 }
 
 void SceneOptions::move_to(Scene& scene, float seconds) const {
+    if (fov_) scene.cameras[0].animator.reset();
     pose_without_vertices(scene, seconds);
     if (scene.path.empty() || camera_ || position_) return;
     scene.cameras[0] = camera_at(scene.path, seconds);

@@ -15,7 +15,8 @@
 namespace rayscope {
 namespace {
 
-void append_file(const TextFiles& files, const std::string& name, std::set<std::string>& seen, std::string& text) {
+void append_file(const TextFiles& files, const std::string& name, const std::map<std::string, int>& macros,
+                 std::set<std::string>& seen, std::string& text) {
     if (!seen.insert(name).second) return;
     const auto file = files.find(name);
     if (file == files.end()) throw Error("the kernel file {} is missing", name);
@@ -24,10 +25,15 @@ void append_file(const TextFiles& files, const std::string& name, std::set<std::
     std::istringstream lines(file->second);
     text += fmt::format("#line 1 \"{}\"\n", name);
     int number = 1;
+    bool is_switched_off = false;
     for (std::string line; std::getline(lines, line); ++number) {
-        if (line.starts_with(include)) {
-            append_file(files, line.substr(include.size(), line.find('"', include.size()) - include.size()), seen,
-                        text);
+        const auto condition = line.starts_with("#if ") ? macros.find(line.substr(4)) : macros.end();
+        if (std::exchange(is_switched_off, condition != macros.end() && condition->second == 0) &&
+            line.starts_with(include)) {
+            text += "\n";
+        } else if (line.starts_with(include)) {
+            append_file(files, line.substr(include.size(), line.find('"', include.size()) - include.size()), macros,
+                        seen, text);
             text += fmt::format("#line {} \"{}\"\n", number + 1, name);
         } else {
             text += line.starts_with("#pragma once") ? "\n" : line + "\n";
@@ -178,10 +184,11 @@ std::string describe_type(const KernelArgument& argument) {
 
 }  // namespace
 
-std::string expand_includes(const TextFiles& files, const std::string& entry) {
+std::string expand_includes(const TextFiles& files, const std::string& entry,
+                            const std::map<std::string, int>& macros) {
     std::set<std::string> seen;
     std::string text;
-    append_file(files, entry, seen, text);
+    append_file(files, entry, macros, seen, text);
     return text;
 }
 

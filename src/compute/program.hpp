@@ -21,7 +21,9 @@ class Program;
 namespace rayscope {
 
 /// Returns the file `entry` as one text. The first `#include "path"` of each file is replaced by that file of `files`.
-std::string expand_includes(const TextFiles& files, const std::string& entry);
+/// One that directly follows `#if MACRO` is left out if `macros` has the value 0 for that.
+std::string expand_includes(const TextFiles& files, const std::string& entry,
+                            const std::map<std::string, int>& macros = {});
 
 struct ProgramSource {
     std::string name;  ///< for messages

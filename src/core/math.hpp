@@ -18,7 +18,7 @@
 
 namespace rayscope {
 
-using glm::ivec2, glm::uvec3, glm::vec2, glm::vec3, glm::vec4;
+using glm::ivec2, glm::ivec3, glm::uvec3, glm::vec2, glm::vec3, glm::vec4;
 using glm::mat3, glm::mat4;
 
 inline constexpr float pi = std::numbers::pi_v<float>;
@@ -29,6 +29,10 @@ inline constexpr float max_radiance = 1e20f;
 
 inline float max_component(vec3 v) {
     return std::max({v.x, v.y, v.z});
+}
+
+inline float min_component(vec3 v) {
+    return std::min({v.x, v.y, v.z});
 }
 
 inline float mean_component(vec3 v) {
@@ -58,6 +62,8 @@ struct Box {
         min = glm::min(min, other.min);
         max = glm::max(max, other.max);
     }
+    bool operator==(const Box&) const = default;
+
     bool empty() const { return min.x > max.x || min.y > max.y || min.z > max.z; }
     vec3 center() const { return 0.5f * (min + max); }
     vec3 size() const { return max - min; }

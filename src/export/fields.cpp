@@ -194,11 +194,22 @@ Fields fields_of(const Environment& environment, const std::filesystem::path& ta
         only_if(own_sky, number_field("sun_elevation", sky.sun_elevation, defaults.sun_elevation)),
         only_if(own_sky, number_field("sun_azimuth", sky.sun_azimuth, defaults.sun_azimuth)),
         only_if(own_sky, number_field("haze", sky.haze, defaults.haze)),
+        only_if(own_sky, plain_field("sun", sky.has_sun, defaults.has_sun)),
         number_field("intensity", environment.intensity, 1),
         number_field("rotation", environment.rotation, 0),
         {"backdrop", backdrop.kind == Backdrop::Kind::color     ? compact_literal(backdrop.color)
                      : backdrop.kind == Backdrop::Kind::blurred ? text_literal("blur")
                                                                 : ""},
+    };
+}
+
+Fields fields_of(const Fog& fog, glm::dvec3 world_offset) {
+    return {
+        {"scattering", compact_literal(fog.scattering), fog.scattering == vec3(0)},
+        {"absorption", compact_literal(fog.absorption), fog.absorption == vec3(0)},
+        number_field("asymmetry", fog.asymmetry, 0),
+        {"low", fog.box ? point_literal(fog.box->min, world_offset) : ""},
+        {"high", fog.box ? point_literal(fog.box->max, world_offset) : ""},
     };
 }
 

@@ -22,6 +22,7 @@ Fields fields_of(const Settings& settings);
 Fields fields_of(const Camera& camera, glm::dvec3 world_offset);
 Fields fields_of(const Light& light, glm::dvec3 world_offset);
 Fields fields_of(const AreaLight& light, glm::dvec3 world_offset);
+Fields fields_of(const Fog& fog, glm::dvec3 world_offset);
 Fields fields_of(const Material& material);
 Fields fields_of(const Environment& environment, const std::filesystem::path& target);
 

@@ -132,10 +132,18 @@ void write_change(const SceneFile& opened, Origin origin, const Change& change, 
     write_move(object, {origin, {}}, change, move);
 }
 
+/// An animated value depends on the time, and that is no edit.
+template <class Item>
+Item at_start(Item item) {
+    if constexpr (requires { item.animator; }) animate(item, 0);
+    return item;
+}
+
 template <class Item>
 std::vector<Fields> fields_of_each(const std::vector<Item>& items, glm::dvec3 world_offset) {
     std::vector<Fields> all(items.size());
-    std::ranges::transform(items, all.begin(), [&](const Item& item) { return fields_of(item, world_offset); });
+    std::ranges::transform(items, all.begin(),
+                           [&](const Item& item) { return fields_of(at_start(item), world_offset); });
     return all;
 }
 
@@ -306,8 +314,8 @@ void write_materials(const SceneFile& opened, const Scene& edited, const std::fi
     Scene repaired{.materials = edited.materials};
     repair_materials(repaired);
     for (const auto& [index, edited_index] : match_materials(opened.scene, edited)) {
-        const Fields before = fields_of(opened.scene.materials[index]),
-                     after = fields_of(repaired.materials[edited_index]);
+        const Fields before = fields_of(at_start(opened.scene.materials[index])),
+                     after = fields_of(at_start(repaired.materials[edited_index]));
         if (before != after) write_fields(before, after, table_of_material(opened, index, target, root));
     }
 }
@@ -367,7 +375,7 @@ void write_section(std::string_view key, const Fields& before, const Fields& aft
 /// New sections are at the end and have no line number. This moves each to its position in the order that
 /// docs/scene-format.md uses.
 void sort_in_new_sections(TomlValue& root) {
-    static constexpr std::string_view order[] = {"version", "render",     "camera",   "path",   "environment",
+    static constexpr std::string_view order[] = {"version", "render",     "camera",   "path",   "environment", "fog",
                                                  "light",   "area_light", "material", "object", "override"};
     const auto rank = [](const TomlValue& section) { return find_name(order, section.key); };
     for (auto added = std::ranges::find(root.items, 0U, &TomlValue::line); added != root.items.end(); ++added) {
@@ -405,6 +413,8 @@ EditedFile::EditedFile(const SceneSource& source, const Scene& edited, std::file
         write_section("render", fields_of(opened.scene.settings), fields_of(edited.settings), root);
         write_section("environment", fields_of(opened.scene.environment, path), fields_of(edited.environment, path),
                       root);
+        write_section("fog", fields_of(opened.scene.fog, edited.world_offset),
+                      fields_of(edited.fog, edited.world_offset), root);
         write_lights_and_cameras(opened, edited, root);
         write_materials(opened, edited, path, root);
         write_instances(opened, edited, root);

@@ -38,6 +38,13 @@ public:
 
     bool is_float() const { return std::holds_alternative<FloatImage>(*pixels_); }
 
+    bool has_alpha() const {
+        const auto any_is_clear = []<class Pixel>(const Image<Pixel>& image) {
+            return std::ranges::any_of(image.pixels, [](Pixel pixel) { return pixel.a < full_scale<Pixel>; });
+        };
+        return std::visit(any_is_clear, *pixels_);
+    }
+
     ivec2 size() const {
         return std::visit([](const auto& image) { return image.size(); }, *pixels_);
     }

@@ -6,10 +6,7 @@ namespace {
 /// An opacity map is either a grey image or an image with alpha. This gives both kinds their opacity in the alpha
 /// channel.
 TextureImage move_opacity_to_alpha(const TextureImage& image) {
-    const auto has_alpha = []<class Pixel>(const Image<Pixel>& stored) {
-        return std::ranges::any_of(stored.pixels, [](Pixel pixel) { return pixel.a < full_scale<Pixel>; });
-    };
-    if (std::visit(has_alpha, image.pixels())) return image;
+    if (image.has_alpha()) return image;
     return image.generate([&](int x, int y) { return vec4(1, 1, 1, std::min(image.at(x, y).r, 1.0f)); });
 }
 

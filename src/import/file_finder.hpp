@@ -21,6 +21,14 @@ public:
     /// The folder that references must not leave, as an absolute path without symbolic links.
     const std::optional<std::filesystem::path>& confinement() const { return real_folder_; }
 
+    /// A finder for another thread.
+    FileFinder with_same_confinement() const {
+        FileFinder other;
+        other.given_folder_ = given_folder_;
+        other.real_folder_ = real_folder_;
+        return other;
+    }
+
     /// Resolves a path that is relative to the folder of `file`. The file may come from another system, so the
     /// reference may have backslashes or the wrong case. Throws an Error if the reference is not allowed.
     std::filesystem::path follow(const std::filesystem::path& file, const std::string& reference);

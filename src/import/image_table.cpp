@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "image/io.hpp"
+#include "import/limits.hpp"
 #include "import/reader.hpp"
 
 namespace rayscope::import {
@@ -29,7 +30,9 @@ uint32_t ImageTable::add_file(const std::filesystem::path& path) {
 uint32_t ImageTable::add_converted(uint32_t original, std::string_view recipe, Conversion conversion) {
     const auto [entry, is_new] = indices_.try_emplace(fmt::format("{} of {}", recipe, original), entries_.size());
     if (is_new) {
-        entries_.push_back({.conversion = std::move(conversion)});
+        const uint32_t depth = entries_[original].depth + 1;
+        check_limit(depth, max_texture_chain, "textures that are each computed from the last");
+        entries_.push_back({.conversion = std::move(conversion), .depth = depth});
         entries_[original].converted.push_back(entry->second);
     }
     return entry->second;

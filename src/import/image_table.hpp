@@ -36,6 +36,7 @@ private:
         Decoder decoder;
         Conversion conversion;
         std::vector<uint32_t> converted;  ///< the entries that are made from this one
+        uint32_t depth = 0;               ///< the number of conversions that lead to it
     };
     struct Outcome;
 

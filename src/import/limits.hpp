@@ -37,8 +37,17 @@ inline constexpr uint64_t max_compression_ratio = 100;
 inline constexpr uint64_t max_materials = 1 << (20 - limits_shift);
 inline constexpr uint64_t max_property_layers = 64;
 
-/// The deepest nesting of JSON values, and of the components of a 3MF file.
+/// The deepest nesting of JSON values, of the components of a 3MF file, and of Mitsuba's elements.
 inline constexpr int max_nesting = 256;
+
+/// A few small Mitsuba or pbrt files that include each other many times could describe a scene without end.
+inline constexpr uint64_t max_include_depth = 32;
+inline constexpr uint64_t max_includes = 1 << (16 - limits_shift);
+inline constexpr uint64_t max_repeated_bytes = 1 << (26 - limits_shift);
+
+/// A texture that is computed from another is a whole new image of floats.
+inline constexpr uint64_t max_texture_chain = 32;
+inline constexpr uint64_t max_computed_texels = 1 << (28 - limits_shift);
 
 /// The most parts in a dotted key or a table header of TOML.
 inline constexpr int max_key_parts = 16;

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/escape.hpp"
 #include "core/files.hpp"
+#include "core/system.hpp"
 #include "image/color.hpp"
 #include "image/io.hpp"
 #include "import/reader.hpp"
@@ -60,6 +61,7 @@ Scene load_any_file(const std::filesystem::path& path, const LoadOptions& option
         scene.warnings.push_back(escape_controls(path.string()) + ": the model has no surface to show");
     }
     scene.objects = {{.name = path.stem(), .variants = scene.variants, .variant = options.variant}};
+    if (import::is_whole_scene(path)) return scene;
     scene.settings.display.auto_exposure = true;
     if (scene.cameras.empty() || !has_own_light(scene)) scene.environment.source = Sky();
     return scene;
@@ -76,6 +78,12 @@ Scene load_scene(const std::filesystem::path& path, const LoadOptions& options) 
     } catch (const Error& error) {
         throw Error("{}", escape_controls(error.what()));
     }
+}
+
+std::filesystem::path installed_program(std::string_view name) {
+    // In a build folder and in the wheel, the programs lie beside the library.
+    const std::filesystem::path folder = system::own_binary().parent_path();
+    return is_regular_file(folder / name) ? folder / name : folder / RAYSCOPE_PROGRAMS_FROM_LIBRARY / name;
 }
 
 Scene load_default_scene() {

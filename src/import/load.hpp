@@ -27,7 +27,8 @@ struct LoadOptions {
 };
 
 /// Loads a TOML scene or a model file. A model gets automatic exposure. It also gets the sky, unless it has both a
-/// camera and lights of its own; a material that emits more than 1 counts as a light.
+/// camera and lights of its own; a material that emits more than 1 counts as a light. A Mitsuba or pbrt file gets
+/// neither.
 Scene load_scene(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// The extensions of the files that load_scene reads, with their dots.
@@ -42,6 +43,9 @@ Backdrop parse_backdrop(std::string_view text);
 /// `description` is "sky", a studio's name, "R,G,B" or the path of an image. If pixels of the image had to be repaired,
 /// that is added to `warnings`.
 Environment load_environment(std::string_view description, std::vector<std::string>& warnings);
+
+/// The path of one of rayscope's own programs, from within the library or any of them.
+std::filesystem::path installed_program(std::string_view name);
 
 // FBX and COLLADA files are read by the assimp library, which can crash or hang on a damaged file. It therefore
 // runs in a child process. A program must make one of the two calls below before it can load these formats.

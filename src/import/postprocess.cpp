@@ -3,6 +3,7 @@
 #include <atomic>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
@@ -28,7 +29,7 @@ void repair_material(Material& material) {
     for (const auto& [name, member, min, max] : material_colors) {
         for (int i = 0; i < 3; ++i) clamp_number((material.*member)[i], (defaults.*member)[i], min, max);
     }
-    if (material.ior > 0) material.ior = std::max(material.ior, 1.0f);
+    if (material.ior > 0) material.ior = std::max(material.ior, material.min_ior());
     if (!std::isfinite(material.anisotropy_rotation)) material.anisotropy_rotation = 0;
     if (material.alpha_mode == AlphaMode::opaque) {
         material.opacity = 1;
@@ -256,7 +257,18 @@ void drop_unused(Scene& scene) {
     std::vector<Deformation>& deformations = scene.animation.deformations;
     for (Deformation& deformation : deformations) deformation.geometry = geometries[deformation.geometry];
     std::erase_if(deformations, [](const Deformation& deformation) { return deformation.geometry == dropped_index; });
-    keep_referenced(scene.materials, in_parts(&Part::material));
+    std::set<uint32_t> blended;
+    in_parts (&Part::material)([&](uint32_t index) {
+        while (scene.materials[index].blend_with && blended.insert(index = *scene.materials[index].blend_with).second)
+            continue;
+    });
+    const std::vector<uint32_t> materials = keep_referenced(scene.materials, [&](auto visit) {
+        in_parts (&Part::material)(visit);
+        for (uint32_t index : blended) visit(index);
+    });
+    for (Material& material : scene.materials) {
+        if (material.blend_with) material.blend_with = materials[*material.blend_with];
+    }
     keep_referenced(scene.images, [&](auto visit) {
         for (Material& material : scene.materials) {
             for (auto& texture : material.textures) {
@@ -303,9 +315,9 @@ void add_missing_tangents(Scene& scene) {
     std::map<uint32_t, int> uv_sets;
     for (const Mesh& mesh : scene.meshes) {
         for (const Part& part : mesh.parts) {
-            const Material& material = scene.materials[part.material];
-            if (material.needs_tangents() && scene.geometries[part.geometry].tangents.empty()) {
-                uv_sets.try_emplace(part.geometry, tangent_uv_set(material));
+            const Material* material = material_needing_tangents(scene, part.material);
+            if (material && scene.geometries[part.geometry].tangents.empty()) {
+                uv_sets.try_emplace(part.geometry, tangent_uv_set(*material));
             }
         }
     }

@@ -18,6 +18,7 @@ using Reader = Scene (*)(const Source&, const LoadOptions&);
 constexpr std::pair<std::string_view, Reader> readers[] = {
     {".gltf", read_gltf}, {".glb", read_gltf},        {".obj", read_obj},         {".ply", read_ply},
     {".stl", read_stl},   {".fbx", read_with_assimp}, {".dae", read_with_assimp}, {".3mf", read_3mf},
+    {".vdb", read_vdb},   {".nvdb", read_vdb},        {".xml", read_mitsuba},     {".pbrt", read_pbrt},
 };
 
 Reader reader_for(const std::filesystem::path& path) {
@@ -111,6 +112,10 @@ void check_options_apply(const std::filesystem::path& path, const LoadOptions& o
                                                                                   : nullptr;
     if (!chosen || extension_of(path) == ".gltf" || extension_of(path) == ".glb") return;
     throw UsageError("{}: only a glTF file has {} to choose from", path.string(), chosen);
+}
+
+bool is_whole_scene(const std::filesystem::path& path) {
+    return extension_of(path) == ".xml" || extension_of(path) == ".pbrt";
 }
 
 Scene load_model(const std::filesystem::path& path, const LoadOptions& options,

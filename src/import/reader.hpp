@@ -84,6 +84,9 @@ Value read_as(const char* bytes) {
 /// Throws a UsageError if the options choose a scene, an animation or a variant, and this kind of file has none.
 void check_options_apply(const std::filesystem::path& path, const LoadOptions& options);
 
+/// Whether this kind of file has its own light and settings, as Mitsuba's and pbrt's do.
+bool is_whole_scene(const std::filesystem::path& path);
+
 /// Loads a valid scene that holds only what is in the model file. The extension chooses the reader.
 Scene load_model(const std::filesystem::path& path, const LoadOptions& options,
                  const std::shared_ptr<FileFinder>& finder);
@@ -95,6 +98,10 @@ Scene read_obj(const Source& source, const LoadOptions& options);
 Scene read_ply(const Source& source, const LoadOptions& options);
 Scene read_stl(const Source& source, const LoadOptions& options);
 Scene read_3mf(const Source& source, const LoadOptions& options);
+
+Scene read_vdb(const Source& source, const LoadOptions& options);
+Scene read_mitsuba(const Source& source, const LoadOptions& options);
+Scene read_pbrt(const Source& source, const LoadOptions& options);
 
 /// Reads FBX or COLLADA.
 Scene read_with_assimp(const Source& source, const LoadOptions& options);

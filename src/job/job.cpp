@@ -42,7 +42,7 @@ Recipe joined(Recipe recipe, Recipe more) {
 
 bool has_moving_parts(const Scene& scene) {
     const Movers movers = movers_of(scene);
-    return !movers.instances.empty() || !movers.geometries.empty() ||
+    return !movers.instances.empty() || !movers.geometries.empty() || has_animated_values(scene) ||
            std::ranges::any_of(scene.lights, [](const Light& light) { return follows_node(light); });
 }
 

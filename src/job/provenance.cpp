@@ -40,6 +40,8 @@ void add_for_material(const Material& material, const TraceSettings& trace, Corr
     add_if(material.transmission > 0 && !material.bounds_solid(), "thin glass", corrections);
     add_if(material.bounds_solid(), "nested solids", corrections);
     add_if(material.emits() && material.clearcoat > 0, "emission under a clear coat", corrections);
+    add_if(material.iridescence + material.dispersion + material.diffuse_transmission > 0,
+           "iridescence, dispersion or diffuse transmission", corrections);
     add_if(material.ior == 0, "an ior of 0", corrections);
 }
 
@@ -100,6 +102,7 @@ Corrections corrections_in_file(const std::filesystem::path& file, std::string_v
     add_if(extension == ".fbx", "FBX materials", corrections);
     if (extension == ".gltf" || extension == ".glb") {
         add_if(mentions(bytes, "KHR_node_visibility"), "hidden nodes", corrections);
+        add_if(mentions(bytes, "KHR_animation_pointer"), "animated values", corrections);
     } else if (bytes.starts_with("v/1\x01")) {
         add_if(mentions(bytes, "chromaticities\0"sv) ||
                    exr_window(bytes, "dataWindow") != exr_window(bytes, "displayWindow"),

@@ -34,7 +34,8 @@ std::string with_commas(vec3 v) {
 std::string describe_environment(const Environment& environment, Corrections& corrections) {
     if (const auto* color = std::get_if<vec3>(&environment.source)) return with_commas(*color);
     if (const auto* sky = std::get_if<Sky>(&environment.source)) {
-        return "sky " + with_commas({sky->sun_elevation, sky->sun_azimuth, sky->haze});
+        return (sky->has_sun ? "sky " : "sunless sky ") +
+               with_commas({sky->sun_elevation, sky->sun_azimuth, sky->haze});
     }
     if (const auto* studio = std::get_if<Studio>(&environment.source)) return std::string(name_of(*studio));
     return digest_of_files({&environment.file, 1}, corrections);

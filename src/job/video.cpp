@@ -17,9 +17,7 @@ using Words = std::vector<std::string>;
 /// MP4 has no alpha, so its frames go over black, as a JPEG does. It also needs sides of even length.
 const std::map<std::string, Words> encoder_options{
     {".mp4",
-     {"-vf",
-      "format=gbrap,premultiply=inplace=1,scale=trunc((iw+1)/2)*2:trunc((ih+1)/"
-      "2)*2:out_color_matrix=bt709,format=yuv420p",
+     {"-vf", "format=gbrap,premultiply=inplace=1,scale=2*ceil(iw/2):2*ceil(ih/2):out_color_matrix=bt709,format=yuv420p",
       "-c:v", "libx264", "-crf", "16", "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc",
       "iec61966-2-1", "-movflags", "+faststart"}},
     {".webm",

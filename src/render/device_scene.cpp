@@ -71,7 +71,9 @@ bool device_builds_sooner(const Device& device, const Scene& scene, const Render
 std::vector<KernelArgument> DeviceScene::arguments(bool has_worlds) const {
     std::vector<KernelArgument> all{{"lighting", arrays.lighting},
                                     {"medium_bits", arrays.medium_bits},
-                                    {"has_vertex_extras", arrays.has_vertex_extras}};
+                                    {"has_vertex_extras", arrays.has_vertex_extras},
+                                    {"volume_count", arrays.volume_count},
+                                    {"has_boundaries", arrays.has_boundaries}};
     for_each_array(arrays, [&](const auto& array) { all.emplace_back(array.name, memory_of(array, has_worlds)); });
     return all;
 }
@@ -105,7 +107,7 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
     const Movers movers = options.movers.value_or(Movers());
     layout.geometry = arrange_geometry(scene, options.copied_triangles, movers);
     Defines features = features_of(scene, !layout.geometry.placements.empty());
-    for (auto& [name, is_on] : features) is_on |= options.all_features;
+    if (options.all_features) features = general_features(features);
 
     result.kernels = std::make_shared<KernelLibrary>(
         context, options.kernel_sources ? *options.kernel_sources : read_kernel_sources(options.kernel_folder),
@@ -143,6 +145,7 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
         [&] {
             layout.texels = lay_out_texels(scene, texture_budget(context.device(), options));
             pack_materials(scene, layout.texels, arrays);
+            pack_grids(scene, arrays);
         });
     result.instance_table = instance_table_of(layout.geometry);
     albedo_tables.get();

@@ -22,6 +22,20 @@ bool reads_second_uv(const Material& material) {
     return std::ranges::any_of(material.textures, [](const auto& texture) { return texture && texture->uv_set == 1; });
 }
 
+bool uses_other_models(const Material& material) {
+    return material.is_conductor() || material.beckmann || material.single_scattering || material.exact_fresnel ||
+           material.varnished || material.relative_ior;
+}
+
+bool has_scattering_medium(const Material& material) {
+    return material.volume || (material.bounds_solid() && max_component(material.scattering) > 0);
+}
+
+/// Few models use these, and they would make the general kernels slower and much longer to compile.
+constexpr std::string_view rare_features[] = {
+    "HAS_MEDIA",        "HAS_BOUNDARIES", "HAS_GRIDS", "HAS_SUBSURFACE", "HAS_DIFFUSE_TRANSMISSION",
+    "HAS_OTHER_MODELS", "HAS_BUMPS",      "HAS_BLENDS"};
+
 }  // namespace
 
 Defines features_of(const Scene& scene, bool has_instances) {
@@ -32,7 +46,7 @@ Defines features_of(const Scene& scene, bool has_instances) {
     const auto& environment = scene.environment.source;
     return {
         {"HAS_INSTANCES", has_instances},
-        {"HAS_ALPHA", any([](M m) { return m.alpha_mode != AlphaMode::opaque || m.hidden_from_camera; })},
+        {"HAS_ALPHA", any([](M m) { return m.alpha_mode != AlphaMode::opaque || m.hidden_from_camera || m.volume; })},
         {"HAS_TEXTURES", !scene.images.empty()},
         {"HAS_WIDE_TEXTURES", !std::ranges::all_of(scene.images, has_8_bits)},
         {"HAS_DETAIL_TEXTURES", any(has_detail_texture)},
@@ -43,7 +57,7 @@ Defines features_of(const Scene& scene, bool has_instances) {
         {"HAS_THIN", any(is_thin)},
         {"HAS_TEXTURED_PANES",
          any([](M m) { return is_thin(m) && (m.texture(TextureSlot::base_color) || has_detail_texture(m)); })},
-        {"HAS_GLASS", any([](M m) { return m.bounds_solid(); })},
+        {"HAS_GLASS", any([](M m) { return m.bounds_solid() || m.is_boundary(); })},
         {"HAS_COAT", any([](M m) { return m.clearcoat > 0; })},
         {"HAS_SHEEN", any([](M m) { return max_component(m.sheen_color) > 0; })},
         {"HAS_ANISOTROPY", any([](M m) { return m.anisotropy > 0; })},
@@ -57,6 +71,16 @@ Defines features_of(const Scene& scene, bool has_instances) {
         {"HAS_BACKDROP",
          scene.environment.backdrop.kind != Backdrop::Kind::environment || std::holds_alternative<Studio>(environment)},
         {"HAS_SHADOW_CATCHER", any([](M m) { return m.shadow_catcher; })},
+        {"HAS_IRIDESCENCE", any([](M m) { return m.iridescence > 0; })},
+        {"HAS_DISPERSION", any([](M m) { return m.dispersion > 0 && m.bounds_solid(); })},
+        {"HAS_MEDIA", scene.fog.exists() || any(has_scattering_medium)},
+        {"HAS_BOUNDARIES", any([](M m) { return m.is_boundary(); })},
+        {"HAS_GRIDS", any([](M m) { return m.has_grids(); })},
+        {"HAS_SUBSURFACE", any([](M m) { return m.subsurface > 0; })},
+        {"HAS_DIFFUSE_TRANSMISSION", any([](M m) { return m.diffuse_transmission > 0; })},
+        {"HAS_OTHER_MODELS", any(uses_other_models)},
+        {"HAS_BUMPS", any([](M m) { return m.texture(TextureSlot::bump).has_value(); })},
+        {"HAS_BLENDS", any([](M m) { return m.blend_with.has_value(); })},
     };
 }
 
@@ -93,9 +117,17 @@ KernelVariant::KernelVariant(const Strategy& strategy, const View& view)
       has_worlds(view.has_worlds),
       records_cost(view.renders(Layer::cost)) {}
 
-bool is_compiled_in(const KernelVariant& variant, const Defines::value_type& feature) {
-    const auto& [macro, is_used] = feature;
-    return variant.is_draft ? macro == "HAS_INSTANCES" : is_used || variant.is_general;
+Defines general_features(Defines features) {
+    const bool has_rare =
+        std::ranges::any_of(rare_features, [&](auto macro) { return features[std::string(macro)] != 0; });
+    for (auto& [macro, is_on] : features) is_on = has_rare || !find_name(rare_features, macro);
+    return features;
+}
+
+Defines compiled_features(const KernelVariant& variant, Defines features) {
+    if (!variant.is_draft) return variant.is_general ? general_features(std::move(features)) : features;
+    for (auto& [macro, is_on] : features) is_on = macro == "HAS_INSTANCES";
+    return features;
 }
 
 uint32_t list_group_items(const Device& device) {

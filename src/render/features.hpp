@@ -26,7 +26,7 @@ struct KernelVariant {
     Lanes lanes = Lanes::scalar;
     Warps warps = Warps::solo;
     Integrator integrator = Integrator::path;
-    bool is_general = false;    ///< every feature is compiled, whether or not the scene uses it
+    bool is_general = false;    ///< features are compiled whether or not the scene uses them
     bool is_draft = false;      ///< none is but instances
     bool is_guided = false;     ///< paths follow the guide
     bool has_worlds = false;    ///< each view has its own world
@@ -42,8 +42,12 @@ struct KernelVariant {
     auto operator<=>(const KernelVariant&) const = default;
 };
 
-/// Whether the variant has the code for a feature that features_of names.
-bool is_compiled_in(const KernelVariant& variant, const Defines::value_type& feature);
+/// The features of the general kernels for a scene that uses these. There are two sets of them, and only the larger has
+/// the rare features, such as media.
+Defines general_features(Defines features);
+
+/// The features for which the variant has the code.
+Defines compiled_features(const KernelVariant& variant, Defines features);
 
 /// For a kernel that is the same for every scene and strategy.
 inline KernelVariant general_variant() {

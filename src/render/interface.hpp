@@ -177,9 +177,9 @@ struct Method {
 /// Which parts of a scene differ from what a renderer holds. Of all the scene's lists, only that of the lights may
 /// change its length.
 struct SceneChanges {
-    bool pose = false;                ///< the movers, and the lights that are attached to nodes
+    bool pose = false;                ///< the movers, the lights that are attached to nodes, and animated values
     std::vector<uint32_t> instances;  ///< the instances whose transforms changed
-    bool materials = false;           ///< anything but their textures
+    bool materials = false;           ///< anything but their textures and grids, or the fog
     bool lights = false;              ///< the lights, or the environment's colour, intensity or rotation
     bool environment_map = false;     ///< the environment's image or sky
 

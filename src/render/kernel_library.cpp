@@ -63,7 +63,9 @@ void KernelLibrary::rethrow(const Error& error) const {
 ProgramSource KernelLibrary::source_of(std::string_view file, const KernelVariant& variant) const {
     const Device& device = context_.device();
     const std::string name = fmt::format("entry/{}.cl", file);
-    ProgramSource source{name, expand_includes(sources_.files, name)};
+    Defines defines = defines_of(device, variant);
+    defines.merge(compiled_features(variant, features_));
+    ProgramSource source{name, expand_includes(sources_.files, name, defines)};
     const auto mentions = [&](std::string_view macro) { return source.text.find(macro) != std::string::npos; };
     // Intel's extension brings sub-groups to OpenCL C 1.2, but Khronos' extension needs a later version.
     const bool needs_later = variant.warps == Warps::vote && mentions("WARPS_VOTE") && !device.has_ptx() &&
@@ -77,8 +79,6 @@ ProgramSource KernelLibrary::source_of(std::string_view file, const KernelVarian
     if (const size_t at = source.text.find(limit); at != std::string::npos && device.has_ptx()) {
         source.options += fmt::format(" -cl-nv-maxrregcount={}", std::atoi(&source.text[at + limit.size()]));
     }
-    Defines defines = defines_of(device, variant);
-    for (const auto& feature : features_) defines[feature.first] = is_compiled_in(variant, feature);
     for (const auto& [macro, value] : defines) {
         if (mentions(macro)) source.options += fmt::format(" -D{}={}", macro, value);
     }

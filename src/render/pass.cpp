@@ -252,7 +252,7 @@ gpu::View pack_view(const View& view) {
             .is_batch = !view.batch.empty(),
             .transparent_glass = view.trace.transparent_background && view.trace.transparent_glass,
             // Upscaling needs to know in which quarter of its pixel a sample lies.
-            .has_gaussian_filter = view.trace.filter == PixelFilter::gaussian && !view.upscales};
+            .pixel_filter = static_cast<uint32_t>(view.upscales ? PixelFilter::box : view.trace.filter)};
 }
 
 }  // namespace rayscope

@@ -31,6 +31,8 @@ struct SceneArrays {
     gpu::Lighting lighting{};
     uint32_t medium_bits = 1;
     uint32_t has_vertex_extras = false;
+    uint32_t volume_count = 0;
+    uint32_t has_boundaries = false;
     SceneLight light;
 };
 

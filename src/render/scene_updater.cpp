@@ -7,7 +7,8 @@ SceneUpdater::SceneUpdater(const Scene& source, DeviceScene& scene, FrameState& 
       frame_(frame),
       poser_(source, scene, frame),
       refitter_(scene, frame),
-      built_materials_(source.materials) {}
+      built_materials_(source.materials),
+      built_grids_(grids_of(source)) {}
 
 bool SceneUpdater::can_follow(const Scene& source) const {
     const auto is_built = [&](const auto& feature) {
@@ -18,7 +19,7 @@ bool SceneUpdater::can_follow(const Scene& source) const {
         return built.emits() >= now.emits() && built.is_opaque() <= now.is_opaque();
     };
     return std::ranges::all_of(features_of(source, false), is_built) && scene_.layout.texels.suits(source) &&
-           std::ranges::equal(built_materials_, source.materials, suits);
+           grids_of(source) == built_grids_ && std::ranges::equal(built_materials_, source.materials, suits);
 }
 
 template <class Element>
@@ -53,14 +54,17 @@ void SceneUpdater::follow(const Scene& source, const SceneChanges& changes) {
         poser_.follow(source);
         scene_.trees->count_pose();
     }
-    if (changes.materials) {
+    const bool changes_values = changes.materials || (changes.pose && has_animated_values(source));
+    if (changes_values || (moves && has_placed_media(source))) {
         pack_materials(source, scene_.layout.texels, scene_.arrays);
         send(scene_.arrays.materials);
         send(scene_.arrays.media);
+        send(scene_.arrays.volumes);
+        send(scene_.arrays.textures);
     }
     if (changes.environment_map) send_environment(source);
     const auto is_mounted = [](const Light& light) { return light.mount.has_value(); };
-    if (changes.materials || changes.lights || changes.environment_map || (moves && poser_.moves_emitters()) ||
+    if (changes_values || changes.lights || changes.environment_map || (moves && poser_.moves_emitters()) ||
         (changes.pose && std::ranges::any_of(source.lights, is_mounted))) {
         send_lights(source);
     }

@@ -30,6 +30,7 @@ private:
     Poser poser_;
     Refitter refitter_;
     std::vector<Material> built_materials_;
+    std::vector<std::shared_ptr<const Grid>> built_grids_;
 };
 
 }  // namespace rayscope

@@ -22,6 +22,7 @@ void pose_nodes(Animation& animation, float seconds) {
         if (node.translation) local.translation = vector_at(node.translation, seconds, precision);
         if (node.rotation) local.rotation = rotation_at(node.rotation, seconds);
         if (node.scale) local.scale = vector_at(node.scale, seconds, precision);
+        if (node.visibility && numbers_at(node.visibility, seconds)[0] == 0) local.scale = glm::dvec3(0);
         transforms[node.node] = local.matrix(precision);
     });
     for (const auto& [node, parent, fixed] : animation.links) {
@@ -77,7 +78,17 @@ void pose_mounted(std::vector<Item>& items, const Animation& animation) {
     }
 }
 
+template <class Item>
+void animate_each(std::vector<Item>& items, float seconds) {
+    for (Item& item : items) animate(item, seconds);
+}
+
 }  // namespace
+
+bool has_animated_values(const Scene& scene) {
+    const auto is_animated = [](const auto& item) { return item.animator != nullptr; };
+    return std::ranges::any_of(scene.materials, is_animated) || std::ranges::any_of(scene.lights, is_animated);
+}
 
 float duration_of(const Scene& scene) {
     return std::max(scene.animation.duration, scene.path.empty() ? 0 : scene.path.back().time);
@@ -98,6 +109,9 @@ void pose_without_vertices(Scene& scene, float seconds) {
     }
     pose_mounted(scene.lights, scene.animation);
     pose_mounted(scene.cameras, scene.animation);
+    animate_each(scene.materials, seconds);
+    animate_each(scene.lights, seconds);
+    animate_each(scene.cameras, seconds);
 }
 
 void pose_vertices(Scene& scene) {
@@ -155,8 +169,13 @@ bool follows_node(const Camera& camera) {
 
 void remove_animation(Scene& scene) {
     scene.animation = {};
-    for (Light& light : scene.lights) light.mount.reset();
-    for (Camera& camera : scene.cameras) camera.mount.reset();
+    const auto release = [](auto& item) {
+        item.mount.reset();
+        item.animator.reset();
+    };
+    std::ranges::for_each(scene.lights, release);
+    std::ranges::for_each(scene.cameras, release);
+    for (Material& material : scene.materials) material.animator.reset();
 }
 
 void attach_mounts(Scene& scene) {

@@ -16,9 +16,17 @@ struct Movers {
 
 Movers movers_of(const Scene& scene);
 
+/// Whether the values of a material or a light change over time.
+bool has_animated_values(const Scene& scene);
+
+template <class Item>
+void animate(Item& item, float seconds) {
+    if (item.animator) (*item.animator)(item, seconds);
+}
+
 /// Poses the scene for a time. That sets the transforms of animated instances, the positions, normals and tangents of
-/// deforming geometry, and the lights and cameras that follow nodes. No count, index or triangle changes, and the scene
-/// stays valid.
+/// deforming geometry, the lights and cameras that follow nodes, and all animated values. No count, index or triangle
+/// changes, and the scene stays valid.
 ///
 /// Before its start and after its end, an animation holds still. The camera path is not applied; use camera_at for
 /// that.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -41,6 +42,11 @@ vec4 rotation_at(const Curve& curve, float seconds);
 /// Evaluates a curve whose values have any number of components, such as morph weights.
 std::vector<float> numbers_at(const Curve& curve, float seconds);
 
+/// Sets the animated values of a material, a light or a camera for a time, and keeps them valid. It is null if there
+/// are none.
+template <class Item>
+using Animator = std::shared_ptr<const std::function<void(Item&, float seconds)>>;
+
 /// A node's transform relative to its parent.
 struct NodeTransform {
     glm::dvec3 translation{0};
@@ -55,6 +61,7 @@ struct AnimatedNode {
     uint32_t node = 0;
     NodeTransform local;
     Curve translation, rotation, scale;
+    Curve visibility;  ///< where it is 0, the node is scaled to nothing
 };
 
 /// A node that has a parent, and that moves because of its own curves or those of an ancestor.

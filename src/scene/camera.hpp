@@ -24,6 +24,7 @@ struct Camera {
     std::optional<Mount> mount;
     vec2 shift{0};  ///< of the image's centre from the axis, to the right and up, as a fraction of half the image
     float pixel_aspect = 1;  ///< the ratio of a pixel's width to its height
+    Animator<Camera> animator;
 
     bool operator==(const Camera&) const = default;
 };

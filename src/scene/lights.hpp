@@ -29,6 +29,7 @@ struct Light {
     float range = infinity;      ///< distance at which a point or spot has faded to nothing
     float angular_radius = 0;    ///< in radians; above 0, a directional light is a disc in the sky
     std::optional<Mount> mount;
+    Animator<Light> animator;
 
     bool operator==(const Light&) const = default;
 };
@@ -58,6 +59,7 @@ struct Sky {
     float sun_elevation = 62;  ///< degrees above the horizon
     float sun_azimuth = 55;    ///< degrees from +Z towards +X
     float haze = 1;            ///< the density of aerosols, relative to a clear day
+    bool has_sun = true;       ///< if not, the sun lights only the sky
 
     bool operator==(const Sky&) const = default;
 };
@@ -89,6 +91,13 @@ struct Environment {
     std::filesystem::path file;  ///< the file that the map was read from
     Backdrop backdrop;
 };
+
+/// The direction of the centre of a texel of an equirectangular map.
+inline vec3 texel_direction(ivec2 texel, ivec2 size) {
+    const vec2 uv = (vec2(texel) + 0.5f) / vec2(size);
+    const float down = pi * uv.y, around = 2 * pi * (uv.x - 0.5f);
+    return {std::sin(down) * std::sin(around), std::cos(down), -std::sin(down) * std::cos(around)};
+}
 
 /// The name of the environment's kind in a scene file.
 inline std::string_view type_of(const Environment& environment) {

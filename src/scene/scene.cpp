@@ -6,7 +6,9 @@ namespace rayscope {
 
 void warn_if_dark(const Scene& scene) {
     const auto* color = std::get_if<vec3>(&scene.environment.source);
-    const auto shines = [](const Material& material) { return material.emits() || material.unlit; };
+    const auto shines = [](const Material& material) {
+        return material.emits() || material.unlit || max_component(material.volume_emission) > 0;
+    };
     if (color && *color == vec3(0) && scene.lights.empty() && std::ranges::none_of(scene.materials, shines))
         log::warning("nothing lights the scene: give it a light or an environment, such as --env sky");
 }
@@ -15,6 +17,13 @@ bool is_staging(const Scene& scene, const Instance& instance) {
     return std::ranges::all_of(scene.meshes[instance.mesh].parts, [&](const Part& part) {
         return scene.materials[part.material].shadow_catcher || scene.materials[part.material].is_area_light;
     });
+}
+
+const Material* material_needing_tangents(const Scene& scene, uint32_t material) {
+    const Material* next = &scene.materials[material];
+    for (int depth = 0; depth < max_blend_depth && !next->needs_tangents() && next->blend_with; ++depth)
+        next = &scene.materials[*next->blend_with];
+    return next->needs_tangents() ? next : nullptr;
 }
 
 uint64_t triangle_count(const Scene& scene, const Mesh& mesh) {

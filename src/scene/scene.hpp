@@ -80,6 +80,7 @@ struct Scene {
     glm::dvec3 world_offset{0};
     /// Whether loading needed doubles. That is so even without an offset if a transform brings a far model back.
     bool has_far_coordinates = false;
+    Fog fog;
 };
 
 /// Throws an Error that names the part and the cause, unless the scene is safe to pose and to render. That means that
@@ -92,6 +93,9 @@ void validate(const Scene& scene);
 
 /// Logs a warning if nothing lights the scene.
 void warn_if_dark(const Scene& scene);
+
+/// The material itself or one that it is blended with, or null if none of them needs tangents.
+const Material* material_needing_tangents(const Scene& scene, uint32_t material);
 
 uint64_t triangle_count(const Scene& scene, const Mesh& mesh);
 

@@ -55,11 +55,11 @@ enum class Sampling { mis, lights, bsdf };
 /// The trained network gives the cleaner picture, and the filter is faster on a device without tensor cores.
 enum class Denoiser { network, filter };
 
-/// How a pixel's samples are spread. The Gaussian reaches into its neighbours, which makes edges smoother.
-enum class PixelFilter { box, gaussian };
+/// How a pixel's samples are spread. The last two reach into its neighbours, which makes edges smoother.
+enum class PixelFilter { box, gaussian, tent };
 
 inline Names names_of(PixelFilter) {
-    static constexpr std::string_view names[] = {"box", "gaussian"};
+    static constexpr std::string_view names[] = {"box", "gaussian", "tent"};
     return names;
 }
 

@@ -125,6 +125,7 @@ void check_material(const Scene& scene, const Material& material) {
         for (int i = 0; i < 3; ++i) require_within((material.*field.member)[i], field);
     }
     require(std::isfinite(material.anisotropy_rotation), "anisotropy_rotation is not finite");
+    if (material.blend_with) require_index(*material.blend_with, scene.materials.size(), "material");
     for (const auto& texture : material.textures) {
         if (!texture) continue;
         require_index(texture->image, scene.images.size(), "image");
@@ -138,7 +139,7 @@ void check_mesh(const Scene& scene, const Mesh& mesh) {
     for (const auto [geometry, material] : mesh.parts) {
         require_index(geometry, scene.geometries.size(), "geometry");
         require_index(material, scene.materials.size(), "material");
-        require(!scene.materials[material].needs_tangents() || !scene.geometries[geometry].tangents.empty(),
+        require(!material_needing_tangents(scene, material) || !scene.geometries[geometry].tangents.empty(),
                 "geometry {} has no tangents, which material {} needs for its normal map or anisotropy", geometry,
                 material);
     }
@@ -209,6 +210,16 @@ void check_environment(const Environment& environment) try {
     require(is_radiance(environment.backdrop.color), "its backdrop is negative or not finite");
 } catch (const Error& error) {
     throw Error("the environment: {}", error.what());
+}
+
+void check_fog(const Fog& fog) {
+    const auto is_coefficient = [](vec3 value) {
+        return is_radiance(value) && max_component(value) <= max_coefficient;
+    };
+    require(
+        is_coefficient(fog.scattering) && is_coefficient(fog.absorption) && std::abs(fog.asymmetry) <= max_asymmetry,
+        "a number of the fog is out of range");
+    require(!fog.box || (is_finite(fog.box->min) && is_finite(fog.box->max)), "the fog's box is not finite");
 }
 
 void check_camera(const Scene& scene, const Camera& camera) {
@@ -286,6 +297,7 @@ void check_animation(const Scene& scene) {
         check_curve(node.translation, 3);
         check_curve(node.rotation, 4);
         check_curve(node.scale, 3);
+        check_curve(node.visibility, 1);
     });
     check_each(animation.links, "node link", [&](const NodeLink& link) {
         require_node(link.node);
@@ -321,6 +333,7 @@ void validate(const Scene& scene) try {
     check_instances(scene);
     check_each(scene.lights, "light", [&](const Light& light) { check_light(scene, light); });
     check_environment(scene.environment);
+    check_fog(scene.fog);
     check_cameras(scene);
     check_animation(scene);
 } catch (const Error& error) {

@@ -72,7 +72,8 @@ void State::go_to_time(Document& document, float seconds) {
     if (!camera_follows) return;
     if (!scene.path.empty()) {
         camera = camera_at(scene.path, seconds);
-    } else if (camera_index < scene.cameras.size() && follows_node(scene.cameras[camera_index])) {
+    } else if (camera_index < scene.cameras.size() &&
+               (follows_node(scene.cameras[camera_index]) || scene.cameras[camera_index].animator)) {
         camera = scene.cameras[camera_index];
     }
 }

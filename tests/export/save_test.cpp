@@ -312,7 +312,7 @@ private:
     void edit_material() {
         Material& material = pick(scene_.materials);
         const auto& field = pick(material_numbers);
-        material.*field.member = field.name == "ior" ? 1 + number() : number();
+        material.*field.member = field.name.ends_with("ior") ? 1 + number() : number();
         material.*pick(material_colors).member = vector();
         material.*pick(material_flags).member = coin();
         if (material.opacity < 1) material.alpha_mode = coin() ? AlphaMode::mask : AlphaMode::blend;

@@ -36,6 +36,8 @@ std::pair<std::string_view, std::string_view> file_names(std::string_view target
     if (target == "obj") return {"a.obj", "a.mtl"};
     if (target == "3mf") return {"a.3mf", "unused"};
     if (target == "views") return {"a.json", "unused"};
+    if (target == "mitsuba") return {"a.xml", "b"};
+    if (target == "pbrt") return {"a.pbrt", "b"};
     if (target == "image") return {"a.image", "unused"};
     return {input.starts_with("ply") ? "a.ply" : "a.stl", "unused"};
 }

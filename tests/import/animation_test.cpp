@@ -160,7 +160,7 @@ TEST_F(AnimatedGltf, FaultyAnimationsAreRefusedByName) {
         {R"("node": 0)", R"("node": 5)", "nodes[5] is out of range"},
         {R"("sampler": 0)", R"("sampler": 1)", "samplers[1] is out of range"},
         {"LINEAR", "BOUNCY", "BOUNCY"},
-        {"translation", "rotation", "holds rotations, which must be VEC4"},
+        {"translation", "rotation", "holds rotations or colours, which must be VEC4"},
     };
     for (const auto& [from, to, cause] : faults) expect_refusal("a.gltf", replaced(good, from, to), std::string(cause));
     EXPECT_EQ(duration_of(load("a.gltf", replaced(good, R"("node": 0,)", ""))), 0) << "an extension's channel";

@@ -84,7 +84,7 @@ TEST_F(SceneFile, Environments) {
     EXPECT_THAT(std::get<vec3>(read("environment = {type = 'color', color = '#ff8000'}").environment.source),
                 is_near(vec3(1, 0.21586, 0)));
     const Scene sky = read("environment = {type = 'sky', sun_elevation = 10, sun_azimuth = -20, haze = 3}");
-    EXPECT_THAT(std::get<Sky>(sky.environment.source), FieldsAre(10, -20, 3));
+    EXPECT_THAT(std::get<Sky>(sky.environment.source), FieldsAre(10, -20, 3, true));
     write_image(folder / "a.exr", FloatImage(2, 1, vec4(5)));
     const Environment map =
         read("environment = {type = 'image', file = 'a.exr', intensity = 2, rotation = 90}").environment;
@@ -98,12 +98,12 @@ TEST_F(SceneFile, Lights) {
         {type = "spot", position = [0, 0, 0], direction = [0, 0, 5], inner_angle = 45, outer_angle = 90},
         {type = "directional", angular_radius = 45}])");
     const vec3 down(0, -1, 0);
-    EXPECT_THAT(
-        scene.lights,
-        ElementsAre(
-            FieldsAre(LightType::point, vec3(4, 2, 0), vec3(1, 2, 3), down, 0, pi / 4, 9, 0, std::nullopt),
-            FieldsAre(LightType::spot, vec3(1), vec3(0), vec3(0, 0, 1), pi / 4, pi / 2, infinity, 0, std::nullopt),
-            FieldsAre(LightType::directional, vec3(1), vec3(0), down, 0, pi / 4, infinity, pi / 4, std::nullopt)));
+    EXPECT_THAT(scene.lights, ElementsAre(FieldsAre(LightType::point, vec3(4, 2, 0), vec3(1, 2, 3), down, 0, pi / 4, 9,
+                                                    0, std::nullopt, nullptr),
+                                          FieldsAre(LightType::spot, vec3(1), vec3(0), vec3(0, 0, 1), pi / 4, pi / 2,
+                                                    infinity, 0, std::nullopt, nullptr),
+                                          FieldsAre(LightType::directional, vec3(1), vec3(0), down, 0, pi / 4, infinity,
+                                                    pi / 4, std::nullopt, nullptr)));
 }
 
 TEST_F(SceneFile, ATextureStandsAloneUnlessItsNumberIsGiven) {

@@ -2,6 +2,7 @@
 // standard error, and each test fails if it does.
 
 #include "../render/fixture.hpp"
+#include "import/volumes.hpp"
 #include "render/kernel_library.hpp"
 #include "render/ray_caster.hpp"
 #include "scene/transforms.hpp"
@@ -90,6 +91,23 @@ TEST_P(Simulated, EveryStrategyAndLayer) {
         view.trace.layer = static_cast<Layer>(layer);
         EXPECT_GT(max_component(vec3(mean_of(picture_of(renderer)))), 0) << layer;
     }
+}
+
+TEST_P(Simulated, MediaAndTheRareMaterials) {
+    scene.fog.scattering = vec3(0.1f);
+    for (Material& material : scene.materials) {
+        material.volume = material.name == "lamp";
+        material.scattering = vec3(1);
+        if (material.name != "floor") continue;
+        std::tie(material.subsurface, material.subsurface_radius, material.blend_with) = std::tuple(0.2f, vec3(1), 1);
+        material.base_color = vec3(0.3f);
+        material.texture(TextureSlot::bump).emplace();
+    }
+    const auto grid = std::make_shared<Grid>(Grid::filling_unit_cube({3, 1, 1}, std::array{0.0f, 4.0f, 1.0f}));
+    scene.instances.push_back(
+        {import::add_volume_mesh(scene, {.volume = true, .scattering = vec3(1), .density_grid = grid})});
+    Renderer renderer(context, scene, usual, view.trace, options);
+    EXPECT_GT(max_component(vec3(mean_of(picture_of(renderer)))), 0);
 }
 
 TEST_P(Simulated, DenoisingRefittingPickingAndExposing) {

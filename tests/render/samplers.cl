@@ -5,6 +5,7 @@
 
 // `probe.w` is a material's index, and `probe.xyz` points to its viewer. Or it is -1, and lights are sampled from
 // there. Their directions have y and z swapped, which puts the environment's pole at that of the bins.
+// If it is -2, the phase function is sampled around +z, with the asymmetry `probe.x`.
 // In the guided variant, cell 1 guides both, and it faces the direction in `guide_view.eye`.
 
 INLINE SurfaceInteraction guided_surface(const Guide* guide) {
@@ -62,6 +63,10 @@ __kernel void draw(SCENE_PARAMETERS, GUIDE_PARAMETERS const float4 probe, __glob
     const float choice = to_unit_float(hash2(seed, 0));
     const float2 u = (float2)(to_unit_float(hash2(seed, 1)), to_unit_float(hash2(seed, 2)));
     results[index] = 0;
+    if (probe.w == -2) {
+        results[index].xyz = sample_phase(probe.x, (float3)(0, 0, 1), u);
+        return;
+    }
     if (probe.w < 0) {
         const LightSample light = sample_light(&scene, probed_context(&guide, probe), choice, u);
         if (light.pdf > 0) results[index] = (float4)(light.direction.xzy, 0);
@@ -81,7 +86,9 @@ __kernel void density(SCENE_PARAMETERS, GUIDE_PARAMETERS const float4 probe, __g
     const Scene scene = SCENE_FROM_PARAMETERS;
     const Guide guide = GUIDE_FROM_PARAMETERS;
     const float3 direction = results[get_global_id(0)].xyz;
-    if (probe.w < 0) {
+    if (probe.w == -2) {
+        results[get_global_id(0)].w = eval_phase(probe.x, (float3)(0, 0, 1), direction);
+    } else if (probe.w < 0) {
         results[get_global_id(0)].w = light_density(&scene, probed_context(&guide, probe), direction.xzy);
     } else {
         LocalGuide local_guide;

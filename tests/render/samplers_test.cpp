@@ -181,6 +181,23 @@ TEST(ChiSquare, EveryLobeOfTheBsdf) {
             {.name = "dense glass", .roughness = 0.9f, .ior = 2.4f, .transmission = 0.6f, .solid = true},
             {.name = "coat", .base_color = vec3(0.1f), .clearcoat = 1, .clearcoat_roughness = 0.35f},
             {.name = "sheen", .base_color = vec3(0.2f), .sheen_color = vec3(1), .sheen_roughness = 0.4f},
+            {.name = "film", .base_color = vec3(0.1f), .metallic = 0.5f, .roughness = 0.4f, .iridescence = 0.8f},
+            {.name = "glass with a film",
+             .roughness = 0.55f,
+             .transmission = 1,
+             .solid = true,
+             .iridescence = 1,
+             .iridescence_ior = 2},
+            {.name = "translucent", .roughness = 0.4f, .diffuse_transmission = 0.5f},
+            {.name = "Beckmann", .metallic = 1, .roughness = 0.5f, .metal_extinction = vec3(3), .beckmann = true},
+            {.name = "brushed Beckmann",
+             .metallic = 1,
+             .roughness = 0.4f,
+             .anisotropy = 0.7f,
+             .anisotropy_rotation = 1,
+             .beckmann = true},
+            {.name = "Beckmann glass", .roughness = 0.7f, .transmission = 1, .solid = true, .beckmann = true},
+            {.name = "varnish", .base_color = vec3(0.2f), .roughness = 0.4f, .exact_fresnel = true, .varnished = true},
         }};
     Samplers samplers(scene);
     for (size_t i = 0; i < scene.materials.size(); ++i) {
@@ -189,6 +206,13 @@ TEST(ChiSquare, EveryLobeOfTheBsdf) {
                 << scene.materials[i].name << " at " << cosine;
         }
     }
+}
+
+TEST(ChiSquare, ThePhaseFunction) {
+    Samplers samplers({});
+    for (const float asymmetry : {-0.6f, 0.0f, 1e-4f, 0.3f, 0.9f})
+        EXPECT_LT(samplers.misfit({asymmetry, 0, 0, -2}), most_deviations) << asymmetry;
+    EXPECT_GT(samplers.misfit({0.3f, 0, 0, -2}, {0.33f, 0, 0, -2}), most_deviations);
 }
 
 TEST(ChiSquare, TellsADensityThatIsSlightlyWrong) {

@@ -6,6 +6,7 @@
 #include "core/files.hpp"
 #include "fixture.hpp"
 #include "import/load.hpp"
+#include "import/volumes.hpp"
 #include "render/features.hpp"
 #include "render/waves.hpp"
 
@@ -43,8 +44,8 @@ std::vector<Specialisation> specialisations() {
 
     Scene glass = scene_with(R"(
         environment.type = "sky"
-        material.floor.clearcoat = 1
-        material.ball = { transmission = 1, roughness = 0, solid = true, attenuation_color = 0.5, attenuation_distance = 1 }
+        material.floor = { clearcoat = 1, iridescence = 1 }
+        material.ball = { transmission = 1, roughness = 0, solid = true, attenuation_color = 0.5, attenuation_distance = 1, dispersion = 2 }
         material.box = { opacity = 0.7, transmission = 0.9, roughness = 0 })");
     add_texture(glass, "floor", TextureSlot::base_color);
     add_texture(glass, "box", TextureSlot::base_color);
@@ -58,7 +59,18 @@ std::vector<Specialisation> specialisations() {
     textured.images.back() = FloatImage(2, 2, {0.5f, 1, 2, 1});
     glass.environment.backdrop = {Backdrop::Kind::blurred};
     std::ranges::find(textured.materials, "floor", &Material::name)->shadow_catcher = true;
-    return {{diffuse}, {glass, true}, {textured}};
+
+    Scene misty = scene_with(R"(
+        environment = { type = "color", color = 1 }
+        fog.scattering = 0.1
+        material.floor = { diffuse_transmission = 0.3, varnished = true, blend_with = "ball" }
+        material.ball = { subsurface = 1, subsurface_radius = 0.2 }
+        material.box = { volume = true, scattering = 3 })");
+    add_texture(misty, "floor", TextureSlot::bump);
+    const auto grid = std::make_shared<Grid>(Grid::filling_unit_cube({2, 1, 1}, std::array{0.0f, 4.0f}));
+    misty.instances.push_back(
+        {import::add_volume_mesh(misty, {.volume = true, .scattering = vec3(1), .density_grid = grid})});
+    return {{diffuse}, {glass, true}, {textured}, {misty}};
 }
 
 RenderOptions options_for(const Specialisation& specialisation, bool all_features = false) {

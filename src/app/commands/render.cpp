@@ -243,7 +243,7 @@ private:
         JobRunner runner(devices.get(), prints_progress_);
         std::map<std::filesystem::path, FileClaims> neighbours;
         for (size_t i = 0; i < models.size() && !system::stop_requested(); ++i) {
-            std::future<Work> current = std::move(next);
+            std::future<Work> current = std::exchange(next, {});
             current.wait();
             if (i + 1 < models.size()) next = start_loading(i + 1);
             try {

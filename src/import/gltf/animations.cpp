@@ -1,5 +1,8 @@
+#include <charconv>
+
 #include "import/gltf/accessors.hpp"
 #include "import/gltf/nodes.hpp"
+#include "import/gltf/pointers.hpp"
 #include "import/limits.hpp"
 #include "import/reader.hpp"
 
@@ -44,6 +47,17 @@ public:
         return curve;
     }
 
+    /// Each value must have `width` floats.
+    Curve read(const tinygltf::AnimationSampler& sampler, size_t width) {
+        Curve curve = width == 1   ? read<float>(sampler)
+                      : width == 2 ? read<vec2>(sampler)
+                      : width == 3 ? read<vec3>(sampler)
+                                   : read<vec4>(sampler);
+        if (curve.values->size() != width * curve.times->size() * curve.values_per_key())
+            throw Error("its output does not fit its times");
+        return curve;
+    }
+
 private:
     Curve::Numbers times(int accessor) {
         Curve::Numbers& times = times_[accessor];
@@ -63,7 +77,7 @@ private:
         if (numbers) return numbers;
         const std::vector<Element> elements = read_accessor<Element>(document_, accessor);
         if (width == 4 && document_.model.accessors[accessor].type != TINYGLTF_TYPE_VEC4) {
-            throw Error("accessors[{}] holds rotations, which must be VEC4", accessor);
+            throw Error("accessors[{}] holds rotations or colours, which must be VEC4", accessor);
         }
         check_limit(count_ += elements.size(), max_animation_values, "animation values");
         const auto* first = reinterpret_cast<const float*>(elements.data());
@@ -75,6 +89,28 @@ private:
     std::map<std::pair<int, size_t>, Curve::Numbers> numbers_;
     uint64_t count_ = 0;
 };
+
+/// Turns a pointer to a node's own value into the channel that glTF itself has for it.
+tinygltf::AnimationChannel without_node_pointer(tinygltf::AnimationChannel channel) {
+    constexpr std::string_view prefix = "/nodes/";
+    const std::string path = channel.target_path;
+    if (!path.starts_with(prefix)) return channel;
+    int node = -1;
+    const std::string_view rest = std::from_chars(path.data() + prefix.size(), path.data() + path.size(), node).ptr;
+    constexpr std::string_view properties[] = {"/translation", "/rotation", "/scale", "/weights",
+                                               "/extensions/KHR_node_visibility/visible"};
+    if (!find_name(properties, rest)) return channel;
+    channel.target_node = node;
+    channel.target_path = rest.substr(rest.rfind('/') + 1);
+    return channel;
+}
+
+void add_pointer(const std::string& pointer, const tinygltf::AnimationSampler& sampler, CurveReader& reader, Clip& clip,
+                 Scene& scene) {
+    const size_t width = width_of_pointer(pointer);
+    if (width == 0) return warn(scene, "the animation of {} is left out", pointer);
+    clip.duration = std::max(clip.duration, (clip.pointers[pointer] = reader.read(sampler, width)).times->back());
+}
 
 void add_channel(const tinygltf::AnimationChannel& channel, const tinygltf::AnimationSampler& sampler,
                  CurveReader& reader, Clip& clip) {
@@ -88,10 +124,18 @@ void add_channel(const tinygltf::AnimationChannel& channel, const tinygltf::Anim
     if (path == "rotation") return set(curves.rotation, reader.read<vec4>(sampler));
     if (path == "scale") return set(curves.scale, reader.read<vec3>(sampler));
     if (path == "weights") return set(curves.weights, reader.read<float>(sampler));
+    if (path == "visible") return set(curves.visibility, reader.read(sampler, 1));
     throw Error("the path is \"{}\", and must be translation, rotation, scale or weights", path);
 }
 
 }  // namespace
+
+Pointers Clip::pointers_below(const std::string& prefix) const {
+    Pointers found;
+    for (auto next = pointers.lower_bound(prefix); next != pointers.end() && next->first.starts_with(prefix); ++next)
+        found[next->first.substr(prefix.size())] = next->second;
+    return found;
+}
 
 Clip read_clip(const Document& document, const std::optional<std::string>& choice, Scene& scene) {
     const std::vector<tinygltf::Animation>& animations = document.model.animations;
@@ -104,8 +148,15 @@ Clip read_clip(const Document& document, const std::optional<std::string>& choic
     CurveReader reader(document);
     for (size_t index = first; index < end; ++index) {
         const tinygltf::Animation& animation = animations[index];
-        for (const tinygltf::AnimationChannel& channel : animation.channels) {
+        for (const tinygltf::AnimationChannel& stored : animation.channels) {
+            const tinygltf::AnimationChannel channel = without_node_pointer(stored);
+            const bool is_pointer = channel.target_path.starts_with('/');
             try {
+                if (is_pointer) {
+                    add_pointer(channel.target_path, element(animation.samplers, channel.sampler, "samplers"), reader,
+                                clip, scene);
+                    continue;
+                }
                 const tinygltf::Node& node = element(document.model.nodes, channel.target_node, "nodes");
                 if (!node.matrix.empty() && channel.target_path != "weights") {
                     warn(scene, "animations of nodes that have a matrix are left out");
@@ -113,7 +164,9 @@ Clip read_clip(const Document& document, const std::optional<std::string>& choic
                 }
                 add_channel(channel, element(animation.samplers, channel.sampler, "samplers"), reader, clip);
             } catch (const Error& error) {
-                throw Error("animations[{}], channel of nodes[{}]: {}", index, channel.target_node, error.what());
+                throw Error("animations[{}], channel of {}: {}", index,
+                            is_pointer ? channel.target_path : fmt::format("nodes[{}]", channel.target_node),
+                            error.what());
             }
         }
     }

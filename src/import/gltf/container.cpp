@@ -143,11 +143,17 @@ void set_where_absent(json& root, const char* list, const char* key, int64_t val
     }
 }
 
-/// glTF allows animation channels without a node, for extensions to use, but tinygltf refuses them.
-void drop_channels_without_nodes(json& root) {
+/// glTF allows animation channels without a node, for extensions to use, but tinygltf refuses them. Those of
+/// KHR_animation_pointer get the node -1 and their pointer as the path, and the others are dropped.
+void adapt_channels_without_nodes(json& root) {
     if (!root.contains("animations")) return;
+    const json::json_pointer pointer("/target/extensions/KHR_animation_pointer/pointer");
     for (json& animation : root["animations"]) {
         if (!animation.contains("channels") || !animation["channels"].is_array()) continue;
+        for (json& channel : animation["channels"]) {
+            if (channel.contains(pointer) && channel[pointer].is_string())
+                channel["target"] = {{"node", -1}, {"path", channel[pointer]}};
+        }
         std::erase_if(animation["channels"].get_ref<json::array_t&>(), [](const json& channel) {
             return !channel.contains("target") || !channel["target"].contains("node");
         });
@@ -189,7 +195,7 @@ Container open_container(std::string_view bytes) {
     json root = parse(bytes.starts_with("glTF") ? split_glb(bytes, container.binary_chunk) : bytes);
     check_version(root);
     check_types(root, "", 0);
-    drop_channels_without_nodes(root);
+    adapt_channels_without_nodes(root);
     container.buffers = take_resources(root, "buffers");
     container.images = take_resources(root, "images");
 

@@ -15,6 +15,8 @@ inline constexpr std::string_view supported_extensions[] = {
     "KHR_materials_variants",     "KHR_materials_volume",
     "KHR_mesh_quantization",      "KHR_meshopt_compression",
     "KHR_node_visibility",        "KHR_texture_transform",
+    "KHR_animation_pointer",      "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",   "KHR_materials_iridescence",
 };
 
 /// These describe a model, or how a pointer picks its parts. The picture does not depend on them, so nothing is lost by

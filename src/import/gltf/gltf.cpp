@@ -1,10 +1,12 @@
 #include "import/gltf/document.hpp"
 #include "import/gltf/meshes.hpp"
 #include "import/gltf/nodes.hpp"
+#include "import/gltf/pointers.hpp"
 #include "import/limits.hpp"
 #include "import/reader.hpp"
 #include "import/recentring.hpp"
 #include "import/transforms.hpp"
+#include "scene/animation.hpp"
 
 namespace rayscope::import {
 namespace {
@@ -59,8 +61,8 @@ std::optional<int> read_variants(const tinygltf::Model& model, const std::option
 }
 
 bool shows_motion(const Scene& scene) {
-    const auto is_mounted = [](const auto& item) { return item.mount.has_value(); };
-    return !scene.animation.instances.empty() || !scene.animation.deformations.empty() ||
+    const auto is_mounted = [](const auto& item) { return item.mount || item.animator; };
+    return has_animated_values(scene) || !scene.animation.instances.empty() || !scene.animation.deformations.empty() ||
            std::ranges::any_of(scene.lights, is_mounted) || std::ranges::any_of(scene.cameras, is_mounted);
 }
 
@@ -90,7 +92,7 @@ public:
 
 private:
     void add_nodes(const std::vector<int>& nodes) {
-        const std::vector<bool> visible = visible_nodes(model_);
+        const std::vector<bool> visible = visible_nodes(model_, clip_);
         uint64_t instances = 0;
         for (const int index : nodes) instances += visible[index] ? instance_count(model_, model_.nodes[index]) : 0;
         check_limit(instances, max_instances, "instances");
@@ -103,10 +105,14 @@ private:
             if (node.camera >= 0) {
                 scene_.cameras.push_back(read_camera(element(model_.cameras, node.camera, "cameras"), node, transform));
                 scene_.cameras.back().mount = mount;
+                animate_by(clip_.pointers_below(fmt::format("/cameras/{}/", node.camera)), scene_.cameras.back());
             }
             if (const Properties lamp = extension(node, "KHR_lights_punctual"); lamp && visible[index]) {
-                scene_.lights.push_back(read_light(element(model_.lights, lamp.integer("light"), "lights"), transform));
+                const int light = lamp.integer("light");
+                scene_.lights.push_back(read_light(element(model_.lights, light, "lights"), transform));
                 scene_.lights.back().mount = mount;
+                animate_by(clip_.pointers_below(fmt::format("/extensions/KHR_lights_punctual/lights/{}/", light)),
+                           model_.lights[light], scene_.lights.back());
             }
         }
     }

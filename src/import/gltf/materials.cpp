@@ -1,5 +1,6 @@
 #include "import/gltf/document.hpp"
 #include "import/gltf/meshes.hpp"
+#include "import/gltf/pointers.hpp"
 #include "import/reader.hpp"
 #include "import/transforms.hpp"
 
@@ -37,7 +38,7 @@ public:
     MaterialReader(const Document& document, const tinygltf::Material& source, ImageTable& images, Scene& scene)
         : document_(document), source_(source), images_(images), scene_(scene) {}
 
-    Material read() {
+    Material read(const Pointers& pointers) {
         result_.name = source_.name;
         result_.double_sided = source_.doubleSided;
         result_.is_from_gltf = true;
@@ -51,9 +52,10 @@ public:
         }
         result_.normal_scale = static_cast<float>(source_.normalTexture.scale);
         set(normal, source_.normalTexture);
-        read_emission();
+        read_emission(!pointers.empty());
         read_transmission();
         read_layers();
+        animate_by(pointers, source_, result_);
         return result_;
     }
 
@@ -110,16 +112,22 @@ private:
         set(specular_color, layer.object("specularColorTexture"));
     }
 
-    void read_emission() {
+    void read_emission(bool is_animated) {
         const float strength = extension(source_, "KHR_materials_emissive_strength").number("emissiveStrength", 1);
         result_.emission = strength * to_vector(source_.emissiveFactor, vec3(0), "emissiveFactor");
-        if (result_.emits()) set(emission, source_.emissiveTexture);
+        if (result_.emits() || is_animated) set(emission, source_.emissiveTexture);
     }
 
     void read_transmission() {
         const Properties surface = extension(source_, "KHR_materials_transmission");
         result_.transmission = surface.number("transmissionFactor", 0);
         set(transmission, surface.object("transmissionTexture"));
+        result_.dispersion = extension(source_, "KHR_materials_dispersion").number("dispersion", 0);
+        const Properties diffuse = extension(source_, "KHR_materials_diffuse_transmission");
+        result_.diffuse_transmission = diffuse.number("diffuseTransmissionFactor", 0);
+        result_.diffuse_transmission_color = diffuse.vector("diffuseTransmissionColorFactor", vec3(1));
+        set(diffuse_transmission, diffuse.object("diffuseTransmissionTexture"), alpha);
+        set(diffuse_transmission_color, diffuse.object("diffuseTransmissionColorTexture"));
         const Properties volume = extension(source_, "KHR_materials_volume");
         result_.solid = volume.number("thicknessFactor", 0) > 0;
         result_.attenuation_color = volume.vector("attenuationColor", vec3(1));
@@ -148,6 +156,16 @@ private:
         result_.anisotropy = anisotropic.number("anisotropyStrength", 0);
         result_.anisotropy_rotation = anisotropic.number("anisotropyRotation", 0);
         set(anisotropy, anisotropic.object("anisotropyTexture"));
+
+        const Properties film = extension(source_, "KHR_materials_iridescence");
+        result_.iridescence = film.number("iridescenceFactor", 0);
+        result_.iridescence_ior = film.number("iridescenceIor", result_.iridescence_ior);
+        result_.iridescence_min_thickness =
+            film.number("iridescenceThicknessMinimum", result_.iridescence_min_thickness);
+        result_.iridescence_max_thickness =
+            film.number("iridescenceThicknessMaximum", result_.iridescence_max_thickness);
+        set(iridescence, film.object("iridescenceTexture"));
+        set(iridescence_thickness, film.object("iridescenceThicknessTexture"), green);
     }
 
     void set(TextureSlot slot, const TextureUse& use, int channel = red) {
@@ -188,12 +206,13 @@ private:
 
 }  // namespace
 
-Material read_material(const Document& document, int index, ImageTable& images, Scene& scene) {
+Material read_material(const Document& document, int index, const Clip& clip, ImageTable& images, Scene& scene) {
     if (index < 0)
         return {.name = "default", .base_color = vec3(1), .metallic = 1, .roughness = 1, .is_from_gltf = true};
     const tinygltf::Material& source = element(document.model.materials, index, "materials");
     try {
-        return MaterialReader(document, source, images, scene).read();
+        return MaterialReader(document, source, images, scene)
+            .read(clip.pointers_below(fmt::format("/materials/{}/", index)));
     } catch (const Error& error) {
         throw Error("materials[{}]: {}", index, error.what());
     }

@@ -133,7 +133,7 @@ int MeshTable::material_of(const tinygltf::Primitive& primitive) const {
 
 uint32_t MeshTable::add_material(int index) {
     const auto [entry, is_new] = materials_.try_emplace(index, scene_.materials.size());
-    if (is_new) scene_.materials.push_back(read_material(document_, index, images_, scene_));
+    if (is_new) scene_.materials.push_back(read_material(document_, index, clip_, images_, scene_));
     return entry->second;
 }
 

@@ -10,7 +10,7 @@ namespace rayscope::import::gltf {
 
 /// Reads `materials[index]`, or returns glTF's default material for -1. Its textures refer to `images`, and warnings go
 /// to `scene`.
-Material read_material(const Document& document, int index, ImageTable& images, Scene& scene);
+Material read_material(const Document& document, int index, const Clip& clip, ImageTable& images, Scene& scene);
 
 struct Primitive {
     Geometry geometry;

@@ -74,12 +74,16 @@ Properties instancing_of(const tinygltf::Node& node) {
     return extension(node, "EXT_mesh_gpu_instancing").object("attributes");
 }
 
-/// Returns the node's curves if the clip animates its translation, rotation or scale, and otherwise null.
+bool is_visible(const tinygltf::Node& node) {
+    return extension(node, "KHR_node_visibility").flag("visible", true);
+}
+
+/// Returns the node's curves if the clip animates its transform or its visibility, and otherwise null.
 const NodeCurves* transform_curves(const Clip& clip, int node) {
     const auto found = clip.nodes.find(node);
     if (found == clip.nodes.end()) return nullptr;
     const NodeCurves& curves = found->second;
-    return curves.translation || curves.rotation || curves.scale ? &curves : nullptr;
+    return curves.translation || curves.rotation || curves.scale || curves.visibility ? &curves : nullptr;
 }
 
 }  // namespace
@@ -94,12 +98,13 @@ std::vector<bool> read_nodes(const tinygltf::Model& model, const Clip& clip, std
     std::vector<bool> reached(parents.size()), moving(animation.transforms.size());
     for (const uint32_t node : depth_first(model, roots_of(parents))) {
         const int parent = parents[node] < 0 ? parent_of_roots : parents[node];
-        const glm::dmat4 local = local_transform(model, node, precision);
-        animation.transforms[node] = parent < 0 ? local : product(animation.transforms[parent], local, precision);
         const NodeCurves* curves = transform_curves(clip, node);
+        glm::dmat4 local = local_transform(model, node, precision);
+        if (curves && curves->visibility && !is_visible(model.nodes[node])) local *= glm::dmat4(glm::dmat3(0));
+        animation.transforms[node] = parent < 0 ? local : product(animation.transforms[parent], local, precision);
         if (curves) {
-            animation.nodes.push_back(
-                {node, trs_of(model.nodes[node]), curves->translation, curves->rotation, curves->scale});
+            animation.nodes.push_back({node, trs_of(model.nodes[node]), curves->translation, curves->rotation,
+                                       curves->scale, curves->visibility});
         }
         moving[node] = curves || (parent >= 0 && moving[parent]);
         if (moving[node] && parent >= 0) {
@@ -122,11 +127,12 @@ std::vector<int> nodes_of_scene(const tinygltf::Model& model, const std::optiona
     return depth_first(model, element(model.scenes, std::max(model.defaultScene, 0), "scenes").nodes);
 }
 
-std::vector<bool> visible_nodes(const tinygltf::Model& model) {
+std::vector<bool> visible_nodes(const tinygltf::Model& model, const Clip& clip) {
     const std::vector<int> parents = parents_of(model);
     std::vector<bool> visible(parents.size());
     for (const int node : depth_first(model, roots_of(parents))) {
-        visible[node] = extension(model.nodes[node], "KHR_node_visibility").flag("visible", true) &&
+        const NodeCurves* curves = transform_curves(clip, node);
+        visible[node] = (is_visible(model.nodes[node]) || (curves && curves->visibility)) &&
                         (parents[node] < 0 || visible[parents[node]]);
     }
     return visible;

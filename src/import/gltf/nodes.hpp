@@ -7,13 +7,20 @@
 namespace rayscope::import::gltf {
 
 struct NodeCurves {
-    Curve translation, rotation, scale, weights;
+    Curve translation, rotation, scale, weights, visibility;
 };
+
+/// The curves of KHR_animation_pointer, by their JSON pointers.
+using Pointers = std::map<std::string, Curve>;
 
 /// The curves of the animations that were chosen to play.
 struct Clip {
     std::map<int, NodeCurves> nodes;
+    Pointers pointers;  ///< to anything but nodes
     float duration = 0;
+
+    /// Those that start with the prefix, without it.
+    Pointers pointers_below(const std::string& prefix) const;
 };
 
 /// `choice` is an animation's index or name. Without a choice, all animations play together, unless two of them animate
@@ -32,8 +39,8 @@ std::vector<bool> read_nodes(const tinygltf::Model& model, const Clip& clip, std
 std::vector<int> nodes_of_scene(const tinygltf::Model& model, const std::optional<std::string>& choice);
 
 /// Returns for each node whether its mesh and its light are shown. With KHR_node_visibility, a node can hide itself and
-/// all nodes below it.
-std::vector<bool> visible_nodes(const tinygltf::Model& model);
+/// all nodes below it. One whose visibility is animated counts as shown.
+std::vector<bool> visible_nodes(const tinygltf::Model& model, const Clip& clip);
 
 /// The number of instances of its mesh that the node makes.
 size_t instance_count(const tinygltf::Model& model, const tinygltf::Node& node);

@@ -7,16 +7,10 @@
 namespace rayscope::import {
 namespace {
 
-bool reads_one_channel(TextureSlot slot) {
-    const std::string_view name = texture_slot_names[static_cast<size_t>(slot)];
-    return slot != TextureSlot::anisotropy &&
-           std::ranges::find(material_numbers, name, &MaterialField<float>::name) != std::end(material_numbers);
-}
-
 void read_lookup(Table& table, TextureSlot slot, Texture& texture) {
     static constexpr std::string_view channels[] = {"r", "g", "b", "a"}, wraps[] = {"repeat", "clamp", "mirror"};
     if (const auto set = table.find("uv_set")) texture.uv_set = set->integer({0, 1});
-    if (reads_one_channel(slot)) table.read_name("channel", texture.channel, channels);
+    if (holds_number(slot)) table.read_name("channel", texture.channel, channels);
     if (const auto wrap = table.find("wrap")) {
         const std::vector<Value> both = wrap->is_list() ? wrap->list(2, 2) : std::vector(2, *wrap);
         texture.wrap_u = static_cast<Wrap>(both[0].choice(wraps));
@@ -55,7 +49,6 @@ void read_material_fields(Table& table, Material& material) {
     for (const auto& [name, member, min, max] : material_colors) {
         if (const auto color = table.find(name)) material.*member = color->color({min, max});
     }
-    if (material.ior > 0 && material.ior < 1) table.require("ior").fail("must be 0, or at least 1");
     if (const auto strength = table.find("emission_strength")) {
         if (!table.find("emission") && material.emission == vec3(0)) material.emission = vec3(1);
         material.emission *= strength->number(not_negative);
@@ -63,6 +56,10 @@ void read_material_fields(Table& table, Material& material) {
     if (const auto angle = table.find("anisotropy_rotation"))
         material.anisotropy_rotation = glm::radians(angle->number());
     for (const auto& [name, member] : material_flags) table.read(name, material.*member);
+    if (material.ior > 0 && material.ior < material.min_ior()) {
+        (table.find("ior") ? table.require("ior") : table.require("relative_ior"))
+            .fail(fmt::format("must be 0, or at least {}", material.min_ior()));
+    }
     if (material.opacity < 1 && material.alpha_mode == AlphaMode::opaque) material.alpha_mode = AlphaMode::blend;
     table.read_name("alpha_mode", material.alpha_mode);
 }
@@ -84,9 +81,19 @@ void read_changed_textures(const Value& textures, const Source& source, uint32_t
     merge_model(std::move(added), scene);
 }
 
+uint32_t named_material(const Value& value, const SceneFile& file) {
+    const std::string name = value.text();
+    if (const auto found = file.materials.find(name); found != file.materials.end()) return found->second;
+    std::vector<std::string> known;
+    known.reserve(file.materials.size());
+    for (const auto& entry : file.materials) known.push_back(entry.first);
+    value.fail(fmt::format("is \"{0}\", and there is no [material.{0}]{1}", name, suggestion(name, known)));
+}
+
 void read_materials(const Value& section, const Source& source, SceneFile& file) {
     Scene& scene = file.scene;
     ImageTable images;
+    std::vector<std::pair<size_t, Value>> blends;
     const auto read_material = [&](Table& table) {
         Material& material = scene.materials.back();
         if (const auto textures = table.find("textures")) {
@@ -94,6 +101,7 @@ void read_materials(const Value& section, const Source& source, SceneFile& file)
         }
         default_to_textures(material);
         read_material_fields(table, material);
+        if (const auto other = table.find("blend_with")) blends.emplace_back(scene.materials.size() - 1, *other);
     };
     section.read_table([&](Table& table) {
         for (const auto& [name, value] : table.entries()) {
@@ -102,6 +110,7 @@ void read_materials(const Value& section, const Source& source, SceneFile& file)
             value.read_table(read_material);
         }
     });
+    for (const auto& [index, other] : blends) scene.materials[index].blend_with = named_material(other, file);
     images.decode_into(scene);
 }
 

@@ -202,14 +202,7 @@ private:
         }
     }
 
-    uint32_t named(const Value& value) const {
-        const std::string name = value.text();
-        if (const auto found = file_.materials.find(name); found != file_.materials.end()) return found->second;
-        std::vector<std::string> known;
-        known.reserve(file_.materials.size());
-        for (const auto& entry : file_.materials) known.push_back(entry.first);
-        value.fail(fmt::format("is \"{0}\", and there is no [material.{0}]{1}", name, suggestion(name, known)));
-    }
+    uint32_t named(const Value& value) const { return named_material(value, file_); }
 
     const Source& source_;
     SceneFile& file_;

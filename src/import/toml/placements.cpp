@@ -175,6 +175,7 @@ Prototype merge_model(Scene model, Scene& scene) {
         }
     }
     for (Material& material : model.materials) {
+        if (material.blend_with) *material.blend_with += scene.materials.size();
         for (auto& texture : material.textures) {
             if (texture) texture->image += scene.images.size();
         }

@@ -79,6 +79,27 @@ void read_path_key(Table& table, Location& location, CameraPath& path) {
     path.push_back({seconds, read_camera(table, location)});
 }
 
+/// A Mitsuba or pbrt file may turn its map or store it in another projection, so only that file gives the map.
+FloatImage map_of_scene(const std::filesystem::path& file, const Source& source) {
+    Scene other = load_model(file, {}, source.finder);
+    if (auto* map = std::get_if<FloatImage>(&other.environment.source)) return std::move(*map);
+    throw Error("{}: it has no environment map", file.string());
+}
+
+Fog read_fog(Table& table, glm::dvec3 world_offset) {
+    Fog fog;
+    if (const auto value = table.find("scattering")) fog.scattering = value->color(not_negative);
+    if (const auto value = table.find("absorption")) fog.absorption = value->color(not_negative);
+    table.read("asymmetry", fog.asymmetry, {-max_asymmetry, max_asymmetry});
+    if (!table.find("low") && !table.find("high")) return fog;
+    const auto corner = [&](std::string_view key) {
+        return to_scene_space(table.require(key).vector<glm::dvec3>(), world_offset);
+    };
+    fog.box = Box{corner("low"), corner("high")};
+    if (fog.box->empty()) table.require("high").fail("must not be below `low` on any axis");
+    return fog;
+}
+
 Environment read_environment(Table& table, const Source& source, Scene& scene) {
     std::vector<std::string_view> types{"color", "sky", "image"};
     std::ranges::copy(names_of(Studio{}), std::back_inserter(types));
@@ -91,12 +112,17 @@ Environment read_environment(Table& table, const Source& source, Scene& scene) {
         table.read("sun_elevation", sky.sun_elevation, {-90, 90});
         table.read("sun_azimuth", sky.sun_azimuth);
         table.read("haze", sky.haze, {0, 100});
+        table.read("sun", sky.has_sun);
     } else if (const auto studio = from_name<Studio>(type)) {
         environment.source = *studio;
     } else {
         const Value image = table.require("file");
         environment.file = scene.files.emplace_back(image.file(source));
-        image.with_line_in_errors([&] { environment.source = read_environment_map(environment.file, scene.warnings); });
+        image.with_line_in_errors([&] {
+            environment.source = is_whole_scene(environment.file)
+                                     ? map_of_scene(environment.file, source)
+                                     : read_environment_map(environment.file, scene.warnings);
+        });
     }
     table.read("intensity", environment.intensity, not_negative);
     table.read("rotation", environment.rotation);
@@ -200,7 +226,7 @@ void read_root(Table& root, const Source& source, std::optional<glm::dvec3> worl
     }
     const std::vector<Location> light_locations = read_items(root, "light", read_light, scene.lights);
     const auto materials = root.find("material"), objects = root.find("object"), overrides = root.find("override");
-    const auto area_lights = root.find("area_light");
+    const auto area_lights = root.find("area_light"), fog = root.find("fog");
     // This comes before the objects are read. If the `material` section is misspelt, they would report only that their
     // materials are missing.
     root.refuse_unread_keys();
@@ -216,6 +242,7 @@ void read_root(Table& root, const Source& source, std::optional<glm::dvec3> worl
         area_lights->read_tables(
             [&](Table& table) { scene.area_lights.push_back(read_area_light(table, scene.world_offset)); });
     }
+    if (fog) fog->read_table([&](Table& table) { scene.fog = read_fog(table, scene.world_offset); });
     hide_from_camera(file);
     apply_moves(file);
 }

@@ -9,6 +9,9 @@ namespace rayscope::import {
 /// Reads the `material` table. The scene must have no materials yet.
 void read_materials(const Value& section, const Source& source, SceneFile& file);
 
+/// The index in the scene of the material of that table which the value names.
+uint32_t named_material(const Value& value, const SceneFile& file);
+
 /// Sets those of the material's numbers, colours and flags that the table gives.
 void read_material_fields(Table& table, Material& material);
 

@@ -36,7 +36,8 @@ void pack_albedo_tables(KernelLibrary& kernels, SceneArrays& arrays) {
     tables.assign(ALBEDO_SLICES * slice_entries, vec4(0));
     if (has("HAS_SPECULAR") || has("HAS_SHEEN")) fill_slices(kernels, 0, ALBEDO_FIRST_ANISOTROPIC, tables);
     if (has("HAS_ANISOTROPY")) fill_slices(kernels, ALBEDO_FIRST_ANISOTROPIC, ALBEDO_FIRST_GLASS, tables);
-    if (has("HAS_GLASS")) fill_slices(kernels, ALBEDO_FIRST_GLASS, ALBEDO_SLICES, tables);
+    if (has("HAS_GLASS")) fill_slices(kernels, ALBEDO_FIRST_GLASS, ALBEDO_BECKMANN, tables);
+    if (has("HAS_OTHER_MODELS")) fill_slices(kernels, ALBEDO_BECKMANN, ALBEDO_SLICES, tables);
 }
 
 }  // namespace rayscope

@@ -124,15 +124,9 @@ FloatImage blurred(const FloatImage& map) {
 
 }  // namespace
 
-vec3 texel_direction(ivec2 texel, ivec2 size) {
-    const vec2 uv = (vec2(texel) + 0.5f) / vec2(size);
-    const float down = pi * uv.y, around = 2 * pi * (uv.x - 0.5f);
-    return {std::sin(down) * std::sin(around), std::cos(down), -std::sin(down) * std::cos(around)};
-}
-
 EnvironmentLayout pack_environment(const Environment& environment, SceneArrays& arrays) {
     const auto pack = [&](const FloatImage& map) {
-        const EnvironmentLayout layout = pack_image(map, arrays);
+        EnvironmentLayout layout = pack_image(map, arrays);
         if (environment.backdrop.kind == Backdrop::Kind::blurred)
             std::ranges::copy(blurred(map).pixels, std::back_inserter(arrays.environment_map.host));
         return layout;

@@ -19,9 +19,6 @@ struct EnvironmentLayout {
     std::optional<Studio> studio;
 };
 
-/// The direction of the centre of a texel of an equirectangular map.
-vec3 texel_direction(ivec2 texel, ivec2 size);
-
 /// Fills `environment_map` and `environment_cells`.
 EnvironmentLayout pack_environment(const Environment& environment, SceneArrays& arrays);
 

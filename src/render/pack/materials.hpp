@@ -12,7 +12,14 @@
 /// Packs the materials, and the images that their textures use.
 namespace rayscope {
 
-/// Whether the kernels read the texture's smaller levels. For opacity and emission they never do.
+/// Whether the kernels read this texture by itself, and at full size, instead of in their loop over a material's
+/// others.
+inline bool is_read_alone(TextureSlot slot) {
+    using enum TextureSlot;
+    return slot == opacity || slot == emission || slot == bump || slot == blend;
+}
+
+/// Whether the kernels read the texture's smaller levels.
 bool reads_mip_levels(const Texture& texture, TextureSlot slot);
 
 struct TexelLayout {
@@ -35,10 +42,19 @@ inline constexpr KernelName mip_level_kernel{"mip_levels", "make_mip_level"};
 /// Creates and fills the device's buffer of `texels`.
 void upload_texels(KernelLibrary& library, const Scene& scene, const TexelLayout& layout, SceneArrays& arrays);
 
-/// Fills `media` and `medium_bits`, and gives each of the packed materials its medium.
+/// The grids of all the materials, each once, in the order in which pack_grids stores them.
+std::vector<std::shared_ptr<const Grid>> grids_of(const Scene& scene);
+
+/// Fills `volume_cells` and `voxels`.
+void pack_grids(const Scene& scene, SceneArrays& arrays);
+
+/// Whether pack_media depends on where the instances are.
+bool has_placed_media(const Scene& scene);
+
+/// Fills `media`, `volumes` and their constants, and gives each of the packed materials its medium.
 void pack_media(const Scene& scene, SceneArrays& arrays);
 
-/// Fills `materials`, `media` and `textures`. The layout must suit the scene.
+/// Fills `materials` and `textures`, and calls pack_media. The layout must suit the scene.
 void pack_materials(const Scene& scene, const TexelLayout& texels, SceneArrays& arrays);
 
 }  // namespace rayscope

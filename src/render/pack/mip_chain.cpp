@@ -260,18 +260,14 @@ std::optional<Coverage> coverage_for(const Material& material, const Texture& co
     if (material.alpha_mode == AlphaMode::opaque || !opacity || !are_aligned(*opacity, color)) return {};
     Coverage coverage{opacity->image, opacity->channel, std::nullopt, color.wrap_u == Wrap::repeat,
                       color.wrap_v == Wrap::repeat};
-    if (material.alpha_mode == AlphaMode::mask) {
+    // An animated threshold would need other mip levels for every frame.
+    if (material.alpha_mode == AlphaMode::mask && !material.animator) {
         coverage.threshold = material.alpha_cutoff / std::max(material.opacity, 1e-6f);
     }
     return coverage;
 }
 
 }  // namespace
-
-bool holds_color(TextureSlot slot) {
-    return slot == TextureSlot::base_color || slot == TextureSlot::emission || slot == TextureSlot::specular_color ||
-           slot == TextureSlot::sheen_color;
-}
 
 MipChain chain_for(const Material& material, TextureSlot slot) {
     const Texture& texture = *material.texture(slot);

@@ -39,9 +39,6 @@ struct ChainLocation {
     bool has_levels = false;  ///< if not, only the largest level is stored, and the whole list refers to that
 };
 
-/// Whether the slot's texture holds colour, as opposed to plain numbers.
-bool holds_color(TextureSlot slot);
-
 /// The chain that the material's texture in this slot reads.
 MipChain chain_for(const Material& material, TextureSlot slot);
 

@@ -100,9 +100,11 @@ Daylight daylight_of(const Sky& sky) {
             map.at(column, row) = glm::mix(ground, map.at(column, horizon - 1), haze);
         }
     }
-    return {
-        std::move(map),
-        {.type = LightType::directional, .intensity = sunlight, .direction = -to_sun, .angular_radius = sun_radius}};
+    return {std::move(map),
+            {.type = LightType::directional,
+             .intensity = sky.has_sun ? sunlight : vec3(0),
+             .direction = -to_sun,
+             .angular_radius = sun_radius}};
 }
 
 }  // namespace rayscope

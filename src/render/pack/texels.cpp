@@ -64,7 +64,7 @@ void make_mip_levels(KernelLibrary& library, const Memory& texels, std::span<con
 }  // namespace
 
 bool reads_mip_levels(const Texture& texture, TextureSlot slot) {
-    return texture.mipmaps && slot != TextureSlot::opacity && slot != TextureSlot::emission;
+    return texture.mipmaps && !is_read_alone(slot);
 }
 
 bool TexelLayout::suits(const Scene& scene) const {

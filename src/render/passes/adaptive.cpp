@@ -9,7 +9,7 @@
 namespace rayscope {
 namespace {
 
-constexpr std::string_view stage = "noise";
+constexpr std::string_view noise_stage = "noise";
 constexpr KernelName track_kernel{"adaptive", "track_noise"};
 constexpr KernelName skip_kernel{"adaptive", "skip_samples"};
 constexpr KernelName measure_kernel{"adaptive", "measure_tiles"};
@@ -40,7 +40,7 @@ Range over_pixels(ivec2 size, size_t planes = 1) {
 
 /// Waits for the queue.
 std::vector<gpu::TileNoise> measure_tiles(FrameState& frame, const Region& tiles) {
-    const Pass pass{.name = stage, .kernels = {measure_kernel}, .reads = {pixel_noise}, .writes = {tile_noise}};
+    const Pass pass{.name = noise_stage, .kernels = {measure_kernel}, .reads = {pixel_noise}, .writes = {tile_noise}};
     PassContext(frame, pass)
         .launch(measure_kernel, over_pixels(tiles.size),
                 {{"tiles", pack_rect(tiles)},
@@ -48,7 +48,7 @@ std::vector<gpu::TileNoise> measure_tiles(FrameState& frame, const Region& tiles
                  {"min_samples", min_samples(frame.view.noise_level)},
                  {"next_sample", next_own_sample(frame)}});
     std::vector<gpu::TileNoise> measured(tiles.pixel_count());
-    frame.queue.read(stage, frame.buffer(tile_noise), std::as_writable_bytes(std::span(measured)));
+    frame.queue.read(noise_stage, frame.buffer(tile_noise), std::as_writable_bytes(std::span(measured)));
     frame.queue.finish();
     return measured;
 }
@@ -64,7 +64,7 @@ Pass track_noise() {
         range.items[2] = 1;
         pass.launch(track_kernel, range, {{"first_sample", first_sample}});
     };
-    return {.name = stage,
+    return {.name = noise_stage,
             .kernels = {track_kernel},
             .reads = {buffers::samples},
             .writes = {pixel_noise},
@@ -83,7 +83,7 @@ Pass skip_samples() {
                      {"next_sample", next_own_sample(frame) + frame.step_samples},
                      {"starts_film", starts_film}});
     };
-    return {.name = stage,
+    return {.name = noise_stage,
             .kernels = {skip_kernel},
             .reads = {pixel_noise},
             .writes = {buffers::sums, buffers::dropped},
@@ -92,14 +92,14 @@ Pass skip_samples() {
 
 void load_noise(FrameState& frame, std::span<const gpu::PixelNoise> noise) {
     if (noise.size() != frame.view.rendered_region().pixel_count()) {
-        return frame.queue.clear(stage, frame.buffer(pixel_noise));
+        return frame.queue.clear(noise_stage, frame.buffer(pixel_noise));
     }
-    frame.queue.write(stage, frame.buffer(pixel_noise), std::as_bytes(noise), Queue::Blocks::yes);
+    frame.queue.write(noise_stage, frame.buffer(pixel_noise), std::as_bytes(noise), Queue::Blocks::yes);
 }
 
 std::vector<gpu::PixelNoise> read_noise(FrameState& frame) {
     std::vector<gpu::PixelNoise> noise(frame.view.rendered_region().pixel_count());
-    frame.queue.read(stage, frame.buffer(pixel_noise), std::as_writable_bytes(std::span(noise)));
+    frame.queue.read(noise_stage, frame.buffer(pixel_noise), std::as_writable_bytes(std::span(noise)));
     frame.queue.finish();
     return noise;
 }
@@ -135,7 +135,8 @@ NoiseCheck choose_tiles(FrameState& frame) {
     if (corners.size() == measured.size()) return check;
     frame.active_tiles = {static_cast<uint32_t>(corners.size()), pixels};
     corners.resize(corners.size() + tiles_across_sparse_wave, NONE);
-    frame.queue.write(stage, frame.buffer(active_tiles_buffer), std::as_bytes(std::span(corners)), Queue::Blocks::yes);
+    frame.queue.write(noise_stage, frame.buffer(active_tiles_buffer), std::as_bytes(std::span(corners)),
+                      Queue::Blocks::yes);
     return check;
 }
 

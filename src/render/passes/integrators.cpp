@@ -134,7 +134,7 @@ Pass catch_shadows() {
     static constexpr KernelName kernel{"shadow_catcher", "catch_shadows"};
     return {.name = "shadow catcher",
             .kernels = {kernel},
-            .reads = {buffers::gbuffer, buffers::samples},
+            .reads = {buffers::camera_media, buffers::gbuffer, buffers::samples},
             .writes = {buffers::samples, buffers::counters},
             .enqueue = [](PassContext& pass) { pass.launch(kernel, pass.frame.wave.paths); }};
 }

@@ -20,7 +20,7 @@ struct FramePlan {
     bool guides = false;   ///< whether some of its samples may follow the guide
 
     bool has(const char* feature) const {
-        return is_compiled_in(KernelVariant(strategy, view), {feature, features.at(feature)});
+        return compiled_features(KernelVariant(strategy, view), features).at(feature) != 0;
     }
 };
 

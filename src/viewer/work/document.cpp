@@ -163,6 +163,10 @@ void Document::turn_and_scale_environment(float rotation, float intensity) {
     add_edit(&target.rotation, "the environment", {.lights = true}, swap);
 }
 
+void Document::set_fog(const Fog& fog) {
+    add_edit(&current_.scene->fog, "the fog", {.materials = true}, swapping(current_.scene->fog, fog));
+}
+
 void Document::set_backdrop(const Backdrop& backdrop) {
     Backdrop& target = current_.scene->environment.backdrop;
     add_edit(&target, "the backdrop", {.lights = true, .environment_map = target.kind != backdrop.kind},
@@ -190,7 +194,8 @@ void Document::forget_old_edits() {
     constexpr uint64_t max_held_bytes = uint64_t{2} << 30;
     auto first_kept = done_.end() - 1;
     for (uint64_t bytes = first_kept->held_bytes; first_kept != done_.begin(); --first_kept) {
-        if ((bytes += first_kept[-1].held_bytes) > max_held_bytes) break;
+        bytes += first_kept[-1].held_bytes;
+        if (bytes > max_held_bytes) break;
     }
     if (first_kept != done_.begin()) oldest_revision_ = first_kept[-1].revision;
     done_.erase(done_.begin(), first_kept);
@@ -245,6 +250,7 @@ std::vector<Camera> starting_with(Camera viewpoint, std::vector<Camera> cameras)
     if (viewpoint == levelled(cameras[0])) return cameras;
     viewpoint.name = "last view";
     viewpoint.mount.reset();
+    viewpoint.animator.reset();
     std::erase_if(cameras, [&](const Camera& camera) { return camera.name == viewpoint.name; });
     cameras.insert(cameras.begin(), viewpoint);
     return cameras;

@@ -75,6 +75,7 @@ public:
     void set_environment(Environment environment);
     void turn_and_scale_environment(float rotation, float intensity);
     void set_backdrop(const Backdrop& backdrop);
+    void set_fog(const Fog& fog);
     void end_gesture() { gesture_subject_ = nullptr; }
 
     /// Replaces the scene with the result of a Restructuring. `before` is the text of the present one.

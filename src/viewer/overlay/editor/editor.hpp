@@ -37,9 +37,13 @@ void show_environment(Document& document, Requests& requests);
 void show_camera(Document& document, State& state, std::string& new_name);
 void show_picture_settings(ivec2 picture_size, State& state);
 
+inline float size_of(const Document& document) {
+    return document.bounds().empty() ? 10 : std::max(max_component(document.bounds().size()), 1e-9f);
+}
+
 /// Returns how far, in world units, dragging a field by one pixel moves something.
 inline float drag_step(const Document& document) {
-    return document.bounds().empty() ? 0.01f : 0.001f * max_component(document.bounds().size());
+    return 0.001f * size_of(document);
 }
 
 /// The panel at the right, which changes the document.

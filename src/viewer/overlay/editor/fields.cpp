@@ -72,19 +72,31 @@ bool edit_color(std::string_view label, vec3& color) {
     return true;
 }
 
-bool edit_radiance(std::string_view label, vec3& radiance) {
-    float strength = max_component(radiance);
+bool edit_colored_amount(std::string_view label, std::string_view amount, vec3& value, float typical, float max) {
+    float strength = max_component(value);
     const bool is_dark = strength == 0;
-    vec3 color = is_dark ? vec3(0) : radiance / strength;
+    vec3 color = is_dark ? vec3(0) : value / strength;
     ImGui::PushID(label.data(), label.data() + label.size());
     const bool recolours = edit_color(label, color);
-    const bool scales = edit_amount("   strength", strength, 1, max_radiance);
+    const bool scales = edit_amount(amount, strength, typical, max);
     ImGui::PopID();
-    if (is_dark && recolours) strength = 1;
+    if (is_dark && recolours) strength = typical;
     if (is_dark && scales) color = vec3(1);
     // The colour is normalised, so that the strength always equals the largest component.
-    if (recolours || scales) radiance = strength * color / std::max(max_component(color), 1e-6f);
+    if (recolours || scales) value = strength * color / std::max(max_component(color), 1e-6f);
     return recolours || scales;
+}
+
+bool edit_radiance(std::string_view label, vec3& radiance) {
+    return edit_colored_amount(label, "   strength", radiance, 1, max_radiance);
+}
+
+void edit_medium(vec3& scattering, vec3& absorption, float& asymmetry, float size) {
+    edit_colored_amount("Scattering", "   density", scattering, 0.5f / size, max_coefficient);
+    tooltip("How often light is scattered in one unit of length.");
+    edit_colored_amount("Absorption", "   density", absorption, 0.5f / size, max_coefficient);
+    edit_number("Asymmetry", asymmetry, -max_asymmetry, max_asymmetry);
+    tooltip("Above 0, light is mostly scattered forwards, as in fog and clouds.");
 }
 
 }  // namespace rayscope::viewer

@@ -23,4 +23,10 @@ bool edit_position(std::string_view label, vec3& point, glm::dvec3 world_offset,
 bool edit_color(std::string_view label, vec3& color);
 bool edit_radiance(std::string_view label, vec3& radiance);
 
+/// The same for any amount that differs by colour. `typical` is a usual value of its largest channel.
+bool edit_colored_amount(std::string_view label, std::string_view amount, vec3& value, float typical, float max);
+
+/// Edits the values that fog and a material's medium share. `size` is that of the scene.
+void edit_medium(vec3& scattering, vec3& absorption, float& asymmetry, float size);
+
 }  // namespace rayscope::viewer

@@ -87,6 +87,7 @@ void show_environment(Document& document, Requests& requests) {
         edit_number("Sun's height", sky.sun_elevation, -10, 90, "%.1f°");
         edit_number("Sun's bearing", sky.sun_azimuth, -180, 180, "%.1f°");
         edit_number("Haze", sky.haze, 0, 10, "%.2f");
+        edit_flag("Sunshine", sky.has_sun);
         if (sky != *current) use(sky);
     } else if (!environment.file.empty()) {
         wrapped_text(environment.file.filename().string(), colors::faint);
@@ -96,6 +97,10 @@ void show_environment(Document& document, Requests& requests) {
         document.turn_and_scale_environment(rotation, intensity);
     }
     edit_backdrop(document);
+    if (Fog fog = document.scene().fog; begin_section("Fog", fog.exists())) {
+        edit_medium(fog.scattering, fog.absorption, fog.asymmetry, size_of(document));
+        if (fog != document.scene().fog) document.set_fog(fog);
+    }
     wrapped_text("The Add menu has more lights.", colors::faint);
 }
 

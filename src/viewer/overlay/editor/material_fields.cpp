@@ -8,7 +8,8 @@
 namespace rayscope::viewer {
 namespace {
 
-/// The colours of the metals are their measured reflectances at normal incidence.
+/// The colours of the metals are their measured reflectances at normal incidence. A subsurface radius is in
+/// hundredths of the size of the scene, whose units are unknown.
 const std::vector<Material>& presets() {
     static const std::vector<Material> all = [] {
         const auto metal = [](const char* name, vec3 color, float roughness) {
@@ -17,6 +18,13 @@ const std::vector<Material>& presets() {
         const auto glass = [](const char* name, float roughness) {
             return Material{
                 .name = name, .base_color = vec3(1), .roughness = roughness, .transmission = 1, .solid = true};
+        };
+        const auto translucent = [](const char* name, vec3 color, float roughness, vec3 radius) {
+            return Material{.name = name,
+                            .base_color = color,
+                            .roughness = roughness,
+                            .subsurface = 1,
+                            .subsurface_radius = radius};
         };
         return std::vector<Material>{
             {.name = "matte paint", .roughness = 0.8f},
@@ -39,6 +47,24 @@ const std::vector<Material>& presets() {
             metal("copper", {0.95f, 0.64f, 0.54f}, 0.25f),
             glass("clear glass", 0),
             glass("frosted glass", 0.3f),
+            {.name = "diamond",
+             .base_color = vec3(1),
+             .roughness = 0,
+             .ior = 2.42f,
+             .transmission = 1,
+             .solid = true,
+             .dispersion = 0.36f},
+            {.name = "anodised metal",
+             .base_color = vec3(0.55f),
+             .metallic = 1,
+             .roughness = 0.2f,
+             .iridescence = 1,
+             .iridescence_ior = 2},
+            {.name = "paper", .roughness = 0.8f, .diffuse_transmission = 0.4f},
+            translucent("skin", {0.72f, 0.44f, 0.33f}, 0.45f, {1, 0.35f, 0.2f}),
+            translucent("wax", {0.9f, 0.8f, 0.55f}, 0.3f, {2, 1.5f, 0.8f}),
+            translucent("marble", {0.83f, 0.8f, 0.76f}, 0.1f, {1, 0.85f, 0.7f}),
+            translucent("milk", {0.92f, 0.9f, 0.82f}, 0.08f, {0.8f, 0.65f, 0.5f}),
         };
     }();
     return all;
@@ -52,11 +78,17 @@ void choose_preset(Workspace& workspace, uint32_t index) {
     if (!choose(labelled("Preset"), names, chosen) || chosen == 0) return;
     const Material& own = workspace.document()->scene().materials[index];
     Material next = presets()[chosen - 1];
+    next.subsurface_radius =
+        next.subsurface > 0 ? 0.01f * size_of(*workspace.document()) * next.subsurface_radius : own.subsurface_radius;
+    std::tie(next.density_grid, next.emission_grid, next.blend_with, next.animator, next.bump_height) =
+        std::tie(own.density_grid, own.emission_grid, own.blend_with, own.animator, own.bump_height);
+    if (next.blend_with) next.blend = 0;
     std::tie(next.name, next.double_sided, next.is_from_gltf, next.hidden_from_camera) =
         std::tie(own.name, own.double_sided, own.is_from_gltf, own.hidden_from_camera);
     std::tie(next.alpha_mode, next.opacity, next.alpha_cutoff, next.normal_scale) =
         std::tie(own.alpha_mode, own.opacity, own.alpha_cutoff, own.normal_scale);
-    for (const TextureSlot slot : {TextureSlot::normal, TextureSlot::opacity}) next.texture(slot) = own.texture(slot);
+    for (const TextureSlot slot : {TextureSlot::normal, TextureSlot::bump, TextureSlot::opacity})
+        next.texture(slot) = own.texture(slot);
     if (next.textures == own.textures) return workspace.document()->set_material(index, next);
     workspace.restructure("the material", [=](Restructuring& scene) { scene.replace_material(index, next); });
 }
@@ -82,9 +114,9 @@ void choose_material(const Scene& scene, std::span<const uint32_t> instances, Se
 
 void show_textures(const CommandTarget& target) {
     using enum TextureSlot;
-    constexpr std::pair<TextureSlot, const char*> slots[] = {{base_color, "Colour map"}, {roughness, "Roughness map"},
-                                                             {metallic, "Metallic map"}, {normal, "Normal map"},
-                                                             {emission, "Emission map"}, {opacity, "Opacity map"}};
+    constexpr std::pair<TextureSlot, const char*> slots[] = {
+        {base_color, "Colour map"}, {roughness, "Roughness map"}, {metallic, "Metallic map"}, {normal, "Normal map"},
+        {emission, "Emission map"}, {opacity, "Opacity map"},     {bump, "Bump map"}};
     const uint32_t index = target.state.selection.material;
     for (const auto& [slot, label] : slots) {
         const bool is_set = target.workspace.document()->scene().materials[index].texture(slot).has_value();
@@ -102,8 +134,12 @@ void show_textures(const CommandTarget& target) {
 void edit_glass(Material& material, float step) {
     edit_number("Transmission", material.transmission, 0, 1);
     edit_number("Index", material.ior, 1, 3);
+    edit_number("Translucency", material.diffuse_transmission, 0, 1);
+    tooltip("The share of the diffuse light that goes through, as with paper or a leaf.");
+    if (material.diffuse_transmission > 0) edit_color("   colour##translucency", material.diffuse_transmission_color);
     edit_flag("Solid", material.solid);
     if (!material.solid) return;
+    edit_number("Dispersion", material.dispersion, 0, 5);
     edit_color("Tint", material.attenuation_color);
     if (edit_amount("   at a depth of", material.attenuation_distance, step, max_coordinate)) {
         material.attenuation_distance = std::max(material.attenuation_distance, 1e-12f);
@@ -117,11 +153,42 @@ void edit_layers(Material& material, bool has_tangents) {
     edit_number("   roughness##coat", material.clearcoat_roughness, 0, 1);
     edit_color("Sheen", material.sheen_color);
     edit_number("   roughness##sheen", material.sheen_roughness, 0, 1);
+    edit_number("Iridescence", material.iridescence, 0, 1);
+    if (material.iridescence > 0) {
+        edit_number("   thickness", material.iridescence_max_thickness, 0, 1500, "%.0f nm");
+        edit_number("   index", material.iridescence_ior, 1, 3);
+    }
+    if (material.texture(TextureSlot::bump)) edit_amount("Bump height", material.bump_height, 1e-4f, max_coordinate);
+    if (material.blend_with) edit_number("Blend", material.blend, 0, 1);
     // Tangents are computed only while a scene loads, so a mesh that has none cannot use the remaining fields.
     if (!has_tangents) return;
     edit_number("Relief", material.normal_scale, 0, 4);
     edit_number("Anisotropy", material.anisotropy, 0, 1);
     edit_angle("   rotation", material.anisotropy_rotation, -180, 180);
+}
+
+void edit_interior(Material& material, float size) {
+    if (!material.volume) edit_number("Subsurface", material.subsurface, 0, 1);
+    if (material.subsurface > 0 &&
+        edit_colored_amount("   reach", "   radius", material.subsurface_radius, 1e-3f * size, max_coordinate))
+        material.subsurface_radius = glm::max(material.subsurface_radius, 1e-12f);
+    edit_flag("Only a volume", material.volume);
+    tooltip("The surface is invisible, and only holds the medium.");
+    if (!material.volume && !material.bounds_solid()) return;
+    edit_medium(material.scattering, material.absorption, material.asymmetry, size);
+    if (material.has_grids())
+        edit_colored_amount("Glow", "   strength", material.volume_emission, 1 / size, max_coefficient);
+}
+
+void edit_models(Material& material) {
+    for (const auto& [label, index] :
+         {std::pair("Metal's index", &material.metal_ior), {"   extinction", &material.metal_extinction}}) {
+        if (edit_vector(label, *index, 0.01f)) *index = glm::clamp(*index, 0.0f, 1000.0f);
+    }
+    edit_flag("Beckmann", material.beckmann);
+    edit_flag("Single scattering", material.single_scattering);
+    edit_flag("Exact Fresnel", material.exact_fresnel);
+    edit_flag("Varnished", material.varnished);
 }
 
 void edit_coverage(Material& material) {
@@ -147,6 +214,11 @@ void show_material(const CommandTarget& target, std::span<const uint32_t> instan
     const Scene& scene = document.scene();
     choose_material(scene, instances, target.state.selection);
     const uint32_t index = target.state.selection.material;
+    if (Material volume = scene.materials[index]; volume.volume) {
+        edit_interior(volume, size_of(document));
+        if (volume != scene.materials[index]) document.set_material(index, volume);
+        return;
+    }
     choose_preset(target.workspace, index);
     Material material = scene.materials[index];
     edit_color("Base colour", material.base_color);
@@ -158,8 +230,10 @@ void show_material(const CommandTarget& target, std::span<const uint32_t> instan
     if (material.shadow_catcher) edit_number("   reflections", material.specular, 0, 1);
     if (begin_section("Textures")) show_textures(target);
     if (begin_section("Glass")) edit_glass(material, drag_step(document));
+    if (begin_section("Below the surface")) edit_interior(material, size_of(document));
     if (begin_section("Layers")) edit_layers(material, all_users_have_tangents(scene, index));
     if (begin_section("Alpha and sides")) edit_coverage(material);
+    if (begin_section("Other renderers' models")) edit_models(material);
     if (material != scene.materials[index]) document.set_material(index, material);
 }
 

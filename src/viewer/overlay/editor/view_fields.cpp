@@ -27,6 +27,7 @@ void store_view(Document& document, State& state, const std::string& name) {
     std::vector<Camera> cameras = document.scene().cameras;
     state.camera.name = name.empty() ? fmt::format("view {}", cameras.size() + 1) : name;
     state.camera.mount.reset();
+    state.camera.animator.reset();
     state.camera_index = std::ranges::find(cameras, state.camera.name, &Camera::name) - cameras.begin();
     cameras.resize(std::max(cameras.size(), state.camera_index + 1));
     cameras[state.camera_index] = state.camera;
