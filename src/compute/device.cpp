@@ -17,6 +17,24 @@
 namespace rayscope {
 namespace {
 
+/// Our headers are set to OpenCL 1.2, which lacks this query. Only a device of version 3 answers it.
+std::vector<std::string> features_of(cl_device_id device) {
+    constexpr cl_device_info opencl_c_features = 0x106F;
+    struct NameVersion {
+        cl_uint version;
+        char name[64];
+    };
+    size_t size = 0;
+    if (clGetDeviceInfo(device, opencl_c_features, 0, nullptr, &size) != CL_SUCCESS) return {};
+    std::vector<NameVersion> found(size / sizeof(NameVersion));
+    if (clGetDeviceInfo(device, opencl_c_features, found.size() * sizeof(NameVersion), found.data(), nullptr) !=
+        CL_SUCCESS)
+        return {};
+    std::vector<std::string> names(found.size());
+    std::ranges::transform(found, names.begin(), &NameVersion::name);
+    return names;
+}
+
 Device describe(const cl::Platform& platform, const cl::Device& source) {
     const auto type = source.getInfo<CL_DEVICE_TYPE>();
     std::istringstream extensions(source.getInfo<CL_DEVICE_EXTENSIONS>());
@@ -26,6 +44,7 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
                   .vendor_id = source.getInfo<CL_DEVICE_VENDOR_ID>(),
                   .platform = platform.getInfo<CL_PLATFORM_NAME>(),
                   .version = source.getInfo<CL_DEVICE_VERSION>(),
+                  .language = source.getInfo<CL_DEVICE_OPENCL_C_VERSION>(),
                   .driver = source.getInfo<CL_DRIVER_VERSION>(),
                   .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
                   .is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
@@ -40,6 +59,7 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
                   .extensions = {std::istream_iterator<std::string>(extensions), {}}};
     device.has_tensor_cores = device.has_ptx() && device.has_extension("cl_nv_device_attribute_query") &&
                               source.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 8;
+    if (device.version >= "OpenCL 3") device.features = features_of(device.id);
     Uuid uuid{};
     if (device.has_extension("cl_khr_device_uuid") &&
         clGetDeviceInfo(device.id, CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {
@@ -54,8 +74,8 @@ std::string obstacle_of(const cl::Device& source, const Device& device) {
     if (device.name.empty() || device.max_allocation == 0) return "it does not answer: install its driver again";
     if (!source.getInfo<CL_DEVICE_AVAILABLE>()) return "it is not available: see if another program holds it";
     if (!source.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) return "its driver has no compiler: install the full driver";
-    if (const std::string language = source.getInfo<CL_DEVICE_OPENCL_C_VERSION>(); language < "OpenCL C 1.2") {
-        return fmt::format("it has {}, and the kernels need 1.2: install a newer driver", language);
+    if (device.language < "OpenCL C 1.2") {
+        return fmt::format("it has {}, and the kernels need 1.2: install a newer driver", device.language);
     }
     if (device.max_group_size < smallest_group) {
         return fmt::format("its work-groups hold {} items, and the kernels need {}", device.max_group_size,
@@ -66,7 +86,7 @@ std::string obstacle_of(const cl::Device& source, const Device& device) {
 
 std::string why_empty(const std::string& platform) {
     return fmt::format("the platform \"{}\" has no device: {}", platform,
-                       platform == "rusticl" ? "set RUSTICL_ENABLE to radeonsi, iris or llvmpipe"
+                       platform == "rusticl" ? "set RUSTICL_ENABLE to iris, or with Mesa 23.1 or later to radeonsi"
                                              : "its hardware is absent, or the system's driver for it is not loaded");
 }
 
@@ -118,14 +138,32 @@ bool contains_ignoring_case(std::string_view text, std::string_view part) {
     return !std::ranges::search(text, part, {}, lower, lower).empty();
 }
 
-auto rank(const Device& device) {
-    return std::tuple(device.is_gpu, !device.shares_host_memory, device.compute_units * device.clock_mhz);
+/// Each vendor has its own idea of a compute unit, so between vendors the larger memory decides.
+const Device& best_of(std::span<const Device> devices) {
+    const auto by_memory = [](const Device& device) {
+        return std::tuple(device.is_gpu, !device.shares_host_memory, device.global_memory);
+    };
+    const uint32_t vendor = std::ranges::max_element(devices, {}, by_memory)->vendor_id;
+    return *std::ranges::max_element(devices, {}, [&](const Device& device) {
+        return std::tuple(device.is_gpu, !device.shares_host_memory, device.is_gpu && device.vendor_id == vendor,
+                          device.compute_units * device.clock_mhz);
+    });
 }
 
 }  // namespace
 
 bool Device::has_extension(std::string_view extension) const {
     return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+std::string_view Device::sub_group_language() const {
+    if (has_extension("cl_intel_subgroups")) return "1.2";
+    const bool has_khronos = has_extension("cl_khr_subgroups");
+    // A device of version 3 names only its newest language before 3.0. Mesa has the feature without the extension.
+    if (version >= "OpenCL 3")
+        return has_khronos || std::ranges::count(features, "__opencl_c_subgroups") > 0 ? "3.0" : "";
+    // ROCm has devices of version 1.2 whose language is 2.0.
+    return has_khronos && language >= "OpenCL C 2" ? "2.0" : "";
 }
 
 std::vector<Device> list_devices() {
@@ -144,7 +182,7 @@ Device select_device(std::span<const Device> devices, std::string_view choice) {
     if (devices.empty())
         throw Error("no OpenCL device can be used: `rayscope devices` says why, and what to install{}",
                     system::memory_limit_note());
-    if (choice.empty()) return *std::ranges::max_element(devices, {}, rank);
+    if (choice.empty()) return best_of(devices);
 
     int index = 0;
     const bool is_index = std::from_chars(choice.begin(), choice.end(), index).ptr == choice.end();

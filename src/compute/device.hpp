@@ -24,6 +24,7 @@ struct Device {
     uint32_t vendor_id = 0;
     std::string platform;
     std::string version;
+    std::string language;  ///< such as "OpenCL C 1.2"
     std::string driver;
     bool is_gpu = false;
     bool is_cpu = false;
@@ -37,7 +38,8 @@ struct Device {
     uint64_t global_memory = 0;
     uint64_t max_allocation = 0;
     std::vector<std::string> extensions;
-    std::optional<Uuid> uuid;  ///< identifies the device to Vulkan and OpenGL too
+    std::vector<std::string> features;  ///< of OpenCL C 3.0
+    std::optional<Uuid> uuid;           ///< identifies the device to Vulkan and OpenGL too
 
     bool has_extension(std::string_view extension) const;
 
@@ -45,7 +47,10 @@ struct Device {
 
     /// Whether kernels may use inline PTX.
     bool has_ptx() const { return is_gpu && has_extension("cl_nv_compiler_options"); }
-    bool has_sub_groups() const { return has_extension("cl_khr_subgroups") || has_extension("cl_intel_subgroups"); }
+    bool has_sub_groups() const { return !sub_group_language().empty(); }
+
+    /// The version of OpenCL C in which kernels can use sub-groups, such as "2.0". It is empty if there is none.
+    std::string_view sub_group_language() const;
 };
 
 /// The usable devices of all platforms.

@@ -15,7 +15,7 @@ struct GpuMaker {
 
 constexpr GpuMaker gpu_makers[] = {
     {0x10de, "NVIDIA", "nvidia-opencl-icd, from Debian's non-free"},
-    {0x1002, "AMD", "mesa-opencl-icd, or AMD's ROCm"},
+    {0x1002, "AMD", "AMD's ROCm, or mesa-opencl-icd 23.1 or later, which is newer than Debian 12's"},
     {0x8086, "Intel", "intel-opencl-icd"},
 };
 

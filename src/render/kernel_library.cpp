@@ -67,10 +67,8 @@ ProgramSource KernelLibrary::source_of(std::string_view file, const KernelVarian
     defines.merge(compiled_features(variant, features_));
     ProgramSource source{name, expand_includes(sources_.files, name, defines)};
     const auto mentions = [&](std::string_view macro) { return source.text.find(macro) != std::string::npos; };
-    // Intel's extension brings sub-groups to OpenCL C 1.2, but Khronos' extension needs a later version.
-    const bool needs_later = variant.warps == Warps::vote && mentions("WARPS_VOTE") && !device.has_ptx() &&
-                             !device.has_extension("cl_intel_subgroups");
-    const char* language = !needs_later ? "1.2" : device.version.starts_with("OpenCL 2") ? "2.0" : "3.0";
+    const bool uses_sub_groups = variant.warps == Warps::vote && mentions("WARPS_VOTE") && !device.has_ptx();
+    const std::string_view language = uses_sub_groups ? device.sub_group_language() : "1.2";
     // -cl-fast-relaxed-math is not used, because it lets the compiler remove the checks for NaN.
     source.options = fmt::format("-cl-std=CL{} -cl-mad-enable -cl-denorms-are-zero", language);
     // OpenCL C has no attribute that limits a kernel's registers, so a file asks for that with a macro.

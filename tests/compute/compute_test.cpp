@@ -212,6 +212,35 @@ TEST(Devices, TheBestGpuIsTheDefault) {
     EXPECT_THAT([&] { select_device(devices, "9"); }, fails_with("\"9\"", "1 (Inbuilt)"));
 }
 
+TEST(Devices, OfTwoVendorsAreNotRankedByComputeUnits) {
+    const auto card = [](int index, uint32_t vendor, uint32_t units, uint64_t memory) {
+        return Device{.index = index,
+                      .vendor_id = vendor,
+                      .is_gpu = true,
+                      .compute_units = units,
+                      .clock_mhz = 1,
+                      .global_memory = memory};
+    };
+    const Device devices[] = {card(0, 0x8086, 512, 8), card(1, 0x10de, 28, 24), card(2, 0x10de, 76, 16)};
+    EXPECT_EQ(select_device(devices, "").index, 2);
+}
+
+TEST(Devices, UseSubGroupsInALanguageThatTheyHave) {
+    const auto language_for = [](const std::string& version, const std::string& language, const std::string& extension,
+                                 const std::string& feature) {
+        return Device{.version = "OpenCL " + version,
+                      .language = "OpenCL C " + language,
+                      .extensions = {extension},
+                      .features = {feature}}
+            .sub_group_language();
+    };
+    EXPECT_EQ(language_for("1.2", "2.0", "cl_khr_subgroups", ""), "2.0") << "an RX 580 under ROCm";
+    EXPECT_EQ(language_for("3.0", "1.2", "", "__opencl_c_subgroups"), "3.0") << "Mesa";
+    EXPECT_EQ(language_for("3.0", "1.2", "cl_intel_subgroups", ""), "1.2");
+    EXPECT_EQ(language_for("1.2", "1.2", "cl_khr_subgroups", ""), "");
+    EXPECT_EQ(language_for("3.0", "1.2", "", "__opencl_c_fp64"), "");
+}
+
 TEST(EventTimes, AddUpByLabel) {
     const CommandTimes commands[] = {
         {"a", 1'000'000, 2'000'000}, {"b", 2'000'000, 2'500'000}, {"a", 3'000'000, 5'000'000}};
