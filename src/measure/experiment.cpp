@@ -47,17 +47,21 @@ std::array<std::vector<double>, 2> Experiment::times_of(std::string_view name) c
 StageComparison Experiment::compare(std::string_view name, const Criteria& criteria) const {
     const auto [a, b] = times_of(name);
     StageComparison result{name};
-    if (!a.empty()) result.median_ms[0] = median(a);
-    if (!b.empty()) result.median_ms[1] = median(b);
+    if (!a.empty()) result.ms[0] = median(a);
+    if (!b.empty()) result.ms[1] = median(b);
     const size_t blocks = runs_.size() / runs_per_block;
-    if (a.size() + b.size() < blocks * runs_per_block || std::ranges::max(result.median_ms) < min_compared_ms)
-        return result;
+    if (a.size() + b.size() < blocks * runs_per_block || std::ranges::max(result.ms) < min_compared_ms) return result;
 
     std::vector<double> log_ratios(blocks);
-    for (size_t i = 0; i < blocks; ++i) log_ratios[i] = std::log((b[2 * i] + b[2 * i + 1]) / (a[2 * i] + a[2 * i + 1]));
+    double log_of_a = 0;
+    for (size_t i = 0; i < blocks; ++i) {
+        log_ratios[i] = std::log((b[2 * i] + b[2 * i + 1]) / (a[2 * i] + a[2 * i + 1]));
+        log_of_a += std::log((a[2 * i] + a[2 * i + 1]) / 2) / static_cast<double>(blocks);
+    }
     // A run's time can still be 0, if it fell between two ticks of the timer.
     if (std::ranges::all_of(log_ratios, [](double x) { return std::isfinite(x); })) {
         result.comparison = compare_blocks(log_ratios, criteria);
+        result.ms = {std::exp(log_of_a), std::exp(log_of_a) * result.comparison->ratio};
     }
     return result;
 }
@@ -65,8 +69,11 @@ StageComparison Experiment::compare(std::string_view name, const Criteria& crite
 std::optional<AbResult> Experiment::result(const Criteria& criteria) const {
     if (runs_.size() < 2 * runs_per_block) return std::nullopt;
     AbResult result{compare(whole_frame, criteria), {}, times_of(whole_frame), runs_.size() / runs_per_block};
-    for (const StageTime& stage : merged_stages(std::span(runs_).first(runs_per_block))) {
-        if (stage.name != whole_frame) result.stages.push_back(compare(stage.name, criteria));
+    const std::vector<StageTime> stages = merged_stages(std::span(runs_).first(runs_per_block));
+    // Among many stages, one would often seem to differ by chance.
+    const Criteria for_each = criteria.shared_among(stages.size() - 1);
+    for (const StageTime& stage : stages) {
+        if (stage.name != whole_frame) result.stages.push_back(compare(stage.name, for_each));
     }
     return result;
 }

@@ -13,8 +13,9 @@ inline constexpr int default_blocks = 30;
 struct StageComparison {
     std::string_view name;
 
-    /// Of A and of B. One is empty if that side lacks the stage, or if its times are not plausible.
-    std::array<std::optional<double>, 2> median_ms;
+    /// Of A and of B, whose quotient is the comparison's ratio. One is empty if that side lacks the stage, or if its
+    /// times are not plausible.
+    std::array<std::optional<double>, 2> ms;
     std::optional<Comparison> comparison;
 };
 

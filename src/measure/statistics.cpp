@@ -64,6 +64,18 @@ Comparison compare_blocks(std::vector<double> log_ratios, const Criteria& criter
     return compare_log_ratio(mean, standard_error(log_ratios), log_ratios.size() - 1, criteria);
 }
 
+std::optional<int> blocks_to_settle(const Comparison& comparison, size_t blocks, const Criteria& criteria) {
+    if (comparison.verdict != Verdict::inconclusive) return std::nullopt;
+    const auto distance_to = [&](double bound) { return std::abs(std::log(bound / comparison.ratio)); };
+    // The estimate may lie on a bound by chance, but the true ratio is then likely to be some way from it.
+    const double half_width = distance_to(comparison.high);
+    const double gap =
+        std::max(std::min(distance_to(1 - criteria.margin), distance_to(1 + criteria.margin)), half_width / 4);
+    // An interval that just fits into the gap does so in half of all tests, and with twice the blocks in four of five.
+    const double needed = 2 * static_cast<double>(blocks) * std::pow(half_width / gap, 2);
+    return needed <= max_blocks ? std::optional(static_cast<int>(round_number_above(needed))) : std::nullopt;
+}
+
 double median_error(const std::vector<double>& series) {
     std::vector<double> logs(std::min(median_batches, series.size()));
     const auto start_of = [&](size_t batch) { return series.begin() + batch * series.size() / logs.size(); };

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,6 +53,12 @@ Names names_of(Verdict);
 struct Criteria {
     double confidence = 0.95;
     double margin = 0.01;  ///< a relative difference smaller than this does not count
+
+    /// The criteria for each of several comparisons, such that all their intervals together have this confidence
+    /// (Bonferroni's correction).
+    Criteria shared_among(size_t count) const {
+        return {1 - (1 - confidence) / static_cast<double>(std::max<size_t>(count, 1)), margin};
+    }
 };
 
 /// B's time divided by A's, with its confidence interval.
@@ -73,6 +81,12 @@ Comparison compare_log_ratio(double log_ratio, double error, size_t degrees_of_f
 /// the interval too narrow. So while neighbours are correlated, each two are averaged into one (the method of batch
 /// means).
 Comparison compare_blocks(std::vector<double> log_ratios, const Criteria& criteria = {});
+
+inline constexpr int max_blocks = 100'000;
+
+/// The number of blocks that would probably give a verdict. It is empty if there is a
+/// verdict already, or if that would take more than `max_blocks`.
+std::optional<int> blocks_to_settle(const Comparison& comparison, size_t blocks, const Criteria& criteria = {});
 
 /// The standard error of the logarithm of a series' median. Neighbouring values are correlated, so it is estimated from
 /// the medians of `median_batches` consecutive parts of the series.

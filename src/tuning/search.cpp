@@ -40,16 +40,16 @@ std::vector<Candidate> sweep(Renderer& renderer, const FrameSettings& settings, 
                              std::span<const Axis* const> axes, const Progress& progress) {
     std::vector<Strategy> strategies = combinations(base, axes);
     std::erase_if(strategies, [&](const Strategy& s) { return !objection_to(s, renderer.device()).empty(); });
-    const auto count = static_cast<double>(strategies.size());
     AbPlan plan;
-    plan.criteria.confidence = 1 - (1 - plan.criteria.confidence) / count;
+    plan.criteria = plan.criteria.shared_among(strategies.size());
     std::vector<Candidate> ranking;
     for (const Strategy& strategy : strategies) {
         check_same_image(renderer, settings, {base}, {strategy});
         plan.seed = ranking.size();
         ranking.push_back(
-            {strategy, compare_methods(renderer, settings, {base}, {strategy}, plan,
-                                       [&](double fraction) { progress((plan.seed + fraction) / count); })});
+            {strategy, compare_methods(renderer, settings, {base}, {strategy}, plan, [&](double fraction) {
+                 progress((plan.seed + fraction) / strategies.size());
+             })});
     }
     std::ranges::sort(ranking, {}, [](const Candidate& candidate) { return candidate.result.outcome().ratio; });
     return ranking;

@@ -94,7 +94,44 @@ TEST(Experiments, CancelSteadyDriftAndCompareEachStage) {
     EXPECT_DOUBLE_EQ(result.stages[1].comparison->low, 2);
     EXPECT_FALSE(result.stages[2].comparison);
     EXPECT_FALSE(result.stages[3].comparison);
-    EXPECT_THAT(result.stages[4].median_ms, testing::ElementsAre(std::nullopt, 1));
+    EXPECT_THAT(result.stages[4].ms, testing::ElementsAre(std::nullopt, 1));
+}
+
+TEST(Experiments, ShowTimesWhoseQuotientIsTheRatio) {
+    // B's median is the lower one, but every fifth of its runs takes far longer.
+    Experiment experiment(default_blocks, 1);
+    for (int runs_of_b = 0; !experiment.is_complete();)
+        experiment.record(experiment.next_side() == 0 ? 10 : ++runs_of_b % 5 == 0 ? 30 : 9, {{}});
+    const StageComparison frame = experiment.result()->frame;
+    EXPECT_NEAR(*frame.ms[0], 10, 1e-9);
+    EXPECT_NEAR(*frame.ms[1], std::pow(9, 0.6) * std::pow(19.5, 0.4), 1e-9);
+    EXPECT_NEAR(*frame.ms[1] / *frame.ms[0], frame.comparison->ratio, 1e-9);
+}
+
+TEST(Experiments, SeldomSingleOutOneOfManyEqualStages) {
+    std::mt19937 random(1);
+    std::lognormal_distribution<double> noise(0, 0.5);
+    int false_alarms = 0;
+    for (uint32_t seed = 0; seed < 200; ++seed) {
+        Experiment experiment(default_blocks, seed);
+        while (!experiment.is_complete()) {
+            std::vector<StageTime> stages;
+            for (const char* name : {"a", "b", "c", "d", "e", "f", "g", "h"}) stages.push_back({name, noise(random)});
+            experiment.record(1, {stages});
+        }
+        const auto differs = [](const StageComparison& stage) { return stage.comparison->verdict <= Verdict::slower; };
+        false_alarms += std::ranges::any_of(experiment.result()->stages, differs);
+    }
+    EXPECT_LE(false_alarms, 16) << "without the correction, about 55 would";
+}
+
+TEST(Statistics, SayHowManyBlocksWouldSettleATest) {
+    // The interval is twice as wide as the gap, which takes 2 * 4 * 30 = 240 blocks.
+    const Comparison open{1, 1 / (1.01 * 1.01), 1.01 * 1.01};
+    EXPECT_EQ(blocks_to_settle(open, 30), 500);
+    EXPECT_EQ(blocks_to_settle({1.01, 1, 1.02}, 30), 1000) << "the gap counts as a quarter of the interval";
+    EXPECT_EQ(blocks_to_settle(open, max_blocks), std::nullopt);
+    EXPECT_EQ(blocks_to_settle({2, 1.9, 2.1, Verdict::slower}, 30), std::nullopt);
 }
 
 TEST(Statistics, CorrelatedBlocksAreLengthened) {

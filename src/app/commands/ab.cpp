@@ -67,7 +67,7 @@ public:
             fmt::format(
                 "The number of blocks of four runs; more blocks give a narrower interval. Default and minimum: {}",
                 default_blocks),
-            [this](auto& text) { plan_.blocks = parse_integer(text, default_blocks, 100'000); });
+            [this](auto& text) { plan_.blocks = parse_integer(text, default_blocks, max_blocks); });
         arguments.option("--frames", "N", "Frames in each run. Default: enough for 4 ms",
                          [this](auto& text) { plan_.frames_per_run = parse_integer(text, 1, 10'000); });
         arguments.option("--repeat", "N", "Repeat the experiment, and count the verdicts",

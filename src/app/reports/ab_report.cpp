@@ -6,7 +6,7 @@ namespace {
 Json comparison_json(const StageComparison& stage) {
     Json json = stage.comparison ? json_of(*stage.comparison)
                                  : Json{{"ratio", nullptr}, {"interval", nullptr}, {"verdict", nullptr}};
-    json.update({{"a_ms", json_or_null(stage.median_ms[0])}, {"b_ms", json_or_null(stage.median_ms[1])}});
+    json.update({{"a_ms", json_or_null(stage.ms[0])}, {"b_ms", json_or_null(stage.ms[1])}});
     return json;
 }
 
@@ -53,7 +53,9 @@ Json json_of(const Comparison& comparison) {
 
 Json json_of(const AbResult& result) {
     Json json = comparison_json(result.frame);
-    json.update({{"blocks", result.blocks}, {"stages", Json::array()}});
+    json.update({{"blocks", result.blocks},
+                 {"blocks_to_settle", json_or_null(blocks_to_settle(result.outcome(), result.blocks))},
+                 {"stages", Json::array()}});
     for (const StageComparison& stage : result.stages) {
         json["stages"].emplace_back(Json{{"name", stage.name}}).update(comparison_json(stage));
     }
@@ -83,7 +85,7 @@ Report report_of(const AbFindings& findings) {
     Report report = findings.bench.start_report("ab");
     report.facts.insert(report.facts.end(), {{"A", findings.names[0]}, {"B", findings.names[1]}});
     Table table =
-        comparison_table(fmt::format("Median times, and B's time divided by A's with its 95% interval, from {} blocks",
+        comparison_table(fmt::format("Mean times, and B's time divided by A's with its 95% interval, from {} blocks",
                                      findings.views[0].runs[0].blocks),
                          {"view", "stage"});
     std::vector<std::pair<std::string, Comparison>> intervals;
@@ -95,6 +97,10 @@ Report report_of(const AbFindings& findings) {
         report.plots.push_back({"Frame times of the view " + view.name, distribution_plot(result.frame_ms)});
         report.findings.push_back(fmt::format("View {}: B takes {} times as long as A: {}.", view.name,
                                               describe(result.outcome()), name_of(result.outcome().verdict)));
+        if (result.outcome().verdict != Verdict::inconclusive) continue;
+        const auto blocks = blocks_to_settle(result.outcome(), result.blocks);
+        report.findings.back() += blocks ? fmt::format(" --blocks {} would probably settle it.", *blocks)
+                                         : " Settling it would probably take more blocks than --blocks allows.";
     }
     report.tables = {table};
     if (findings.views[0].runs.size() > 1) report.tables.push_back(repeats_table(findings));
