@@ -34,7 +34,7 @@ _rayscope() {
     local words commands command=view help choices=''
     read -ra words <<<"${COMP_LINE:0:COMP_POINT}."
     local current=${words[-1]%.} previous=${words[-2]}
-    commands=$("$1" --help | sed -nE '/^Subcommands/,$s/^  ([a-z]+).*/\1/p')
+    commands=$("$1" --help | sed -nE '/^Subcommands/,$s/^  ([a-z-]+).*/\1/p')
     grep -qxFe "${words[1]}" <<<"$commands" && command=${words[1]}
     help=$("$1" "$command" --help 2>/dev/null) || help=''
 

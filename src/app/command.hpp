@@ -54,5 +54,6 @@ std::unique_ptr<Command> probe_command();
 std::unique_ptr<Command> trace_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> devices_command();
+std::unique_ptr<Command> export_kernels_command();
 
 }  // namespace rayscope

@@ -52,6 +52,7 @@ ExitStatus run(std::vector<std::string> words) {
         {"trace", "Find the closest hits of the rays in a file", trace_command()},
         {"info", "Describe a scene", info_command()},
         {"devices", "List the OpenCL devices", devices_command()},
+        {"export-kernels", "Write the built-in kernels to a folder, to edit them", export_kernels_command()},
     };
     CLI::App app("A real-time OpenCL path tracer. `rayscope COMMAND --help` lists a command's options.", "rayscope");
     app.set_version_flag("--version", "rayscope " RAYSCOPE_VERSION);

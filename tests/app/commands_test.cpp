@@ -145,6 +145,17 @@ TEST_F(Program, ListsDevices) {
     EXPECT_THAT(run("devices").out, HasSubstr("0: " + name));
 }
 
+TEST_F(Program, ExportsItsKernelsWithoutOverwritingEdits) {
+    ASSERT_EQ(run("export-kernels mine").status, 0);
+    EXPECT_EQ(read_file(folder / "mine/entry/film.cl"), read_file(project_file("kernels/entry/film.cl")));
+    const Outcome rendered = run("render card.toml --kernels mine -o a.png");
+    EXPECT_EQ(rendered.status, 0);
+    EXPECT_EQ(rendered.err, "");
+    folder.write("mine/entry/film.cl", "edited");
+    expect_refusal("export-kernels mine", 1, "mine/entry/film.cl: it differs");
+    EXPECT_EQ(read_file(folder / "mine/entry/film.cl"), "edited");
+}
+
 TEST_F(Program, RefusesBadUsageWithStatus2) {
     const std::pair<const char*, const char*> cases[] = {
         {"render card.toml", "--output"},
