@@ -85,6 +85,10 @@ ExitStatus run(std::vector<std::string> words) {
 
 ExitStatus run_and_report(int count, char** words) {
     try {
+        // These are set anyway while PoCL starts, on a thread of its own. Adding a variable may move the environment,
+        // which would crash another thread that is reading it.
+        system::set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "0");
+        system::set_default_variable("HWLOC_PLUGINS_PATH", "/dev/null");
         const pocl::SpareCache cache;
         pocl::explain_crashes();
         return run({words + 1, words + count});
