@@ -123,7 +123,8 @@ TEST_F(StudioWindow, KeysWaitForTheEditBeforeThem) {
     start({"--set", "kernels=general", "--no-denoise"});
     add("Box", "show box");
     widgets.hover("picture");
-    desktop.xdotool("key --delay 0 ctrl+d ctrl+d Delete");
+    // GLFW takes two presses of a key in the same millisecond for one.
+    desktop.xdotool("key --delay 0 ctrl+d sleep 0.002 key --delay 0 ctrl+d Delete");
     widgets.wait_for_no("move X");
     EXPECT_EQ(saved_scene("squares.toml").objects.size(), 7);
 }
