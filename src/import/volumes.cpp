@@ -3,7 +3,7 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "core/cancellation.hpp"
-#include "core/system.hpp"
+#include "core/child_process.hpp"
 #include "import/shapes.hpp"
 #include "import/vdb_messages.hpp"
 

@@ -4,9 +4,9 @@
 
 #include <map>
 
+#include "core/child_process.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
-#include "core/system.hpp"
 
 namespace rayscope {
 namespace {

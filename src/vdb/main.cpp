@@ -7,9 +7,9 @@
 #include <openvdb/io/File.h>
 #include <openvdb/openvdb.h>
 
+#include "core/child_process.hpp"
 #include "core/error.hpp"
 #include "core/names.hpp"
-#include "core/system.hpp"
 #include "import/vdb_messages.hpp"
 
 namespace rayscope::import::vdb {

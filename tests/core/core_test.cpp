@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "core/cancellation.hpp"
+#include "core/child_process.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/math.hpp"

@@ -7,6 +7,7 @@
 #include "app/reports/reports.hpp"
 #include "app/sequence_options.hpp"
 #include "app/view_options.hpp"
+#include "core/child_process.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/parse.hpp"

@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "core/child_process.hpp"
 #include "core/files.hpp"
 #include "core/system.hpp"
 #include "image/io.hpp"

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/system.hpp"
 #include "job/video.hpp"
 #include "scene/animation.hpp"
 

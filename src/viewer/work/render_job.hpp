@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/system.hpp"
+#include "core/child_process.hpp"
 #include "viewer/background.hpp"
 #include "viewer/state.hpp"
 
