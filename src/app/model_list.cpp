@@ -13,9 +13,8 @@ namespace rayscope {
 namespace {
 
 /// A line is a whole path, so it may hold spaces and any other sign.
-std::vector<std::filesystem::path> parse_list(std::string text) {
-    import::refuse_utf16(text);
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+std::vector<std::filesystem::path> parse_list(std::string_view bytes) {
+    std::string text(import::utf8_text(bytes));
     std::ranges::replace(text, '\r', '\n');
     std::vector<std::filesystem::path> models;
     std::istringstream lines(text);

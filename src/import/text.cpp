@@ -97,6 +97,11 @@ void refuse_utf16(std::string_view bytes) {
     if (is_utf16(bytes)) throw Error("the file is encoded as UTF-{}; save it as UTF-8", is_utf32(bytes) ? 32 : 16);
 }
 
+std::string_view utf8_text(std::string_view bytes) {
+    refuse_utf16(bytes);
+    return bytes.starts_with("\xEF\xBB\xBF") ? bytes.substr(3) : bytes;
+}
+
 std::string_view Words::next() {
     const auto start = std::ranges::find_if(rest_, [](char c) { return !is_space(c); });
     const auto ends_word = [](char c) { return is_space(c) || c == '#'; };
@@ -151,10 +156,7 @@ void Words::expect_ascii(std::string_view word) const {
         fail("\"{}\" has a character that is not plain ASCII", printable(word));
 }
 
-Lines::Lines(std::string_view text) : rest_(text) {
-    refuse_utf16(text);
-    if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
-}
+Lines::Lines(std::string_view text) : rest_(utf8_text(text)) {}
 
 std::string_view Lines::take_line() {
     const auto ends_line = [](char c) { return c == '\n' || c == '\r' || c == '\0'; };

@@ -26,6 +26,9 @@ bool is_utf16(std::string_view bytes);
 /// Throws an Error that names the encoding, if is_utf16 is true.
 void refuse_utf16(std::string_view bytes);
 
+/// The bytes without UTF-8's byte-order mark. Throws as refuse_utf16 does.
+std::string_view utf8_text(std::string_view bytes);
+
 /// Reads the words of one line, up to any comment. Every failure throws a LineError.
 class Words {
 public:

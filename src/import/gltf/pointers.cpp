@@ -57,6 +57,7 @@ constexpr std::string_view texture_names[] = {"baseColor",
                                               "iridescenceThickness",
                                               "diffuseTransmission",
                                               "diffuseTransmissionColor"};
+static_assert(std::size(texture_names) == static_cast<size_t>(TextureSlot::diffuse_transmission_color) + 1);
 
 constexpr std::pair<std::string_view, size_t> other_widths[] = {{"baseColorFactor", 4},
                                                                 {"emissiveFactor", 3},

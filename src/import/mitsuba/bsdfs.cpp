@@ -31,10 +31,7 @@ glm::mat3x2 uv_transform_of(const Plugin& texture) {
 }
 
 std::vector<const Plugin*> nested_bsdfs(const Plugin& bsdf, size_t needed) {
-    std::vector<const Plugin*> nested;
-    for (const Plugin::Child& child : bsdf.children) {
-        if (child.plugin->kind == "bsdf") nested.push_back(child.plugin.get());
-    }
+    std::vector<const Plugin*> nested = bsdf.all_of_kind("bsdf");
     if (nested.size() < needed)
         bsdf.place.fail("the bsdf \"{}\" needs {} inside it", bsdf.type, needed == 1 ? "a bsdf" : "two bsdfs");
     return nested;

@@ -269,8 +269,7 @@ private:
         const Plugin *bsdf = shape.of_kind("bsdf"), *emitter = shape.of_kind("emitter");
         Material material = bsdf ? bsdfs_.material_of(*bsdf) : translation_.surfaces.diffuse(emitter ? 0 : 0.5f);
         if (!bsdf) material.name = "default";
-        if (std::ranges::count_if(shape.children, [](const auto& child) { return child.plugin->kind == "bsdf"; }) > 1)
-            warn(scene_, "all but the first of a shape's materials are left out");
+        if (shape.all_of_kind("bsdf").size() > 1) warn(scene_, "all but the first of a shape's materials are left out");
         if (!bsdf && !emitter && root_.is_old && shape.of_kind("medium")) material.volume = true;
         if (const Plugin* below = shape.of_kind("subsurface")) translation_.leave_out("subsurface model", below->type);
         if (!emitter) return material;
@@ -287,10 +286,8 @@ private:
         const auto [entry, is_new] = groups_.try_emplace(&group);
         if (!is_new) return entry->second;
         entry->second = translation_.add_group(group.id);
-        for (const Plugin::Child& child : group.children) {
-            if (child.plugin->kind == "shape")
-                child.plugin->place.in_errors([&] { add_shape(*child.plugin, entry->second); });
-        }
+        for (const Plugin* shape : group.all_of_kind("shape"))
+            shape->place.in_errors([&] { add_shape(*shape, entry->second); });
         return entry->second;
     }
 

@@ -262,6 +262,14 @@ const Plugin* Plugin::named(std::string_view wanted) const {
     return found == children.end() ? nullptr : found->plugin.get();
 }
 
+std::vector<const Plugin*> Plugin::all_of_kind(std::string_view wanted) const {
+    std::vector<const Plugin*> found;
+    for (const Child& child : children) {
+        if (child.plugin->kind == wanted) found.push_back(child.plugin.get());
+    }
+    return found;
+}
+
 const Parameter& Plugin::require(const std::string& name) const {
     const Parameter* parameter = parameters.find(name);
     if (!parameter) place.fail("the {} \"{}\" needs the parameter \"{}\"", printable(kind), printable(type), name);

@@ -24,6 +24,8 @@ struct Plugin {
     const Plugin* of_kind(std::string_view wanted) const;
     const Plugin* named(std::string_view wanted) const;
 
+    std::vector<const Plugin*> all_of_kind(std::string_view wanted) const;
+
     const Parameter& require(const std::string& name) const;
     mat4 transform(const std::string& name = "to_world") const;
     void warn_of_unused(Scene& scene) const;

@@ -21,7 +21,8 @@ std::optional<std::string> spectrum_name(const Parameter* parameter) {
 
 }  // namespace
 
-Paint Materials::paint_of(const Parameters& given, const std::string& name, const Paint& absent) {
+Paint Materials::paint_of(const Parameters& given, const std::string& name, const Paint& absent,
+                          bool is_in_number_texture) {
     const Parameter* parameter = given.find(name);
     if (!parameter) return absent;
     if (const auto named = spectrum_name(parameter)) {
@@ -35,7 +36,7 @@ Paint Materials::paint_of(const Parameters& given, const std::string& name, cons
     }
     if (parameter->type != "texture") return surfaces_.color(*parameter, false);
     static constexpr std::string_view numbers[] = {"alpha", "amount", "displacement", "scale"};
-    const bool is_number = is_in_number_texture_ || name.ends_with("roughness") || find_name(numbers, name);
+    const bool is_number = is_in_number_texture || name.ends_with("roughness") || find_name(numbers, name);
     for (const bool as_number : {is_number, !is_number}) {
         const auto& textures = as_number ? number_textures_ : color_textures_;
         if (const auto found = textures.find(parameter->text()); found != textures.end()) return found->second;
@@ -56,13 +57,14 @@ vec3 Materials::light_of(const Parameters& given, const std::string& name) {
     return luminance_of(color) > 0 ? scale * color / luminance_of(color) : vec3(0);
 }
 
-Paint Materials::translate_texture(const Statement& statement) {
+Paint Materials::translate_texture(const Statement& statement, bool is_number) {
     const Parameters& given = statement.parameters;
+    const auto part = [&](const char* name, float absent) { return paint_of(given, name, absent, is_number); };
     const std::string& type = statement.texts[2];
     if (const std::string mapping = given.text("mapping", "uv"); mapping != "uv")
         translation_.approximate("mapping", mapping, "the shape's UVs");
-    if (type == "constant") return paint_of(given, "value", 1);
-    if (type == "scale") return surfaces_.product(paint_of(given, "tex", 1), paint_of(given, "scale", 1));
+    if (type == "constant") return part("value", 1);
+    if (type == "scale") return surfaces_.product(part("tex", 1), part("scale", 1));
     if (type == "imagemap") {
         const Parameter& file = statement.require("filename");
         Paint paint = surfaces_.bitmap(file);
@@ -72,22 +74,21 @@ Paint Materials::translate_texture(const Statement& statement) {
         paint.texture->nearest = given.text("filter") == "point";
         paint.texture->transform = mapping_of(given, 1);
         paint.is_srgb = given.text("encoding") != "linear" || extension_of(file.text()) != ".png";
-        paint.prefers_alpha = statement.texts[1] == "float";
+        paint.prefers_alpha = is_number;
         paint.factor *= given.number("scale", 1);
         given.ignore({"maxanisotropy"});
-        return given.flag("invert", false) ? surfaces_.mapped(paint, "inverse", [](vec3 value) { return 1.0f - value; })
-                                           : paint;
+        return given.flag("invert", false) ? surfaces_.inverted(paint) : paint;
     }
     if (type == "checkerboard") {
         if (given.integer("dimension", 2, 2, 3) == 3)
             translation_.approximate("texture", "checkerboard", "one in two dimensions");
-        Paint paint = surfaces_.checkerboard(paint_of(given, "tex2", 0), paint_of(given, "tex1", 1));
+        Paint paint = surfaces_.checkerboard(part("tex2", 0), part("tex1", 1));
         paint.texture->transform = mapping_of(given, 2);
         return paint;
     }
     if (type == "mix") {
         // One of the three may be a texture.
-        std::array parts{paint_of(given, "tex1", 0), paint_of(given, "tex2", 1), paint_of(given, "amount", 0.5f)};
+        std::array parts{part("tex1", 0), part("tex2", 1), part("amount", 0.5f)};
         const size_t varying = parts[2].texture ? 2 : parts[1].texture ? 1 : 0;
         std::array<vec3, 3> fixed{};
         std::string recipe = fmt::format("mix {}", varying);
@@ -107,9 +108,8 @@ Paint Materials::translate_texture(const Statement& statement) {
 }
 
 void Materials::add_texture(const Statement& statement) {
-    is_in_number_texture_ = statement.texts[1] == "float";
-    (is_in_number_texture_ ? number_textures_ : color_textures_)[statement.texts[0]] = translate_texture(statement);
-    is_in_number_texture_ = false;
+    const bool is_number = statement.texts[1] == "float";
+    (is_number ? number_textures_ : color_textures_)[statement.texts[0]] = translate_texture(statement, is_number);
     statement.warn_of_unused(translation_.scene, "texture", statement.texts[2]);
 }
 

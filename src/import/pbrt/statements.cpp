@@ -16,9 +16,8 @@ struct Token {
 
 class Tokens {
 public:
-    Tokens(std::string_view text, Place file) : rest_(text), file_(std::move(file)) {
-        file_.in_errors([&] { refuse_utf16(text); });
-        if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+    Tokens(std::string_view text, Place file) : file_(std::move(file)) {
+        file_.in_errors([&] { rest_ = utf8_text(text); });
         next();
     }
 

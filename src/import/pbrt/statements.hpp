@@ -32,14 +32,15 @@ public:
     Material translate(const std::string& type, const Statement& statement);
 
     /// A parameter that is a number, a colour or a texture.
-    Paint paint_of(const Parameters& given, const std::string& name, const Paint& absent);
+    Paint paint_of(const Parameters& given, const std::string& name, const Paint& absent,
+                   bool is_in_number_texture = false);
     vec3 color_of(const Parameters& given, const std::string& name, vec3 absent);
 
     /// The colour of a light, times its scale. A spectrum has the luminance 1, as in pbrt.
     vec3 light_of(const Parameters& given, const std::string& name);
 
 private:
-    Paint translate_texture(const Statement& statement);
+    Paint translate_texture(const Statement& statement, bool is_number);
     Material translate_base(const std::string& type, const Statement& statement);
     Material conductor(const Parameters& given, const std::string& prefix);
     Material subsurface(const Parameters& given);
@@ -49,7 +50,6 @@ private:
     Translation& translation_;
     Surfaces& surfaces_;
     std::map<std::string, Paint> number_textures_, color_textures_;  ///< one of each may have the same name
-    bool is_in_number_texture_ = false;
     std::map<std::string, Material> materials_;
 };
 

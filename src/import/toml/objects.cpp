@@ -37,7 +37,7 @@ Shape read_box(Table& object, int detail) {
     const auto size = read_size<vec3>(object);
     // The range allows a little over half a side, because a bevel that is exactly half in decimal may round to more in
     // binary.
-    const float half_side = std::min({size.x, size.y, size.z}) / 2;
+    const float half_side = min_component(size) / 2;
     const float bevel = std::min(object.number("bevel", 0, {0, half_side * (1 + 1e-6)}), half_side);
     const int cuts = bevel > 0 ? 1 + detail / 8 : 1;
     return {12 * cuts * cuts, [=] { return make_box(size, bevel, detail); }};

@@ -122,7 +122,7 @@ void Includes::read(const std::string& reference, const Place& place, Scene& sce
         check_limit(open_.size(), max_include_depth, "nested includes");
         check_limit(++count_, max_includes, "includes");
         text = read_unpacked(path);
-        if (times_read_[real]++ == 0) {
+        if (seen_.insert(real).second) {
             scene.files.push_back(path);
         } else {
             check_limit(repeated_bytes_ += text.size(), max_repeated_bytes, "bytes of files that are included again");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "import/reader.hpp"
 
@@ -74,7 +75,7 @@ private:
     const Source& source_;
     std::vector<std::filesystem::path> open_;
     uint64_t count_ = 0, repeated_bytes_ = 0;
-    std::map<std::filesystem::path, int> times_read_;
+    std::set<std::filesystem::path> seen_;
 };
 
 /// Reads a file, and unpacks it if its name ends in .gz.

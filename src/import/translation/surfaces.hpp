@@ -33,6 +33,7 @@ public:
     Paint mapped(const Paint& paint, const std::string& recipe, const std::function<vec3(vec3)>& function);
 
     Paint product(const Paint& a, const Paint& b);
+    Paint inverted(const Paint& paint);
 
     /// For a parameter that cannot have a texture here.
     vec3 constant(const Paint& paint, std::string_view parameter);
@@ -67,7 +68,6 @@ public:
 
 private:
     Paint as_number(const Paint& paint);
-    Paint inverted(const Paint& paint);
 
     const Source& source_;
     Scene& scene_;
