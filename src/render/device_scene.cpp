@@ -107,7 +107,7 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
     const Movers movers = options.movers.value_or(Movers());
     layout.geometry = arrange_geometry(scene, options.copied_triangles, movers);
     Defines features = features_of(scene, !layout.geometry.placements.empty());
-    if (options.all_features) features = general_features(features);
+    if (options.all_features) features = compiled_features(general_variant(), features);
 
     result.kernels = std::make_shared<KernelLibrary>(
         context, options.kernel_sources ? *options.kernel_sources : read_kernel_sources(options.kernel_folder),

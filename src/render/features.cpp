@@ -57,7 +57,7 @@ Defines features_of(const Scene& scene, bool has_instances) {
         {"HAS_THIN", any(is_thin)},
         {"HAS_TEXTURED_PANES",
          any([](M m) { return is_thin(m) && (m.texture(TextureSlot::base_color) || has_detail_texture(m)); })},
-        {"HAS_GLASS", any([](M m) { return m.bounds_solid() || m.is_boundary(); })},
+        {"HAS_GLASS", any([](M m) { return m.encloses_medium(); })},
         {"HAS_COAT", any([](M m) { return m.clearcoat > 0; })},
         {"HAS_SHEEN", any([](M m) { return max_component(m.sheen_color) > 0; })},
         {"HAS_ANISOTROPY", any([](M m) { return m.anisotropy > 0; })},
@@ -117,17 +117,19 @@ KernelVariant::KernelVariant(const Strategy& strategy, const View& view)
       has_worlds(view.has_worlds),
       records_cost(view.renders(Layer::cost)) {}
 
-Defines general_features(Defines features) {
-    const bool has_rare =
-        std::ranges::any_of(rare_features, [&](auto macro) { return features[std::string(macro)] != 0; });
-    for (auto& [macro, is_on] : features) is_on = has_rare || !find_name(rare_features, macro);
-    return features;
+bool is_compiled_in(const KernelVariant& variant, const Defines& features, const std::string& macro) {
+    if (variant.is_draft) return macro == "HAS_INSTANCES";
+    if (!variant.is_general) return features.at(macro) != 0;
+    const auto is_rare_and_used = [](const auto& feature) {
+        return feature.second != 0 && find_name(rare_features, feature.first);
+    };
+    return !find_name(rare_features, macro) || std::ranges::any_of(features, is_rare_and_used);
 }
 
-Defines compiled_features(const KernelVariant& variant, Defines features) {
-    if (!variant.is_draft) return variant.is_general ? general_features(std::move(features)) : features;
-    for (auto& [macro, is_on] : features) is_on = macro == "HAS_INSTANCES";
-    return features;
+Defines compiled_features(const KernelVariant& variant, const Defines& features) {
+    Defines compiled = features;
+    for (auto& [macro, is_on] : compiled) is_on = is_compiled_in(variant, features, macro);
+    return compiled;
 }
 
 uint32_t list_group_items(const Device& device) {

@@ -42,12 +42,12 @@ struct KernelVariant {
     auto operator<=>(const KernelVariant&) const = default;
 };
 
-/// The features of the general kernels for a scene that uses these. There are two sets of them, and only the larger has
-/// the rare features, such as media.
-Defines general_features(Defines features);
+/// Whether the variant has the code for one feature, in a scene that uses these. There are two sets of general kernels,
+/// and only the larger has the rare features, such as media.
+bool is_compiled_in(const KernelVariant& variant, const Defines& features, const std::string& macro);
 
-/// The features for which the variant has the code.
-Defines compiled_features(const KernelVariant& variant, Defines features);
+/// The same for all the features.
+Defines compiled_features(const KernelVariant& variant, const Defines& features);
 
 /// For a kernel that is the same for every scene and strategy.
 inline KernelVariant general_variant() {

@@ -86,8 +86,8 @@ void animate_each(std::vector<Item>& items, float seconds) {
 }  // namespace
 
 bool has_animated_values(const Scene& scene) {
-    const auto is_animated = [](const auto& item) { return item.animator != nullptr; };
-    return std::ranges::any_of(scene.materials, is_animated) || std::ranges::any_of(scene.lights, is_animated);
+    const auto has_animator = [](const auto& item) { return item.animator != nullptr; };
+    return std::ranges::any_of(scene.materials, has_animator) || std::ranges::any_of(scene.lights, has_animator);
 }
 
 float duration_of(const Scene& scene) {
@@ -169,12 +169,8 @@ bool follows_node(const Camera& camera) {
 
 void remove_animation(Scene& scene) {
     scene.animation = {};
-    const auto release = [](auto& item) {
-        item.mount.reset();
-        item.animator.reset();
-    };
-    std::ranges::for_each(scene.lights, release);
-    std::ranges::for_each(scene.cameras, release);
+    for (Light& light : scene.lights) stop_animating(light);
+    for (Camera& camera : scene.cameras) stop_animating(camera);
     for (Material& material : scene.materials) material.animator.reset();
 }
 

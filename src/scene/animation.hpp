@@ -52,6 +52,17 @@ void move_instance(Scene& scene, size_t index, const mat4& transform);
 bool follows_node(const Light& light);
 bool follows_node(const Camera& camera);
 
+inline bool is_animated(const Camera& camera) {
+    return follows_node(camera) || camera.animator;
+}
+
+/// From now on, `pose` leaves the light or camera as it is.
+template <class Item>
+void stop_animating(Item& item) {
+    item.mount.reset();
+    item.animator.reset();
+}
+
 /// Keeps the present pose for all times. The camera path stays.
 void remove_animation(Scene& scene);
 

@@ -195,6 +195,7 @@ struct Material {
     bool bounds_solid() const { return solid && transmission + diffuse_transmission > 0 && ior > 0 && !volume; }
     bool has_grids() const { return volume && (density_grid || emission_grid); }
     bool is_boundary() const { return volume && !has_grids(); }
+    bool encloses_medium() const { return bounds_solid() || is_boundary(); }
     bool is_conductor() const { return max_component(metal_extinction) > 0; }
     float min_ior() const { return relative_ior ? 0.01f : 1; }  ///< of those above 0
     bool is_opaque() const {

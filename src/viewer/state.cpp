@@ -72,8 +72,7 @@ void State::go_to_time(Document& document, float seconds) {
     if (!camera_follows) return;
     if (!scene.path.empty()) {
         camera = camera_at(scene.path, seconds);
-    } else if (camera_index < scene.cameras.size() &&
-               (follows_node(scene.cameras[camera_index]) || scene.cameras[camera_index].animator)) {
+    } else if (camera_index < scene.cameras.size() && is_animated(scene.cameras[camera_index])) {
         camera = scene.cameras[camera_index];
     }
 }

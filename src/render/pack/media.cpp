@@ -14,10 +14,6 @@ static_assert(Grid::cell_side == CELL_SIDE && sizeof(Grid::Cell) == sizeof(gpu::
 /// Every ray is tested against every volume.
 constexpr size_t max_volumes = 256;
 
-bool encloses_medium(const Material& material) {
-    return material.bounds_solid() || material.is_boundary();
-}
-
 vec3 absorption_of(const Material& material) {
     return material.absorption - glm::log(glm::max(material.attenuation_color, 1e-6f)) / material.attenuation_distance;
 }
@@ -28,7 +24,7 @@ std::vector<float> solid_sizes(const Scene& scene) {
     std::vector<float> sizes(scene.materials.size());
     for (const auto& [mesh, transform] : scene.instances) {
         for (const Part& part : scene.meshes[mesh].parts) {
-            if (!encloses_medium(scene.materials[part.material])) continue;
+            if (!scene.materials[part.material].encloses_medium()) continue;
             std::optional<Box>& box = boxes[part.geometry];
             if (!box) {
                 box.emplace();
@@ -122,7 +118,7 @@ bool has_placed_media(const Scene& scene) {
 void pack_media(const Scene& scene, SceneArrays& arrays) {
     std::vector<uint32_t> solids;
     for (uint32_t i = 0; i < scene.materials.size(); ++i) {
-        if (encloses_medium(scene.materials[i])) solids.push_back(i);
+        if (scene.materials[i].encloses_medium()) solids.push_back(i);
     }
     if (solids.size() > MAX_MEDIUM) {
         throw Error("the scene has {} materials that enclose a medium, and the limit is {}", solids.size(), MAX_MEDIUM);

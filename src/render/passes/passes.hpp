@@ -19,9 +19,7 @@ struct FramePlan {
     bool displays = true;  ///< whether it tone-maps the film
     bool guides = false;   ///< whether some of its samples may follow the guide
 
-    bool has(const char* feature) const {
-        return compiled_features(KernelVariant(strategy, view), features).at(feature) != 0;
-    }
+    bool has(const char* feature) const { return is_compiled_in(KernelVariant(strategy, view), features, feature); }
 };
 
 /// The list of a frame's passes.

@@ -27,8 +27,7 @@ void show_timeline(Document& document, State& state) {
     if (ImGui::SliderFloat("##time", &seconds, 0, duration, "%.2f s", linear) && !std::isnan(seconds)) {
         state.go_to_time(document, seconds);
     }
-    if (!scene.path.empty() ||
-        std::ranges::any_of(scene.cameras, [](auto& camera) { return follows_node(camera) || camera.animator; })) {
+    if (!scene.path.empty() || std::ranges::any_of(scene.cameras, is_animated)) {
         ImGui::SameLine();
         ImGui::Checkbox("Follow", &state.camera_follows);
         tooltip("Whether the view follows the camera path, or an animated camera.");

@@ -249,8 +249,7 @@ void Document::set_time(float seconds) {
 std::vector<Camera> starting_with(Camera viewpoint, std::vector<Camera> cameras) {
     if (viewpoint == levelled(cameras[0])) return cameras;
     viewpoint.name = "last view";
-    viewpoint.mount.reset();
-    viewpoint.animator.reset();
+    stop_animating(viewpoint);
     std::erase_if(cameras, [&](const Camera& camera) { return camera.name == viewpoint.name; });
     cameras.insert(cameras.begin(), viewpoint);
     return cameras;

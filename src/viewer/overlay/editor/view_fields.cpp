@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "scene/animation.hpp"
 #include "viewer/overlay/editor/editor.hpp"
 #include "viewer/overlay/editor/fields.hpp"
 
@@ -26,8 +27,7 @@ void edit_lens(Camera& camera) {
 void store_view(Document& document, State& state, const std::string& name) {
     std::vector<Camera> cameras = document.scene().cameras;
     state.camera.name = name.empty() ? fmt::format("view {}", cameras.size() + 1) : name;
-    state.camera.mount.reset();
-    state.camera.animator.reset();
+    stop_animating(state.camera);
     state.camera_index = std::ranges::find(cameras, state.camera.name, &Camera::name) - cameras.begin();
     cameras.resize(std::max(cameras.size(), state.camera_index + 1));
     cameras[state.camera_index] = state.camera;
