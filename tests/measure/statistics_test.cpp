@@ -122,7 +122,7 @@ TEST(Experiments, SeldomSingleOutOneOfManyEqualStages) {
         const auto differs = [](const StageComparison& stage) { return stage.comparison->verdict <= Verdict::slower; };
         false_alarms += std::ranges::any_of(experiment.result()->stages, differs);
     }
-    EXPECT_LE(false_alarms, 16) << "without the correction, about 55 would";
+    EXPECT_LE(false_alarms, 16) << "without the correction, 51 would";
 }
 
 TEST(Statistics, SayHowManyBlocksWouldSettleATest) {
