@@ -14,6 +14,7 @@
 #include <climits>
 #include <csignal>
 #include <cstdlib>
+#include <sstream>
 #include <utility>
 
 #include "core/error.hpp"
@@ -42,6 +43,19 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
     return pointers;
 }
 
+/// posix_spawnp would do this with the PATH of the present environment.
+std::filesystem::path find_program(const std::filesystem::path& program) {
+    if (program.has_parent_path()) return program;
+    for (const std::string& variable : first_environment) {
+        if (!variable.starts_with("PATH=")) continue;
+        std::istringstream folders(variable.substr(variable.find('=') + 1));
+        for (std::string folder; std::getline(folders, folder, ':');) {
+            if (std::filesystem::path file = folder / program; access(file.c_str(), X_OK) == 0) return file;
+        }
+    }
+    throw Error("cannot start {}: it is not on the PATH", program.string());
+}
+
 /// Starts `words[0]` with the write end of a pipe as its `descriptor`. Returns an error number, or 0.
 int spawn(const std::vector<std::string>& words, int write_end, int descriptor, pid_t& id) {
     const std::vector<char*> argv = pointers_to(words), variables = pointers_to(first_environment);
@@ -68,7 +82,7 @@ int spawn(const std::vector<std::string>& words, int write_end, int descriptor, 
     posix_spawnattr_setsigmask(&attributes, &no_signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
 
-    if (error == 0) error = posix_spawnp(&id, argv[0], &files, &attributes, argv.data(), variables.data());
+    if (error == 0) error = posix_spawn(&id, argv[0], &files, &attributes, argv.data(), variables.data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return error;
@@ -78,7 +92,7 @@ int spawn(const std::vector<std::string>& words, int write_end, int descriptor, 
 
 ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,
                            Sends sends) {
-    std::vector<std::string> words{program};
+    std::vector<std::string> words{find_program(program)};
     words.insert(words.end(), arguments.begin(), arguments.end());
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) throw Error("cannot start {}: {}", program.string(), last_error().message());

@@ -264,5 +264,13 @@ TEST(ChildProcesses, StartWhileAnotherThreadSetsVariables) {
     is_done = true;
 }
 
+TEST(ChildProcesses, AreLookedForOnThePathThatTheProgramStartedWith) {
+    const std::string path = std::getenv("PATH");
+    setenv("PATH", "/nowhere", 1);
+    EXPECT_NO_THROW(system::ChildProcess("sh", {"-c", ":"}));
+    setenv("PATH", path.c_str(), 1);
+    EXPECT_THAT([] { system::ChildProcess("no-such-program", {}); }, fails_with("it is not on the PATH"));
+}
+
 }  // namespace
 }  // namespace rayscope::test
