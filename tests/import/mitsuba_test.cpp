@@ -116,6 +116,19 @@ TEST_F(Mitsuba, TheCamerasMediumIsFogAndAGridHasItsPlace) {
     EXPECT_EQ(scene.materials.at(0).density_grid->peak(), 5);
 }
 
+TEST_F(Mitsuba, AMediumThatIsOnlyRepeatedIsNotLeftOut) {
+    const auto warnings_for = [&](int outside) {
+        return read(fmt::format(R"(
+            <shape type="cube"><bsdf type="null"/><medium type="homogeneous" name="interior"><float name="sigma_t" value="2"/></medium></shape>
+            <shape type="disk"><medium type="homogeneous" name="exterior"><float name="sigma_t" value="{}"/></medium></shape>)",
+                                outside))
+            .warnings;
+    };
+    const auto leaves_out = testing::Contains(testing::HasSubstr("a medium that is not inside"));
+    EXPECT_THAT(warnings_for(2), testing::Not(leaves_out));
+    EXPECT_THAT(warnings_for(3), leaves_out);
+}
+
 TEST_F(Mitsuba, ASerializedFileGivesTheMeshOfItsIndex) {
     const auto mesh = [](float size) {
         const std::string plain = bytes_of<uint32_t>({0x1000}) + '\0' + bytes_of<uint64_t>({3, 1}) +

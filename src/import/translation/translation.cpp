@@ -189,7 +189,17 @@ void Translation::mirror() {
 }
 
 Scene Translation::finish() {
-    const auto is_lost = [&](const Medium* medium) { return medium && !medium->is_placed && medium != around_camera; };
+    // A file may define the same medium again for each shape that touches it.
+    const auto properties = [](const Medium* medium) {
+        return std::tuple(medium->scattering.x, medium->scattering.y, medium->scattering.z, medium->absorption.x,
+                          medium->absorption.y, medium->absorption.z, medium->asymmetry, medium->grid.get());
+    };
+    std::set<decltype(properties(nullptr))> kept;
+    if (around_camera) kept.insert(properties(around_camera));
+    for (const Medium* medium : named_media_) {
+        if (medium && medium->is_placed) kept.insert(properties(medium));
+    }
+    const auto is_lost = [&](const Medium* medium) { return medium && !kept.contains(properties(medium)); };
     if (std::ranges::any_of(named_media_, is_lost))
         warn(scene, "a medium that is not inside glass or an invisible surface, nor around the camera, is left out");
     if (around_camera && !around_camera->is_placed && around_camera->grid) {
