@@ -174,14 +174,14 @@ INLINE void shade_path(const Scene* scene, const Guide* guide, const View* view,
     result->white = path->throughput * bsdf.albedo;
     result->diffuse = path->throughput * bsdf.diffuse;
     const float2 choices = sample_2d(sampler, path->dimension + DIMENSION_CHOICES);
-    // Without a guide, only long paths meet the roulette, and stratifying it would not be worth the time.
-    const float2 roulettes = IS_GUIDED ? sample_2d(sampler, path->dimension + DIMENSION_BITS)
-                                       : (float2)(to_unit_float(hash2(path_bits(path, sampler), 2)));
     ShadowRay* shadow = &result->shadow;
     const bool catches = !IS_TRAINING && path->depth == 0 && is_shadow_catcher(scene, hit);
     if (!catches)
         sample_direct_light(scene, guide, view, path, sampler, &surface, &bsdf, &result->guide, choices.x, true,
                             shadow);
+    // Without a guide, only long paths meet the roulette, and stratifying it would not be worth the time.
+    const float2 roulettes = IS_GUIDED ? sample_2d(sampler, path->dimension + DIMENSION_BITS)
+                                       : (float2)(to_unit_float(hash2(path_bits(path, sampler), 2)));
     if (IS_GUIDED && !IS_TRAINING && needs_tracing(shadow)) {
         survives(shadow_ray_probability(&result->guide, path, shadow->cluster, shadow->radiance), roulettes.y,
                  &shadow->radiance);

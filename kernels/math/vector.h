@@ -68,13 +68,39 @@ INLINE float component(float4 v, uint index) {
     return index == 0 ? v.x : index == 1 ? v.y : index == 2 ? v.z : v.w;
 }
 
-/// Defines a * b - c * d by Kahan's method. The result is within 1.5 ulp, and so it always has the right sign.
-#define DEFINE_DIFFERENCE_OF_PRODUCTS(name, type, fma)    \
-    INLINE type name(type a, type b, type c, type d) {    \
-        const type product = c * d;                       \
-        return fma(a, b, -product) + fma(-c, d, product); \
+// These define a * b - c * d for floats or for vectors of `width`. The result is accurate even where the products
+// nearly cancel, and never has the wrong sign.
+#if HAS_FMA
+
+/// Kahan's method, which is within 1.5 ulp.
+#define DEFINE_DIFFERENCE_OF_PRODUCTS(name, width, fma)                                        \
+    INLINE float##width name(float##width a, float##width b, float##width c, float##width d) { \
+        const float##width product = c * d;                                                    \
+        return fma(a, b, -product) + fma(-c, d, product);                                      \
     }
-DEFINE_DIFFERENCE_OF_PRODUCTS(difference_of_products, float, fma)
+
+#else
+
+// The built-in function would be emulated with dozens of instructions.
+#undef fma
+#define fma(a, b, c) ((a) * (b) + (c))
+
+/// The factors are split into halves of 12 bits, whose products are exact and give the rounding error of the whole
+/// product (Dekker 1971, "A floating-point technique for extending the available precision").
+#define DEFINE_DIFFERENCE_OF_PRODUCTS(name, width, fma)                                                   \
+    INLINE float##width name##_error(float##width a, float##width b, float##width product) {              \
+        const float##width a_high = as_float##width(as_uint##width(a) & 0xFFFFF000u), a_low = a - a_high; \
+        const float##width b_high = as_float##width(as_uint##width(b) & 0xFFFFF000u), b_low = b - b_high; \
+        return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low;               \
+    }                                                                                                     \
+    INLINE float##width name(float##width a, float##width b, float##width c, float##width d) {            \
+        const float##width first = a * b, second = c * d;                                                 \
+        return (first - second) + (name##_error(a, b, first) - name##_error(c, d, second));               \
+    }
+
+#endif
+
+DEFINE_DIFFERENCE_OF_PRODUCTS(difference_of_products, , fma)
 
 /// Stays accurate for vectors that are nearly parallel.
 INLINE float3 exact_cross(float3 a, float3 b) {

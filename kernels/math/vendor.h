@@ -87,7 +87,7 @@ INLINE uint warp_max(uint value) {
 
 #elif WARPS_VOTE
 
-#ifdef cl_khr_subgroups
+#if defined(cl_khr_subgroups) && __OPENCL_C_VERSION__ >= 200
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 #endif
 #define WARP_SIZE get_sub_group_size()

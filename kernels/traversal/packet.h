@@ -19,12 +19,14 @@ typedef int16 Ints;
 #define load_lanes vload16
 #define store_lanes vstore16
 #define FOLD_TO_EIGHT(combine, lanes) combine((lanes).lo, (lanes).hi)
+DEFINE_DIFFERENCE_OF_PRODUCTS(difference_in_lanes, 16, fma)
 #else
 typedef float8 Floats;
 typedef int8 Ints;
 #define load_lanes vload8
 #define store_lanes vstore8
 #define FOLD_TO_EIGHT(combine, lanes) (lanes)
+DEFINE_DIFFERENCE_OF_PRODUCTS(difference_in_lanes, 8, fma)
 #endif
 
 #define DEFINE_FOLD(name, type, Lanes, combine)              \
@@ -38,7 +40,6 @@ typedef int8 Ints;
 DEFINE_FOLD(min_lane, float, Floats, SMALLER)
 DEFINE_FOLD(max_lane, float, Floats, LARGER)
 DEFINE_FOLD(any_lane, int, Ints, EITHER)
-DEFINE_DIFFERENCE_OF_PRODUCTS(difference_in_lanes, Floats, fma)
 
 /// A packet that needs more steps than this has rays that are too far apart to share their work.
 #define MAX_PACKET_STEPS (16 * PACKET_SIZE)

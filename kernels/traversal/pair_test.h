@@ -33,7 +33,7 @@ INLINE PairRay make_pair_ray(float3 origin, float3 direction) {
     return ray;
 }
 
-DEFINE_DIFFERENCE_OF_PRODUCTS(edge_function, float, fast_fma)
+DEFINE_DIFFERENCE_OF_PRODUCTS(edge_function, , fast_fma)
 
 /// The edge functions of the two triangles, which are their barycentric coordinates before normalisation.
 typedef struct {

@@ -21,6 +21,14 @@ INLINE void store_result(const Stream* stream, const Scene* scene, uint index, T
 
 /// `*taken` counts the rays that the warps have taken, and must be 0 at the start.
 INLINE void trace_stream(const Scene* scene, const Stream* stream, uint count, __global uint* taken, Query query) {
+#if IS_MESA && IS_CPU
+    // llvmpipe ends a work-item's loops after 65,535 turns in all, so each takes a single ray there.
+    const uint ray = get_global_id(0);
+    if (ray >= count) return;
+    const Scene own = HAS_WORLDS ? scene_of_view(*scene, view_of_ray(stream, ray)) : *scene;
+    store_result(stream, &own, ray, trace_ray(&own, load_ray(stream, ray), query));
+    return;
+#endif
     // On a GPU, warps that took more than one ray for each lane would finish at very different times.
     const uint batch_size = IS_CPU ? 64 : WARP_SIZE;
     Scene world = *scene;  // of the lane's ray

@@ -25,10 +25,22 @@
 #define MAX_PANES 32
 
 /// The stack is kept apart from the rest of the state, which the compiler can then hold in registers.
+#if IS_MESA
+// Mesa 22.3 crashes on a private array of uint2.
+typedef struct {
+    uint children[STACK_SIZE], distances[STACK_SIZE];
+} Stack;
+#define PUT_WITH_DISTANCE(stack, index, entry) \
+    (stack)->children[index] = (entry).x, (stack)->distances[index] = (entry).y
+#define GET_WITH_DISTANCE(stack, index) (uint2)((stack)->children[index], (stack)->distances[index])
+#else
 typedef union {
     uint children[STACK_SIZE];
     uint2 with_distances[STACK_SIZE];  ///< each child and the distance at which the ray enters it, if the query prunes
 } Stack;
+#define PUT_WITH_DISTANCE(stack, index, entry) (stack)->with_distances[index] = (entry)
+#define GET_WITH_DISTANCE(stack, index) (stack)->with_distances[index]
+#endif
 
 /// The form of traversal that suits one kind of ray. It is a constant at each call, so unused branches compile away.
 typedef struct {
@@ -68,7 +80,8 @@ typedef struct {
 
 INLINE void push(Stack* stack, uint* depth, uint child, uint entry_distance, Query query) {
     if (query.prunes) {
-        stack->with_distances[(*depth)++] = (uint2)(child, entry_distance);
+        const uint top = (*depth)++;
+        PUT_WITH_DISTANCE(stack, top, (uint2)(child, entry_distance));
     } else {
         stack->children[(*depth)++] = child;
     }
@@ -79,7 +92,8 @@ INLINE uint pop(const Stack* stack, uint* depth, float t_max, Query query) {
     if (!query.prunes) return stack->children[--*depth];
     uint2 top;
     do {
-        top = stack->with_distances[--*depth];
+        --*depth;
+        top = GET_WITH_DISTANCE(stack, *depth);
     } while (top.y > last_key(t_max));
     return top.x;
 }

@@ -82,6 +82,16 @@ void Context::write(std::string_view purpose, const Memory& buffer, size_t offse
     check(setup_queue_->finish(), "finish the device's work");
 }
 
+Memory Context::create_image(std::string_view purpose, cl_image_format format, int width, int height) const {
+    if (!device_.has_images) throw Error("cannot create {}: {} has no images", purpose, device_.name);
+    cl_int status = CL_SUCCESS;
+    auto image = std::make_shared<cl::Image2D>(
+        *context_, CL_MEM_READ_WRITE, cl::ImageFormat(format.image_channel_order, format.image_channel_data_type),
+        width, height, 0, nullptr, &status);
+    check(status, fmt::format("create {}", purpose));
+    return {image};
+}
+
 PinnedMemory Context::create_pinned(std::string_view purpose, size_t bytes) const {
     const std::string action = fmt::format("allocate host memory for {}", purpose);
     cl_int status = CL_SUCCESS;

@@ -71,6 +71,8 @@ public:
     void write(std::string_view purpose, const Memory& buffer, size_t offset,
                std::span<const std::byte> contents) const;
 
+    Memory create_image(std::string_view purpose, cl_image_format format, int width, int height) const;
+
     PinnedMemory create_pinned(std::string_view purpose, size_t bytes) const;
 
 private:
@@ -89,7 +91,7 @@ private:
 /// The context must have been created to share with the current OpenGL context.
 Memory import_gl_texture(const Context& context, unsigned texture);
 
-/// Imports a Vulkan image of optimal tiling, and takes over its file descriptor.
+/// Imports a Vulkan image with the tiling that the device assumes. It takes over the file descriptor, even if it fails.
 Memory import_external_image(const Context& context, int file_descriptor, int width, int height);
 
 /// Likewise imports the memory of another API as a buffer.

@@ -17,22 +17,34 @@
 namespace rayscope {
 namespace {
 
-/// Our headers are set to OpenCL 1.2, which lacks this query. Only a device of version 3 answers it.
+/// The answer to a query that returns a list. It is empty if the device does not know the query.
+template <class Item>
+std::vector<Item> list_of(cl_device_id device, cl_device_info query) {
+    size_t size = 0;
+    if (clGetDeviceInfo(device, query, 0, nullptr, &size) != CL_SUCCESS) return {};
+    std::vector<Item> items(size / sizeof(Item));
+    if (clGetDeviceInfo(device, query, items.size() * sizeof(Item), items.data(), nullptr) != CL_SUCCESS) return {};
+    return items;
+}
+
+// Our headers are set to OpenCL 1.2, which lacks these queries.
+constexpr cl_device_info opencl_c_features = 0x106F, handle_types_of_linear_images = 0x2052;
+
 std::vector<std::string> features_of(cl_device_id device) {
-    constexpr cl_device_info opencl_c_features = 0x106F;
     struct NameVersion {
         cl_uint version;
         char name[64];
     };
-    size_t size = 0;
-    if (clGetDeviceInfo(device, opencl_c_features, 0, nullptr, &size) != CL_SUCCESS) return {};
-    std::vector<NameVersion> found(size / sizeof(NameVersion));
-    if (clGetDeviceInfo(device, opencl_c_features, found.size() * sizeof(NameVersion), found.data(), nullptr) !=
-        CL_SUCCESS)
-        return {};
-    std::vector<std::string> names(found.size());
-    std::ranges::transform(found, names.begin(), &NameVersion::name);
+    std::vector<std::string> names;
+    std::ranges::transform(list_of<NameVersion>(device, opencl_c_features), std::back_inserter(names),
+                           &NameVersion::name);
     return names;
+}
+
+std::optional<Uuid> uuid_of(cl_device_id device, cl_device_info query) {
+    Uuid uuid{};
+    if (clGetDeviceInfo(device, query, uuid.size(), uuid.data(), nullptr) != CL_SUCCESS) return std::nullopt;
+    return uuid;
 }
 
 Device describe(const cl::Platform& platform, const cl::Device& source) {
@@ -50,21 +62,25 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
                   .is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
                   .shares_host_memory = source.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0,
                   .has_images = source.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != 0,
+                  .has_fma = (source.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0,
                   .compute_units = source.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
                   .clock_mhz = source.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
                   .float_lanes = source.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(),
                   .max_group_size = source.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                   .global_memory = source.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                  .local_memory = source.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
                   .max_allocation = source.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
                   .extensions = {std::istream_iterator<std::string>(extensions), {}}};
     device.has_tensor_cores = device.has_ptx() && device.has_extension("cl_nv_device_attribute_query") &&
                               source.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 8;
     if (device.version >= "OpenCL 3") device.features = features_of(device.id);
-    Uuid uuid{};
-    if (device.has_extension("cl_khr_device_uuid") &&
-        clGetDeviceInfo(device.id, CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {
-        device.uuid = uuid;
+    if (device.has_extension("cl_khr_device_uuid")) {
+        device.uuid = uuid_of(device.id, CL_DEVICE_UUID_KHR);
+        device.driver_uuid = uuid_of(device.id, CL_DRIVER_UUID_KHR);
     }
+    device.assumes_linear_images = device.has_extension("cl_khr_external_memory") &&
+                                   std::ranges::count(list_of<cl_uint>(device.id, handle_types_of_linear_images),
+                                                      CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR) > 0;
     return device;
 }
 

@@ -30,20 +30,26 @@ struct Device {
     bool is_cpu = false;
     bool shares_host_memory = false;
     bool has_images = false;
-    bool has_tensor_cores = false;  ///< that kernels can use, through the PTX instruction mma.m16n8k16
+    bool has_tensor_cores = false;       ///< that kernels can use, through the PTX instruction mma.m16n8k16
+    bool has_fma = false;                ///< in hardware; otherwise the built-in function is emulated, and slow
+    bool assumes_linear_images = false;  ///< when it imports another API's image by a file descriptor
     uint32_t compute_units = 0;
     uint32_t clock_mhz = 0;
     uint32_t float_lanes = 1;  ///< the number of floats in a native vector
     size_t max_group_size = 0;
     uint64_t global_memory = 0;
+    uint64_t local_memory = 0;
     uint64_t max_allocation = 0;
     std::vector<std::string> extensions;
     std::vector<std::string> features;  ///< of OpenCL C 3.0
-    std::optional<Uuid> uuid;           ///< identifies the device to Vulkan and OpenGL too
+
+    /// These identify the device and its driver to Vulkan and OpenGL too. Memory can be shared only if both agree.
+    std::optional<Uuid> uuid, driver_uuid;
 
     bool has_extension(std::string_view extension) const;
 
     bool is_pocl() const { return platform == pocl_platform; }
+    bool is_mesa() const { return platform == "rusticl"; }
 
     /// Whether kernels may use inline PTX.
     bool has_ptx() const { return is_gpu && has_extension("cl_nv_compiler_options"); }

@@ -17,7 +17,11 @@ Memory import_with(const char* name, const Context& context, int file_descriptor
                    Arguments... arguments) {
     using Create = cl_mem (*)(cl_context, const cl_ulong*, cl_mem_flags, Arguments..., void*, cl_int*);
     const auto create = reinterpret_cast<Create>(system::find_loaded_function(name));
-    if (!create) throw Error("the OpenCL loader has no {}", name);
+    // The driver takes over the descriptor only if it succeeds.
+    if (!create) {
+        system::close_descriptor(file_descriptor);
+        throw Error("the OpenCL loader has no {}", name);
+    }
 
     const cl_ulong properties[] = {CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR,
                                    static_cast<cl_ulong>(file_descriptor),
@@ -28,6 +32,7 @@ Memory import_with(const char* name, const Context& context, int file_descriptor
     cl_int status = CL_SUCCESS;
     const ApiCall record(name);
     cl_mem memory = create(context.handle()(), properties, CL_MEM_READ_WRITE, arguments..., nullptr, &status);
+    if (status != CL_SUCCESS) system::close_descriptor(file_descriptor);
     check(status, action);
     note_created(ObjectType::memory, memory);
     return {.object = std::make_shared<cl::Memory>(memory, false), .sharing = Sharing::external};

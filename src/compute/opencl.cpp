@@ -23,7 +23,17 @@ std::string_view meaning(cl_int status) {
         case CL_INVALID_BUFFER_SIZE:
             return "the buffer is too large for the device";
         case CL_INVALID_WORK_GROUP_SIZE:
-            return "the work-group is too large for the device";
+            return "the device or the kernel does not allow that size of work-group";
+        case CL_INVALID_WORK_ITEM_SIZE:
+            return "a side of the work-group is too long for the device";
+        case CL_INVALID_IMAGE_SIZE:
+            return "the image is too large for the device";
+        case CL_IMAGE_FORMAT_NOT_SUPPORTED:
+            return "the device has no images of that format";
+        case CL_INVALID_BUILD_OPTIONS:
+            return "the compiler does not accept the options";
+        case CL_INVALID_ARG_SIZE:
+            return "the argument has the wrong size";
         case CL_INVALID_OPERATION:
             return "the driver does not allow it";
         case CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR:

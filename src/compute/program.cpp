@@ -113,7 +113,8 @@ std::vector<KernelParameter> parameters_of(const cl::Kernel& kernel) {
         check(status, "ask for a kernel's parameters");
         parameters[i] = {.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i),
                          .type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i),
-                         .is_memory = space != CL_KERNEL_ARG_ADDRESS_PRIVATE,
+                         .is_memory = space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT,
+                         .is_local = space == CL_KERNEL_ARG_ADDRESS_LOCAL,
                          .is_const = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
                                      kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(i) & CL_KERNEL_ARG_TYPE_CONST};
         // PoCL renames the built-in functions with macros, which also rename a parameter such as `step`.
@@ -145,8 +146,8 @@ std::string make_cache_entry(const Program::Description& description, const std:
     entry << std::quoted(description.warnings);
     for (const auto& [kernel, parameters] : description.kernels) {
         entry << '\n' << kernel << ' ' << parameters.size();
-        for (const auto& [name, type, is_memory, is_const] : parameters) {
-            entry << ' ' << name << ' ' << std::quoted(type) << ' ' << is_memory << ' ' << is_const;
+        for (const auto& [name, type, is_memory, is_local, is_const] : parameters) {
+            entry << ' ' << name << ' ' << std::quoted(type) << ' ' << is_memory << ' ' << is_local << ' ' << is_const;
         }
     }
     return entry.str() + '\0' + binary;
@@ -160,8 +161,8 @@ std::pair<Program::Description, std::string> parse_cache_entry(const std::string
     std::string kernel;
     for (size_t count = 0; text >> kernel >> count;) {
         description.kernels[kernel].resize(count);
-        for (auto& [name, type, is_memory, is_const] : description.kernels[kernel]) {
-            text >> name >> std::quoted(type) >> is_memory >> is_const;
+        for (auto& [name, type, is_memory, is_local, is_const] : description.kernels[kernel]) {
+            text >> name >> std::quoted(type) >> is_memory >> is_local >> is_const;
         }
     }
     return {description, entry.substr(end + 1)};
@@ -194,8 +195,8 @@ std::string expand_includes(const TextFiles& files, const std::string& entry,
 
 std::string ProgramSource::cache_key(const Device& device) const {
     // The first word tells these entries from those of earlier versions, which share the cache's folder.
-    return fmt::format("described\n{}\n{}\n{}\n{}\n{}\n{}", device.platform, device.name, device.version, device.driver,
-                       options, text);
+    return fmt::format("parameters\n{}\n{}\n{}\n{}\n{}\n{}", device.platform, device.name, device.version,
+                       device.driver, options, text);
 }
 
 Program::Program(const Context& context, const ProgramSource& source, const DiskCache& cache) : name_(source.name) {
@@ -258,12 +259,20 @@ Kernel::Kernel(const Program& program, std::string name)
     cl_int status = CL_SUCCESS;
     kernel_ = std::make_shared<cl::Kernel>(program.handle(), name_.c_str(), &status);
     check(status, "create the kernel " + name_);
+    // A program has one device, so the query needs none.
+    check(kernel_->getWorkGroupInfo(cl::Device(), CL_KERNEL_WORK_GROUP_SIZE, &max_group_items_),
+          "ask for the largest work-group of the kernel " + name_);
 }
 
 KernelMemory Kernel::memory(const Device& device) const {
     const cl::Device on(device.id);
     return {name_, kernel_->getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(on),
             kernel_->getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(on)};
+}
+
+std::array<size_t, 3> Kernel::required_group() const {
+    const auto sides = kernel_->getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(cl::Device());
+    return {sides[0], sides[1], sides[2]};
 }
 
 void Kernel::set(const KernelArgument& argument) {
@@ -277,16 +286,30 @@ void Kernel::set(const KernelArgument& argument) {
         throw Error("the parameter {} of the kernel {} has the type {}, but it was given {}", parameter->name, name_,
                     parameter->type, describe_type(argument));
     }
+    const size_t index = parameter - parameters_.begin();
+    argument.memory ? set_at(index, *argument.memory) : set_at(index, argument.bytes);
+}
 
-    const std::shared_ptr<const cl::Memory> memory = argument.memory ? argument.memory->object : nullptr;
-    const std::string_view bytes =
-        memory ? std::string_view(reinterpret_cast<const char*>(&(*memory)()), sizeof(void*)) : argument.bytes;
-    const auto index = static_cast<cl_uint>(parameter - parameters_.begin());
+void Kernel::set_at(size_t index, const Memory& memory) {
+    bind(index, {reinterpret_cast<const char*>(&(*memory.object)()), sizeof(void*)}, memory.object);
+}
+
+void Kernel::set_at(size_t index, std::string_view value) {
+    bind(index, value);
+}
+
+void Kernel::set_local_at(size_t index, size_t bytes) {
+    bind(index, std::to_string(bytes), nullptr, bytes);
+}
+
+void Kernel::bind(size_t index, std::string_view bytes, const std::shared_ptr<const cl::Memory>& memory,
+                  size_t local_bytes) {
     Binding& binding = bindings_[index];
     if (binding.bytes == bytes && binding.memory.lock() == memory) return;
-    if (const cl_int status = kernel_->setArg(index, bytes.size(), bytes.data()); status != CL_SUCCESS) {
-        check(status, fmt::format("set the parameter {} of the kernel {}", parameter->name, name_));
-    }
+    const cl_int status = local_bytes > 0 ? clSetKernelArg((*kernel_)(), index, local_bytes, nullptr)
+                                          : clSetKernelArg((*kernel_)(), index, bytes.size(), bytes.data());
+    if (status != CL_SUCCESS)
+        check(status, fmt::format("set the parameter {} of the kernel {}", parameters_[index].name, name_));
     binding.bytes = bytes;
     binding.memory = memory;
 }

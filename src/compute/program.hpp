@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <initializer_list>
 #include <map>
 #include <memory>
@@ -32,13 +33,16 @@ struct ProgramSource {
 
     /// Everything that the compiled program depends on.
     std::string cache_key(const Device& device) const;
+
+    bool operator==(const ProgramSource&) const = default;
 };
 
 /// A parameter of a kernel, as the compiler saw it.
 struct KernelParameter {
     std::string name;
     std::string type;        ///< such as "uint" or "float4*"
-    bool is_memory = false;  ///< a buffer or an image, as opposed to a value
+    bool is_memory = false;  ///< a buffer or an image
+    bool is_local = false;   ///< a pointer to local memory
     bool is_const = false;   ///< the kernel cannot write to the buffer
 };
 
@@ -137,6 +141,11 @@ public:
     void set(const KernelArgument& argument);
     Kernel& with(std::initializer_list<KernelArgument> arguments);
 
+    /// These take a parameter by its index, and leave it to the caller to check the type.
+    void set_at(size_t index, const Memory& memory);
+    void set_at(size_t index, std::string_view value);
+    void set_local_at(size_t index, size_t bytes);
+
     /// After this, every argument is sent to the driver again, even if it has not changed.
     void forget_arguments();
 
@@ -149,6 +158,12 @@ public:
     const std::string& fingerprint() const { return fingerprint_; }
     KernelMemory memory(const Device& device) const;
 
+    /// A kernel that needs many registers may allow smaller work-groups than its device does.
+    size_t max_group_items() const { return max_group_items_; }
+
+    /// That of the attribute reqd_work_group_size, or zeros.
+    std::array<size_t, 3> required_group() const;
+
 private:
     /// What the driver was last given for one parameter.
     struct Binding {
@@ -156,7 +171,11 @@ private:
         std::weak_ptr<const cl::Memory> memory;  ///< tells a new buffer from a released one at the same address
     };
 
+    void bind(size_t index, std::string_view bytes, const std::shared_ptr<const cl::Memory>& memory = nullptr,
+              size_t local_bytes = 0);
+
     std::string name_, fingerprint_;
+    size_t max_group_items_ = 0;
     std::vector<KernelParameter> parameters_;
     std::vector<Binding> bindings_;
     std::shared_ptr<cl::Kernel> kernel_;

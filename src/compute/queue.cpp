@@ -129,11 +129,21 @@ void Queue::launch(std::string_view label, const Kernel& kernel, const Range& ra
     std::array<size_t, 3> items{};
     for (size_t i = 0; i < 3; ++i)
         items[i] = std::max<size_t>(1, divide_up(range.items[i], range.group[i])) * range.group[i];
+    std::array<size_t, 3> group = range.group;
+    const auto is_too_large = [&] { return group[0] * group[1] * group[2] > kernel.max_group_items(); };
+    while (range.groups == Range::Groups::at_most && is_too_large() && group[0] > 1) group[group[1] > 1 ? 1 : 0] /= 2;
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
-        return clEnqueueNDRangeKernel(queue, kernel.handle()(), 3, range.offset.data(), items.data(),
-                                      range.group.data(), 0, nullptr, event);
+        const cl_int status =
+            clEnqueueNDRangeKernel(queue, kernel.handle()(), range.dimensions, range.offset.data(), items.data(),
+                                   range.groups == Range::Groups::any ? nullptr : group.data(), 0, nullptr, event);
+        // The launch is tried first, because NVIDIA's driver runs larger groups than it reports.
+        if ((status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE) && is_too_large()) {
+            throw Error("the kernel {} allows work-groups of {} items on {}, not of {}", kernel.name(),
+                        kernel.max_group_items(), context_.device().name, group[0] * group[1] * group[2]);
+        }
+        return status;
     });
-    if (!profiles_ || !is_first_launch(kernel, {items, range.group, range.offset})) return;
+    if (!profiles_ || !is_first_launch(kernel, {items, group, range.offset})) return;
     pending_.commands_.back().is_first_launch = true;
     pending_.clock_ = context_.compile_clock();
 }
@@ -218,6 +228,13 @@ void Queue::write_image(std::string_view label, const Memory& image, int width, 
     const size_t extent[] = {static_cast<size_t>(width), static_cast<size_t>(height), 1};
     enqueue(label, [&](cl_command_queue queue, cl_event* event) {
         return clEnqueueWriteImage(queue, (*image.object)(), CL_FALSE, origin, extent, 0, 0, pixels, 0, nullptr, event);
+    });
+}
+
+void Queue::read_image(std::string_view label, const Memory& image, int width, int height, std::byte* pixels) {
+    const size_t origin[] = {0, 0, 0}, extent[] = {static_cast<size_t>(width), static_cast<size_t>(height), 1};
+    enqueue(label, [&](cl_command_queue queue, cl_event* event) {
+        return clEnqueueReadImage(queue, (*image.object)(), CL_FALSE, origin, extent, 0, 0, pixels, 0, nullptr, event);
     });
 }
 

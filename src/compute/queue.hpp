@@ -45,6 +45,15 @@ struct Range {
     std::array<size_t, 3> items{1, 1, 1};
     std::array<size_t, 3> group{1, 1, 1};
     std::array<size_t, 3> offset{};
+    uint32_t dimensions = 3;
+
+    enum class Groups {
+        exact,
+        at_most,  ///< they are halved until the kernel allows them, so it must not depend on their size
+        any,      ///< the driver chooses
+    } groups = Groups::exact;
+
+    bool operator==(const Range&) const = default;
 };
 
 /// A rectangle in a buffer of rows. `x`, `width` and `row_bytes` are in bytes.
@@ -97,6 +106,7 @@ public:
     Memory snapshot(std::string_view purpose, const Memory& buffer, size_t bytes) const;
 
     void write_image(std::string_view label, const Memory& image, int width, int height, const std::byte* pixels);
+    void read_image(std::string_view label, const Memory& image, int width, int height, std::byte* pixels);
     void copy_to_image(std::string_view label, const Memory& buffer, const Memory& image, int width, int height);
     void acquire(const Memory& image);
     void release(const Memory& image);

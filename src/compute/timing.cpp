@@ -29,6 +29,7 @@ std::vector<StageTime> stage_times(std::span<const CommandTimes> commands) {
                         ms_between(command.submitted, command.start, command.host_limit_ms)});
         }
         const auto ms = running_ms(command);
+        stage->longest_ms = std::max(stage->longest_ms, ms.value_or(0));
         stage->ms = stage->ms && ms ? std::optional(*stage->ms + *ms) : std::nullopt;
     }
     return stages;

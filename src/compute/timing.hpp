@@ -30,6 +30,7 @@ struct StageTime {
     bool on_host = false;                ///< the stage has no command, so the host's clock measured it
     std::optional<double> queued_ms;     ///< how long the first command waited in the host's queue
     std::optional<double> submitted_ms;  ///< how long it then waited on the device
+    double longest_ms = 0;               ///< of one command
 };
 
 /// The stages are in the order in which the labels first appear.

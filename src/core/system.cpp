@@ -160,6 +160,10 @@ int process_id() {
     return getpid();
 }
 
+void close_descriptor(int descriptor) {
+    close(descriptor);
+}
+
 void set_default_variable(const char* name, const std::string& value) {
     setenv(name, value.c_str(), 0);
 }

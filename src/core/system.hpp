@@ -67,6 +67,8 @@ std::optional<std::filesystem::path> user_cache_folder();
 
 int process_id();
 
+void close_descriptor(int descriptor);
+
 /// A path at which this process can start its own program again, even if the program's file has since been replaced.
 std::filesystem::path own_program();
 

@@ -183,15 +183,13 @@ private:
                             {"h", 0u}});
     }
 
-    Memory create_image(size_t side) const {
-        std::vector<uint32_t> pixels(side * side);
+    Memory create_image(int side) {
+        std::vector<uint32_t> pixels(size_t{1} * side * side);
         for (size_t i = 0; i < pixels.size(); ++i) pixels[i] = i * 0x9E3779B9;
-        cl_int status = CL_SUCCESS;
-        auto image = std::make_shared<cl::Image2D>(context_.handle(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                                   cl::ImageFormat(CL_RGBA, CL_UNORM_INT8), side, side, 0,
-                                                   pixels.data(), &status);
-        check(status, "create an image");
-        return {image};
+        Memory image = context_.create_image("an image", {CL_RGBA, CL_UNORM_INT8}, side, side);
+        queue_.write_image("write", image, side, side, std::as_bytes(std::span(pixels)).data());
+        queue_.finish();
+        return image;
     }
 
     const Context& context_;

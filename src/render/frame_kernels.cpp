@@ -3,7 +3,6 @@
 #include "render/passes/passes.hpp"
 
 namespace rayscope {
-namespace {
 
 bool are_compiled(KernelLibrary& library, const Strategy& strategy, const View& view) {
     const Passes passes = frame_passes({library.context().device(), view, strategy, library.features()});
@@ -11,8 +10,6 @@ bool are_compiled(KernelLibrary& library, const Strategy& strategy, const View& 
         return library.is_compiled({name, KernelVariant(strategy, view)});
     });
 }
-
-}  // namespace
 
 std::vector<KernelName> build_kernels(KernelLibrary& library, const Strategy& strategy, const View& view, bool picks) {
     const Passes passes = frame_passes({library.context().device(), view, strategy, library.features(), true, picks});

@@ -5,6 +5,9 @@
 /// Finds the kernels that the passes of a frame need, and decides which of them to compile when.
 namespace rayscope {
 
+/// Whether the unguided kernels are built or in the cache.
+bool are_compiled(KernelLibrary& library, const Strategy& strategy, const View& view);
+
 /// Returns the names of the kernels that it built.
 std::vector<KernelName> build_kernels(KernelLibrary& library, const Strategy& strategy, const View& view,
                                       bool picks = false);

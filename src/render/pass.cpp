@@ -78,6 +78,7 @@ FrameState::FrameState(const Context& device_context, size_t frames_in_flight, s
     : context(device_context),
       staging(context, queue, frames_in_flight),
       queue(context),
+      wave_limit(context.device()),
       large_buffers_(pool ? std::move(pool) : std::make_shared<BufferPool>()) {}
 
 size_t FrameState::element_count(Per per) const {
@@ -186,6 +187,12 @@ void enqueue_passes(FrameState& frame, const Passes& passes) {
         PassContext context(frame, pass);
         pass.enqueue(context);
     }
+}
+
+std::vector<std::string_view> names_of(const Passes& passes) {
+    std::vector<std::string_view> names;
+    for_each_pass(passes, [&](const Pass& pass) { names.push_back(pass.name); });
+    return names;
 }
 
 std::vector<KernelName> kernels_of(const Passes& passes) {

@@ -86,7 +86,8 @@ public:
     uint32_t step_samples = 0;  ///< the samples per pixel that the waves now being enqueued add to the film
     bool wants_guide = false;   ///< whether those samples would gain from the guide
     bool is_guided = false;     ///< whether they follow it, for which its kernels must also be built
-    WaveLaunch wave;            ///< the wave that is being enqueued
+    WaveLimit wave_limit;
+    WaveLaunch wave;  ///< the wave that is being enqueued
 
     std::optional<ActiveTiles> active_tiles;  ///< if this is set, only those tiles get samples
 
@@ -174,6 +175,9 @@ private:
 };
 
 void enqueue_passes(FrameState& frame, const Passes& passes);
+
+/// The names of the passes, including those in loops.
+std::vector<std::string_view> names_of(const Passes& passes);
 
 /// The kernels that the passes list, without duplicates.
 std::vector<KernelName> kernels_of(const Passes& passes);

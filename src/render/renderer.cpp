@@ -190,6 +190,13 @@ void Renderer::prepare(const Method& method, const View& view) const {
     build_kernels(library_of(method), method.strategy, view, picks_with(method));
 }
 
+bool Renderer::is_compiled(const Method& method, const View& view) const {
+    KernelLibrary& library = library_of(method);
+    const auto is_ready = [&](const KernelChoice& kernel) { return library.is_compiled(kernel); };
+    return are_compiled(library, method.strategy, view) &&
+           (!wants_guide_ || std::ranges::all_of(guided_kernels(device(), method.strategy, view), is_ready));
+}
+
 /// prepare_for_editing builds the kernel that picks, but only for the renderer's first method. Some others need their
 /// own.
 bool Renderer::picks_with(const Method& method) const {

@@ -70,6 +70,9 @@ public:
     /// Builds the kernels for picking and for moving geometry.
     void prepare_for_editing() const;
 
+    /// Whether `kernels` would need no compiler.
+    bool is_compiled(const Method& method, const View& view) const;
+
     /// The kernels that a frame launches with this method and view. It builds those that are missing. Those of the
     /// guide are included if the latest frame could use them.
     std::vector<const Kernel*> kernels(const Method& method, const View& view) const;

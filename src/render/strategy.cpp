@@ -148,6 +148,8 @@ Strategy changed(Strategy strategy, std::span<const Choice> choices) {
 
 Strategy strategy_for(const Device& device, std::span<const Choice> choices) {
     Strategy defaults{.pipeline = Pipeline::megakernel, .bvh = BvhLayout::full, .lanes = Lanes::packet};
+    // llvmpipe has no vectors, because it fills the CPU's lanes with work-items.
+    if (device.is_mesa()) defaults.lanes = Lanes::scalar;
     if (!device.is_cpu) {
         defaults = {.warps = device.has_ptx() || device.has_sub_groups() ? Warps::vote : Warps::solo,
                     .workgroup = device.max_group_size >= 128 ? Workgroup::of_128 : Workgroup::of_32};

@@ -32,9 +32,15 @@ PixelLaunch launch_over(Region part, const View& view, const Strategy& strategy)
     const bool has_offset =
         view.region && (strategy.region == RegionWay::offset || strategy.region == RegionWay::aligned);
     const glm::uvec2 offset = has_offset ? part.origin : ivec2(0), items = part.size;
-    return {
-        {{items.x, items.y, 1}, {TILE_WIDTH, items_of(strategy.workgroup) / TILE_WIDTH, 1}, {offset.x, offset.y, 0}},
-        glm::uvec2(part.origin) - offset};
+    return {{.items = {items.x, items.y, 1},
+             .group = {TILE_WIDTH, items_of(strategy.workgroup) / TILE_WIDTH, 1},
+             .offset = {offset.x, offset.y, 0},
+             .groups = Range::Groups::at_most},
+            glm::uvec2(part.origin) - offset};
+}
+
+Range list_range(size_t items, size_t group) {
+    return {.items = {items, 1, 1}, .group = {group, 1, 1}, .groups = Range::Groups::at_most};
 }
 
 int round_up(int value, int step) {
@@ -63,6 +69,24 @@ uint32_t wave_capacity(const Device& device) {
     return std::clamp<uint64_t>(std::bit_floor(device.global_memory / device_bytes_per_path), 1 << 16, 1 << 21);
 }
 
+WaveLimit::WaveLimit(const Device& device)
+    : ceiling_(std::min(wave_capacity(device), device.shares_host_memory ? 1u << 19 : UINT32_MAX)),
+      paths_(std::min(ceiling_, device.shares_host_memory ? 1u << 16 : UINT32_MAX)) {}
+
+void WaveLimit::record(size_t paths, double longest_launch_ms) {
+    // The shortest watchdog is Intel's, at 640 ms.
+    constexpr double aimed_ms = 50, longest_allowed_ms = 300, smallest = 1 << 12;
+    const auto paths_in = [&](double ms) {
+        const double fitting = static_cast<double>(paths) * ms / longest_launch_ms;
+        return std::bit_floor(static_cast<uint32_t>(std::clamp<double>(fitting, smallest, ceiling_)));
+    };
+    // A short launch may be mostly overhead, so it is no reason to shrink.
+    if (longest_launch_ms > aimed_ms / 2) ceiling_ = paths_in(longest_allowed_ms);
+    paths_ =
+        longest_launch_ms > 2 * aimed_ms ? std::min(paths_, paths_in(aimed_ms)) : std::max(paths_, paths_in(aimed_ms));
+    paths_ = std::min(paths_, ceiling_);
+}
+
 Rectangle rectangle_in(const Region& bounds, const Region& region, size_t pixel_bytes) {
     const glm::uvec2 corner = region.origin - bounds.origin, size = region.size;
     return {pixel_bytes * corner.x, corner.y, pixel_bytes * size.x, size.y, pixel_bytes * bounds.size.x};
@@ -86,7 +110,7 @@ std::vector<WaveLaunch> plan_waves(const View& view, const Strategy& strategy, u
     const uint32_t views = view.view_count();
     const Region region = view.rendered_region(), covered = covered_region(view, strategy);
     const ivec2 tiled(round_up(covered.size.x, TILE_WIDTH), round_up(covered.size.y, TILE_HEIGHT));
-    const ivec2 step = part_size(tiled, static_cast<int>(capacity));
+    const ivec2 step = part_size(tiled, std::max<int>(capacity / views, alignment * alignment));
     const ivec2 launched = strategy.region == RegionWay::mask && view.region ? glm::max(view.size, step) : step;
     const uint32_t samples_per_wave = std::max(capacity / (launched.x * launched.y) / views, 1u);
     std::vector<WaveLaunch> waves;
@@ -99,11 +123,10 @@ std::vector<WaveLaunch> plan_waves(const View& view, const Strategy& strategy, u
                 glm::min(part.origin + part.size, region.origin + region.size) - glm::max(part.origin, region.origin);
             auto [range, shift] = launch_over(part, view, strategy);
             range.items[2] = count * views;
-            waves.push_back(
-                {.wave = {pack_rect(part), first_sample + sample, count, shift.x, shift.y, false, views},
-                 .pixels = range,
-                 .paths = {{part.pixel_count() * count * views, 1, 1}, {items_of(strategy.workgroup), 1, 1}},
-                 .camera_rays = inside.x * inside.y * count * views});
+            waves.push_back({.wave = {pack_rect(part), first_sample + sample, count, shift.x, shift.y, false, views},
+                             .pixels = range,
+                             .paths = list_range(part.pixel_count() * count * views, items_of(strategy.workgroup)),
+                             .camera_rays = inside.x * inside.y * count * views});
         }
     }
     return waves;
@@ -128,9 +151,10 @@ std::vector<WaveLaunch> plan_sparse_waves(ActiveTiles tiles, const Strategy& str
 }
 
 Range stream_range(const Device& device, const Strategy& strategy, size_t max_rays) {
+    if (device.is_mesa() && device.is_cpu) return list_range(max_rays, items_of(strategy.workgroup));
     const size_t group = device.is_cpu && strategy.warps == Warps::solo ? 1 : items_of(strategy.workgroup);
     const size_t resident = device.compute_units * (device.is_cpu ? group : 1536);
-    return {{std::min(resident, max_rays), 1, 1}, {group, 1, 1}};
+    return list_range(std::min(resident, max_rays), group);
 }
 
 }  // namespace rayscope

@@ -7,11 +7,26 @@
 
 /// Divides a frame's work into waves, and gives each launch its shape. This is where the `workgroup` and `region`
 /// strategies take effect. A wave is a set of paths that go through the passes together. Its size is bounded, which
-/// bounds the memory for paths and keeps each launch far below a driver's watchdog.
+/// bounds the memory for paths.
 namespace rayscope {
 
 /// The largest number of paths in a wave.
 uint32_t wave_capacity(const Device& device);
+
+/// Sizes a GPU's waves by their measured time, because a driver resets a GPU whose launch takes too long. An integrated
+/// GPU starts with small waves. The waves of a cheap view stay small enough for the costliest view so far.
+class WaveLimit {
+public:
+    explicit WaveLimit(const Device& device);
+
+    uint32_t paths() const { return paths_; }
+
+    /// Takes the size of a frame's largest wave, and the time of the longest launch in its waves.
+    void record(size_t paths, double longest_launch_ms);
+
+private:
+    uint32_t ceiling_, paths_;
+};
 
 /// A launch with a work-item for each pixel of a rectangle, and possibly for more pixels around it.
 struct PixelLaunch {

@@ -128,6 +128,17 @@ TEST_F(Faults, OpenCl12IsEnough) {
     }
 }
 
+TEST_F(Faults, OtherVendorsGpusRenderThePicture) {
+    const std::string command = "render corner.toml --spp 4 --set kernels=specialised --json - -o ";
+    ASSERT_EQ(run(command + "real.exr").status, 0);
+    for (const std::string gpu : {"rx580", "mesa", "intel"}) {
+        const Outcome outcome = run_disguised(command + gpu + ".exr", "LAYER_GPU=" + gpu);
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_EQ(nlohmann::json::parse(outcome.out)["strategy"]["warps"], "vote") << gpu;
+        EXPECT_LT(difference("real.exr", gpu + ".exr"), 1e-3) << gpu;
+    }
+}
+
 TEST_F(Faults, DevicesSaysWhyOneCannotBeUsed) {
     const std::pair<std::string, const char*> cases[] = {
         {"LAYER_VERSION=1.1", "OpenCL C 1.1, and the kernels need 1.2: install a newer driver"},

@@ -6,7 +6,7 @@ string(REGEX MATCHALL "[ \n*]cl[A-Z][A-Za-z0-9]*;" functions "${table}")
 string(REGEX REPLACE "[ \n*](cl[A-Za-z0-9]*);+" "HOOK(\\1)\n" hooks "${functions}")
 file(CONFIGURE OUTPUT hooks.inc CONTENT "${hooks}")
 
-add_library(test_layer MODULE layer.cpp calls.cpp device.cpp)
+add_library(test_layer MODULE layer.cpp calls.cpp device.cpp gpus.cpp)
 target_include_directories(test_layer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(test_layer PRIVATE RAYSCOPE_VIEWER=$<BOOL:${RAYSCOPE_VIEWER}>)
 rayscope_warnings(test_layer)

@@ -14,6 +14,7 @@ constexpr std::pair<const char*, void (*)(const char*)> features[] = {
 #if RAYSCOPE_VIEWER
     {"LAYER_GL", share_with_gl},
 #endif
+    {"LAYER_GPU", imitate_gpu},
     {"LAYER_CLOCK", scale_clock},
     {"LAYER_MEMORY", limit_memory},
     {"LAYER_VERSION", claim_version},

@@ -8,6 +8,7 @@
 // LAYER_CLOCK=FACTOR                  multiplies the times of events
 // LAYER_MEMORY=MIB                    the device's memory
 // LAYER_VERSION=1.2                   of the platform, the device and its language
+// LAYER_GPU=rx580|mesa|intel          imitates that GPU's versions, extensions and limits, and enforces them
 // LAYER_EMPTY_PLATFORM=NAME           lists such a platform first, with no devices
 // LAYER_SERIAL=1                      lets one call run at a time
 // LAYER_HOLD='PATTERN FILE'           while that exists, calls of those functions wait, and each says "holding a call"
@@ -53,6 +54,7 @@ void serialise_calls(const char*);
 void scale_clock(const char* factor);
 void limit_memory(const char* mib);
 void claim_version(const char* version);
+void imitate_gpu(const char* name);
 void add_empty_platform(const char* name);
 void withhold_binaries(const char*);
 void share_with_gl(const char* gpu);

@@ -152,6 +152,44 @@ TEST(Strategies, MaskingATinyRegionKeepsLaunchesBounded) {
         EXPECT_EQ(wave.pixels.items[2], 1);
 }
 
+TEST(Waves, ShrinkOnASlowGpuAndGrowOnAFastOne) {
+    WaveLimit limit({.is_gpu = true, .shares_host_memory = true, .global_memory = uint64_t{8} << 30});
+    EXPECT_EQ(limit.paths(), 1 << 16);
+    const auto settle = [&](double ms_per_path) {
+        for (int frame = 0; frame < 3; ++frame) limit.record(limit.paths(), limit.paths() * ms_per_path);
+        return limit.paths() * ms_per_path;
+    };
+    EXPECT_EQ(settle(1e-6), (1 << 19) * 1e-6);
+    limit.record(32, 5);
+    EXPECT_EQ(limit.paths(), 1 << 19) << "a tiny wave changes nothing";
+    for (const double ms_per_path : {1e-3, 5e-3, 1e-3})
+        EXPECT_THAT(settle(ms_per_path), testing::AllOf(testing::Gt(25), testing::Le(100)));
+    settle(1e-6);
+    EXPECT_LE(limit.paths() * 5e-3, 300) << "the costly view may come back";
+}
+
+TEST(Waves, OfAnySizeGiveTheSameBatch) {
+    const Scene scene = small_scene();
+    View view = view_of(scene, {200, 150});
+    view.trace.guiding = false;
+    view.batch = {view.camera, view.camera, view.camera};
+    view.batch[1].position.x += 1;
+    view.batch[2].position.y += 1;
+    std::vector<std::vector<float>> pictures;
+    for (const bool is_integrated : {false, true}) {
+        Device device = gpu_form_context().device();
+        device.shares_host_memory = is_integrated;
+        Renderer renderer(Context(device), scene, strategy_for(device), view.trace);
+        render_still(renderer, view, 1);
+        auto& values = pictures.emplace_back(3 * 200 * 150 * 4);
+        renderer.queue().read("read back", renderer.pack_layer({Layer::picture, LayerFormat::Form::rgba}, {}),
+                              std::as_writable_bytes(std::span(values)));
+        renderer.queue().finish();
+    }
+    EXPECT_GT(plan_waves(view, {}, 1 << 16, 0, 1).size(), 1);
+    EXPECT_TRUE(pictures[0] == pictures[1]);
+}
+
 TEST(Strategies, InvalidCombinationsSayWhy) {
     const auto choosing = [](const Device& device, const char* first, const char* second) {
         return [=] { strategy_for(device, std::array{parse_choice(first), parse_choice(second)}); };

@@ -53,7 +53,7 @@ std::vector<Specialisation> specialisations() {
     Scene textured = scene_with(R"(
         material.floor = { metallic = 1, roughness = 0.3, anisotropy = 0.7 }
         material.ball = { transmission = 1, roughness = 0.2 }
-        material.box = { emission = 4, clearcoat = 1 })");
+        material.box = { emission = 4, clearcoat = 1, opacity = 0.5 })");
     add_texture(textured, "floor", TextureSlot::normal);
     add_texture(textured, "box", TextureSlot::emission);
     textured.images.back() = FloatImage(2, 2, {0.5f, 1, 2, 1});

@@ -92,7 +92,7 @@ void enqueue_exact_layers(PassContext& pass) {
     gpu::View packed_view = pack_view(frame.view);
     packed_view.through_pixel_centers = true;
     const bool looks_ahead = scene.next_vertices.object && !frame.view.has_worlds;
-    for (const WaveLaunch& wave : plan_waves(frame.view, frame.strategy, wave_capacity(frame.context.device()), 0, 1)) {
+    for (const WaveLaunch& wave : plan_waves(frame.view, frame.strategy, frame.wave_limit.paths(), 0, 1)) {
         frame.wave = wave;
         launch_camera_rays(pass, frame.view, packed_view, wave);
         pass.launch(exact_kernel, wave.pixels,

@@ -64,7 +64,9 @@ void advance(DenoiserState& state, const FrameState& frame) {
 Range range_over_image(const FrameState& frame, size_t stride = 1) {
     const glm::uvec2 size = frame.view.size;
     const size_t width = items_of(frame.strategy.workgroup) / 4, band = 4 * stride;
-    return {{size.x, divide_up<size_t>(size.y, band) * band, 1}, {width, 4, 1}};
+    return {.items = {size.x, divide_up<size_t>(size.y, band) * band, 1},
+            .group = {width, 4, 1},
+            .groups = Range::Groups::at_most};
 }
 
 }  // namespace

@@ -13,6 +13,24 @@ constexpr KernelName count_rays_kernel{"film", "count_rays"};
 constexpr PassBuffer totals_buffer{"totals", "the totals", Per::frame, sizeof(gpu::Totals)};
 
 /// The totals at the end of the last frame that was reported.
+/// Of the frame that is being enqueued.
+struct LaunchedWaves {
+    size_t most_paths = 0;
+    std::vector<std::string_view> stages;
+};
+
+void time_waves(FrameState& frame) {
+    LaunchedWaves waves = std::exchange(frame.state<LaunchedWaves>(), {});
+    if (frame.context.device().is_cpu) return;
+    frame.on_completion.emplace_back([&limit = frame.wave_limit, launched = std::move(waves)](FrameReport& report) {
+        double longest_ms = 0;
+        for (const StageTime& stage : report.times.stages) {
+            if (find_name(launched.stages, stage.name)) longest_ms = std::max(longest_ms, stage.longest_ms);
+        }
+        if (longest_ms > 0) limit.record(launched.most_paths, longest_ms);
+    });
+}
+
 struct ReportedTotals {
     gpu::Totals totals{};
 };
@@ -61,9 +79,9 @@ Pass for_each_step(const FramePlan& plan, Passes body) {
 }
 
 Pass for_each_wave(Passes body) {
-    const auto enqueue = [](PassContext& pass) {
+    const auto enqueue = [stages = names_of(body)](PassContext& pass) {
         FrameState& frame = pass.frame;
-        const uint32_t capacity = wave_capacity(frame.context.device()), first = frame.next_sample();
+        const uint32_t capacity = frame.wave_limit.paths(), first = frame.next_sample();
         const std::vector<WaveLaunch> waves =
             frame.active_tiles
                 ? plan_sparse_waves(*frame.active_tiles, frame.strategy, capacity, first, frame.step_samples)
@@ -72,6 +90,8 @@ Pass for_each_wave(Passes body) {
             frame.wave = wave;
             pass.enqueue_body();
         }
+        auto& launched = frame.state<LaunchedWaves>();
+        launched = {std::max(launched.most_paths, waves.empty() ? 0 : waves[0].paths.items[0]), stages};
     };
     return {.name = "waves", .enqueue = enqueue, .body = std::move(body), .repeats_for_waves = true};
 }
@@ -106,6 +126,7 @@ Pass count_rays() {
 Pass report_totals() {
     const auto enqueue = [](PassContext& pass) {
         FrameState& frame = pass.frame;
+        time_waves(frame);
         const auto* now = frame.staging.read<gpu::Totals>(ray_count_stage, frame.buffer(totals_buffer));
         frame.on_completion.emplace_back([now, &before = frame.state<ReportedTotals>().totals](FrameReport& report) {
             report.rays = now->rays - before.rays;
