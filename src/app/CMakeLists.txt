@@ -7,7 +7,7 @@ if(NOT RAYSCOPE_VIEWER)
 endif()
 add_executable(rayscope ${sources})
 rayscope_headers(rayscope app)
-target_link_libraries(rayscope PRIVATE api tuning $<TARGET_NAME_IF_EXISTS:viewer> CLI11::CLI11
+target_link_libraries(rayscope PRIVATE api tuning compare $<TARGET_NAME_IF_EXISTS:viewer> CLI11::CLI11
                                        nlohmann_json::nlohmann_json)
 target_compile_definitions(rayscope PRIVATE RAYSCOPE_VERSION="${PROJECT_VERSION}")
 rayscope_warnings(rayscope)

@@ -49,6 +49,7 @@ std::unique_ptr<Command> render_command();
 std::unique_ptr<Command> merge_command();
 std::unique_ptr<Command> bench_command();
 std::unique_ptr<Command> ab_command();
+std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> tune_command();
 std::unique_ptr<Command> probe_command();
 std::unique_ptr<Command> trace_command();

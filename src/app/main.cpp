@@ -47,6 +47,7 @@ ExitStatus run(std::vector<std::string> words) {
         {"merge", "Merge partial renders into one picture", merge_command()},
         {"bench", "Time frames without a window", bench_command()},
         {"ab", "Compare the speed of two strategies or two versions of the kernels", ab_command()},
+        {"compare", "Check that variants of your own kernels agree, and rank them by speed", compare_command()},
         {"tune", "Find and store this device's fastest strategy", tune_command()},
         {"probe", "Time the OpenCL runtime itself", probe_command()},
         {"trace", "Find the closest hits of the rays in a file", trace_command()},
@@ -85,6 +86,9 @@ ExitStatus run(std::vector<std::string> words) {
 
 ExitStatus run_and_report(int count, char** words) {
     try {
+        // `compare` times the user's kernels as PoCL normally compiles them.
+        if (count > 1 && words[1] == std::string_view("compare"))
+            system::set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "1");
         // These are set anyway while PoCL starts, on a thread of its own. Adding a variable may move the environment,
         // which would crash another thread that is reading it.
         system::set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "0");

@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "core/parallel.hpp"
 #include "core/system.hpp"
+#include "image/codecs.hpp"
 
 namespace rayscope {
 namespace {
@@ -108,6 +109,14 @@ void Output::write(const Report& report, const Json& json) const {
 
 std::string text_of(const Json& json, int indent) {
     return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Picture picture_of(std::string title, const ByteImage& image) {
+    return {std::move(title), codecs::encode_png(image)};
+}
+
+std::string describe(const Device& device) {
+    return fmt::format("{}, driver {}", device.name, device.driver);
 }
 
 Json json_of(const Device& device) {

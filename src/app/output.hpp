@@ -13,6 +13,7 @@
 #include "app/command.hpp"
 #include "compute/context.hpp"
 #include "core/stopwatch.hpp"
+#include "image/image.hpp"
 #include "measure/report/report.hpp"
 #include "render/strategy.hpp"
 
@@ -62,6 +63,8 @@ public:
 
     const std::optional<std::filesystem::path>& json_file() const { return json_file_; }
 
+    bool shows_pictures() const { return html_file_.has_value(); }
+
     /// Adds the key `schema` to the JSON. A file called - goes to standard output instead of the text. Files are
     /// written first, because the reader of standard output may have gone.
     void write(const std::string& text, const Json& json) const;
@@ -82,6 +85,11 @@ template <class Value>
 Json json_or_null(const std::optional<Value>& value) {
     return value ? Json(*value) : Json();
 }
+
+Picture picture_of(std::string title, const ByteImage& image);
+
+/// The device's name and driver, as a report gives them.
+std::string describe(const Device& device);
 
 Json json_of(const Device& device);
 Json json_of(const Strategy& strategy);

@@ -16,10 +16,9 @@ Report Workbench::start_report(std::string_view command) const {
     if (!view.trace.guiding) picture += ", unguided";
     if (view.denoises) picture += fmt::format(", denoised by the {}", name_of(view.denoiser));
     if (view.upscales) picture += ", upscaled";
-    const Device& device = renderer->device();
     return {fmt::format("rayscope {}: {}", command, scene_name),
             {{"scene", scene_name},
-             {"device", fmt::format("{}, driver {}", device.name, device.driver)},
+             {"device", describe(renderer->device())},
              {"picture", picture},
              {"strategy", describe(strategy)}}};
 }
@@ -62,6 +61,7 @@ void WorkbenchOptions::declare(Arguments& arguments) {
 
 Workbench WorkbenchOptions::open(bool for_experiments) const {
     FileClaims claims = output.check();
+    if (difference) claims.write("the difference image", *difference);
     if (timeline) claims.write("the timeline", *timeline);
     const Stopwatch watch;
     Workbench bench{scene.path->filename().string(), scene.load()};

@@ -1,7 +1,6 @@
 #include "measure/experiment.hpp"
 
 #include <cmath>
-#include <random>
 
 namespace rayscope {
 namespace {
@@ -14,10 +13,13 @@ constexpr double min_compared_ms = 0.001;
 
 }  // namespace
 
-Experiment::Experiment(int blocks, uint32_t seed) {
-    std::mt19937 coin(seed);
-    for (int block = 0; block < blocks; ++block) {
-        const size_t outer = coin() % 2;
+Experiment::Experiment(int blocks, uint32_t seed) : coin_(seed) {
+    add_blocks(blocks);
+}
+
+void Experiment::add_blocks(size_t count) {
+    for (size_t block = 0; block < count; ++block) {
+        const size_t outer = coin_() % 2;
         order_.insert(order_.end(), {outer, 1 - outer, 1 - outer, outer});
     }
 }

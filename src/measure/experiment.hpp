@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <random>
 
 #include "compute/timing.hpp"
 #include "measure/statistics.hpp"
@@ -35,6 +36,8 @@ class Experiment {
 public:
     Experiment(int blocks, uint32_t seed);
 
+    void add_blocks(size_t count);
+
     bool is_complete() const { return runs_.size() == order_.size(); }
     double progress() const { return static_cast<double>(runs_.size()) / static_cast<double>(order_.size()); }
 
@@ -54,6 +57,7 @@ private:
     std::array<std::vector<double>, 2> times_of(std::string_view name) const;
     StageComparison compare(std::string_view name, const Criteria& criteria) const;
 
+    std::mt19937 coin_;
     std::vector<size_t> order_;
     std::vector<Run> runs_;
 };

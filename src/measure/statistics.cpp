@@ -64,6 +64,11 @@ Comparison compare_blocks(std::vector<double> log_ratios, const Criteria& criter
     return compare_log_ratio(mean, standard_error(log_ratios), log_ratios.size() - 1, criteria);
 }
 
+bool is_precise(const Comparison& comparison, const Criteria& criteria) {
+    const double half_width = std::log(comparison.high / comparison.low) / 2;
+    return half_width <= std::max(0.75 * criteria.margin, 0.1 * std::abs(std::log(comparison.ratio)));
+}
+
 std::optional<int> blocks_to_settle(const Comparison& comparison, size_t blocks, const Criteria& criteria) {
     if (comparison.verdict != Verdict::inconclusive) return std::nullopt;
     const auto distance_to = [&](double bound) { return std::abs(std::log(bound / comparison.ratio)); };

@@ -82,6 +82,10 @@ Comparison compare_log_ratio(double log_ratio, double error, size_t degrees_of_f
 /// means).
 Comparison compare_blocks(std::vector<double> log_ratios, const Criteria& criteria = {});
 
+/// Whether the interval is narrow beside the margin, or beside a large difference. A test may stop on this, whereas
+/// stopping at the first verdict would make false verdicts more likely.
+bool is_precise(const Comparison& comparison, const Criteria& criteria = {});
+
 inline constexpr int max_blocks = 100'000;
 
 /// The number of blocks that would probably give a verdict. It is empty if there is a

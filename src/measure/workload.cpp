@@ -68,12 +68,16 @@ AbResult run_ab(Workload& a, Workload& b, const AbPlan& plan, const Progress& pr
     // In a run of two frames, the host's work overlaps the device's. That no longer matters if the frames are slow.
     const int enough = frame_ms > slow_frame_ms ? 1 : std::max(2, static_cast<int>(std::ceil(min_run_ms / frame_ms)));
     Experiment experiment(plan.blocks, plan.seed);
-    while (!experiment.is_complete()) {
+    const Stopwatch watch;
+    while (true) {
         const TimedRun run = run_frames(experiment.next_side() == 0 ? a : b, plan.frames_per_run.value_or(enough));
         experiment.record(run.ms, run.frames);
         if (progress) progress(experiment.progress());
+        if (!experiment.is_complete()) continue;
+        AbResult result = experiment.result(plan.criteria).value();
+        if (2 * watch.milliseconds() > plan.patience_ms || is_precise(result.outcome(), plan.criteria)) return result;
+        experiment.add_blocks(result.blocks);
     }
-    return experiment.result(plan.criteria).value();
 }
 
 Comparison profiling_overhead(Workload& workload) {

@@ -39,6 +39,9 @@ struct AbPlan {
     std::optional<int> frames_per_run;  ///< the default is enough frames for a few milliseconds
     uint32_t seed = 0;
     Criteria criteria;
+
+    /// For up to this long, the blocks are doubled until the interval is_precise.
+    double patience_ms = 0;
 };
 
 /// Brings the workload to its steady state, and returns the time of a frame there, in milliseconds.

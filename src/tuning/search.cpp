@@ -20,6 +20,9 @@ std::vector<Strategy> combinations(const Strategy& base, std::span<const Axis* c
     return all;
 }
 
+/// These usually change the time most.
+constexpr std::string_view first_axes[] = {"pipeline", "lanes", "warps", "bvh", "workgroup"};
+
 std::vector<Choice> choices_to_try(const Strategy& start, std::span<const Choice> fixed, const View& view) {
     std::vector<Choice> choices;
     for (const Axis& axis : strategy_axes()) {
@@ -29,8 +32,9 @@ std::vector<Choice> choices_to_try(const Strategy& start, std::span<const Choice
             if (value != axis.get(start)) choices.push_back({&axis, value});
         }
     }
-    // The axes that matter most are at the end of the table.
-    std::ranges::reverse(choices);
+    std::ranges::stable_sort(choices, {}, [](const Choice& choice) {
+        return find_name(first_axes, choice.axis->name).value_or(std::size(first_axes));
+    });
     return choices;
 }
 
@@ -71,13 +75,22 @@ Tuning tune(Renderer& renderer, FrameSettings settings, const Strategy& start, s
 
     Tuning tuning{settings};
     Strategy best = start;
+    // Until a build has been timed, these are typical of PoCL and of NVIDIA's driver.
+    const double typical_build_ms = renderer.device().is_cpu ? 30'000 : 5'000;
+    std::optional<double> longest_build_ms;
     for (const Choice& choice : choices_to_try(start, fixed, settings.view)) {
         const Strategy next = changed(best, {&choice, 1});
         if (!objection_to(next, renderer.device()).empty()) continue;
-        if (clock.milliseconds() + reserved_ms > budget_ms) {
-            ++tuning.untried;
+        const bool compiles = !renderer.is_compiled({next}, settings.view);
+        const double trial_ms =
+            reserved_ms * trial_blocks / default_blocks + (compiles ? longest_build_ms.value_or(typical_build_ms) : 0);
+        if (clock.milliseconds() + trial_ms + reserved_ms > budget_ms) {
+            tuning.untried.push_back(choice);
             continue;
         }
+        const Stopwatch build;
+        renderer.kernels({next}, settings.view);
+        if (compiles) longest_build_ms = std::max(longest_build_ms.value_or(0), build.milliseconds());
         const AbPlan plan{.blocks = trial_blocks, .seed = static_cast<uint32_t>(tuning.trials.size() + 1)};
         tuning.trials.push_back({next, compare_methods(renderer, settings, {best}, {next}, plan)});
         if (tuning.trials.back().result.outcome().high < 1) best = next;

@@ -18,7 +18,7 @@ std::vector<Candidate> sweep(Renderer& renderer, const FrameSettings& settings, 
 struct Tuning {
     FrameSettings settings;         ///< with a smaller picture, if the time budget required that
     std::vector<Candidate> trials;  ///< each was tested against the best strategy up to that point
-    size_t untried = 0;             ///< the number of trials for which there was no time
+    std::vector<Choice> untried;    ///< for which there was no time
 
     /// A new test of the search's winner against the starting strategy. The winner of many trials may only have been
     /// lucky, so its own trial proves nothing.
@@ -27,8 +27,8 @@ struct Tuning {
     bool has_winner() const { return confirmation && confirmation->result.outcome().verdict == Verdict::faster; }
 };
 
-/// A greedy search, which changes one axis at a time and leaves the axes of `fixed` alone. A kernel build that has
-/// begun may overrun the budget.
+/// A greedy search, which changes one axis at a time and leaves the axes of `fixed` alone. It begins no trial that
+/// would probably overrun the budget, but it cannot stop the compiler if that takes longer than expected.
 Tuning tune(Renderer& renderer, FrameSettings settings, const Strategy& start, std::span<const Choice> fixed,
             double budget_ms, const Progress& progress);
 

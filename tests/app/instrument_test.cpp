@@ -4,6 +4,7 @@
 
 #include "core/files.hpp"
 #include "fixture.hpp"
+#include "image/io.hpp"
 
 namespace rayscope::test {
 namespace {
@@ -141,6 +142,27 @@ TEST_F(Program, RefusesSidesWhoseImagesDiffer) {
     text.replace(text.find("sum += "), 7, "sum += 0.99f * ");
     folder.write("darker/entry/film.cl", text);
     expect_refusal("ab card.toml --b darker", 1, "images of A and B differ");
+}
+
+TEST_F(Program, ReportsTheErrorsOfSidesThatMayDiffer) {
+    const std::string command = "ab card.toml --views 0 --frames 1 --b bounces=0 ";
+    expect_refusal(command, 2, "needs --allow-different");
+    const json result =
+        json_of(command + "--allow-different --tonemap none --exposure 0 --difference d.png --html a.html");
+    const ByteImage difference = read_byte_image(folder / "d.png");
+    EXPECT_EQ(difference.at(8, 4).r, 255) << "without bounces, the card is black";
+    EXPECT_EQ(difference.at(0, 4).r, 0) << "the sky is the same";
+    EXPECT_LT(result["a_error"], 5);
+    EXPECT_GT(result["b_error"], 50);
+    EXPECT_THAT(read_file(folder / "a.html"), HasSubstr("base64,iVBORw0KGgo"));
+}
+
+TEST_F(Program, NamesWhatTuningHadNoTimeFor) {
+    // Reserving the time for the final test leaves none.
+    const json result = json_of("tune card.toml --budget 1 --size 512x512 --region 0,0,512,512 --spp 64");
+    EXPECT_THAT(result["trials"], testing::IsEmpty());
+    EXPECT_THAT(result["untried_choices"][0].get<std::string>(), testing::StartsWith("pipeline="));
+    EXPECT_EQ(result["untried_choices"].size(), result["untried"]);
 }
 
 TEST_F(Program, UsesATunedProfileUnlessToldOtherwise) {

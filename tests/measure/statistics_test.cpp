@@ -134,6 +134,13 @@ TEST(Statistics, SayHowManyBlocksWouldSettleATest) {
     EXPECT_EQ(blocks_to_settle({2, 1.9, 2.1, Verdict::slower}, 30), std::nullopt);
 }
 
+TEST(Statistics, AnIntervalIsPreciseBesideTheMarginOrALargeDifference) {
+    EXPECT_TRUE(is_precise({1.03, 1.023, 1.037}));
+    EXPECT_FALSE(is_precise({1.03, 1.02, 1.04}));
+    EXPECT_TRUE(is_precise({2, 1.9, 2.1}));
+    EXPECT_FALSE(is_precise({2, 1.8, 2.2}));
+}
+
 TEST(Statistics, CorrelatedBlocksAreLengthened) {
     std::mt19937 random(1);
     std::normal_distribution<double> gauss;

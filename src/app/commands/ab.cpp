@@ -1,7 +1,11 @@
+#include <fmt/format.h>
+
 #include "app/command.hpp"
 #include "app/reports/reports.hpp"
+#include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/parse.hpp"
+#include "image/io.hpp"
 
 namespace rayscope {
 namespace {
@@ -19,9 +23,32 @@ Camera facing_away(Camera camera, const Box& bounds) {
     return camera;
 }
 
+/// A choice that changes the picture, which a side may make only with --allow-different.
+struct PictureSetting {
+    std::string_view name;
+    void (*apply)(const std::string& value, FrameSettings& settings);
+};
+
+constexpr PictureSetting picture_settings[] = {
+    {"spp", [](auto& value, auto& settings) { settings.samples = parse_integer(value, 1, 4096); }},
+    {"bounces",
+     [](auto& value, auto& settings) { settings.view.trace.bounces = parse_integer(value, 0, max_bounces); }},
+    {"integrator", [](auto& value, auto& settings) { settings.view.trace.integrator = parse_name<Integrator>(value); }},
+    {"guiding", [](auto& value, auto& settings) { settings.view.trace.guiding = parse_on_or_off(value); }},
+    {"denoise", [](auto& value, auto& settings) { settings.view.denoises = parse_on_or_off(value); }},
+    {"denoiser",
+     [](auto& value, auto& settings) {
+         settings.view.denoises = true;
+         settings.view.denoiser = parse_name<Denoiser>(value);
+     }},
+    {"upscale",
+     [](auto& value, auto& settings) { settings.view.denoises |= settings.view.upscales = parse_on_or_off(value); }},
+};
+
 /// What --a or --b changes.
 struct SideOptions {
     std::vector<Choice> choices;
+    std::vector<std::pair<const PictureSetting*, std::string>> changes;
     std::optional<std::filesystem::path> folder;
 
     void read(const std::string& text) {
@@ -30,7 +57,22 @@ struct SideOptions {
             return;
         }
         if (text.find('=') == std::string::npos) throw Error("\"{}\" is neither AXIS=VALUE nor a folder", text);
-        for (const std::string& choice : split(text, ',')) choices.push_back(parse_headless_choice(choice));
+        for (const std::string& choice : split(text, ',')) {
+            const auto* setting = std::ranges::find(picture_settings, axis_name_in(choice), &PictureSetting::name);
+            if (setting == std::end(picture_settings)) {
+                choices.push_back(parse_headless_choice(choice));
+                continue;
+            }
+            FrameSettings trial;
+            setting->apply(changes.emplace_back(setting, choice.substr(choice.find('=') + 1)).second, trial);
+        }
+    }
+
+    FrameSettings settings(FrameSettings frames) const {
+        for (const auto& [setting, value] : changes) setting->apply(value, frames);
+        frames.view.upscales &= frames.view.denoises;
+        check_view(frames.view);
+        return frames;
     }
 
     Method method(const Workbench& bench) const {
@@ -42,8 +84,11 @@ struct SideOptions {
     }
 
     std::string name() const {
-        if (!folder) return choices.empty() ? "unchanged" : describe(choices);
-        return fmt::format("the kernels of {}{}{}", folder->string(), choices.empty() ? "" : ", ", describe(choices));
+        std::vector<std::string> parts;
+        if (folder) parts.push_back("the kernels of " + folder->string());
+        if (!choices.empty()) parts.push_back(describe(choices));
+        for (const auto& [setting, value] : changes) parts.push_back(fmt::format("{}={}", setting->name, value));
+        return parts.empty() ? "unchanged" : fmt::format("{}", fmt::join(parts, ", "));
     }
 };
 
@@ -62,33 +107,46 @@ public:
                          "The cameras to test, by index or name; `away` faces away from the scene. Default: all of "
                          "them, unless an option places the camera",
                          [this](auto& text) { views_ = split(text, ','); });
-        arguments.option(
-            "--blocks", "N",
-            fmt::format(
-                "The number of blocks of four runs; more blocks give a narrower interval. Default and minimum: {}",
-                default_blocks),
-            [this](auto& text) { plan_.blocks = parse_integer(text, default_blocks, max_blocks); });
-        arguments.option("--frames", "N", "Frames in each run. Default: enough for 4 ms",
-                         [this](auto& text) { plan_.frames_per_run = parse_integer(text, 1, 10'000); });
-        arguments.option("--repeat", "N", "Repeat the experiment, and count the verdicts",
-                         [this](auto& text) { repeats_ = parse_integer(text, 1, 10'000); });
-        arguments.option("--plant", "PERCENT",
-                         "Slow B down by this much, to check that the test finds such a difference",
-                         [this](auto& text) { planted_ = parse_number(text, 0, 1000) / 100; });
+        experiments_.declare(arguments);
+        declare_timeline(arguments, options_.timeline);
+        arguments.flag("--allow-different",
+                       "Compare sides whose pictures differ, and report their errors. A side may then also set spp, "
+                       "bounces, integrator, guiding, denoise, denoiser or upscale",
+                       allows_different_);
+        arguments.option("--reference-spp", "N",
+                         "The samples per pixel of the picture that errors are measured from. Default: 1024",
+                         [this](auto& text) { reference_samples_ = parse_integer(text, 1, max_samples); });
+        arguments.option("--difference", "FILE",
+                         "Write the difference between the sides' pictures of the first view, as PNG or JPEG",
+                         [this](auto& text) {
+                             if (is_linear(image_format_of(text))) throw Error("the name must end in .png or .jpg");
+                             options_.difference = text;
+                         });
         options_.declare(arguments);
     }
 
     ExitStatus run() override {
+        const bool changes_picture = !sides_[0].changes.empty() || !sides_[1].changes.empty();
+        if (changes_picture && !allows_different_)
+            throw UsageError("a side that changes the picture needs --allow-different");
+        if (options_.difference && !allows_different_) throw UsageError("--difference needs --allow-different");
+        if (options_.timeline) start_timeline();
         const Workbench bench = options_.open(true);
         const std::vector<Camera> cameras = cameras_of(bench.scene);
+        const std::string delay = experiments_.describe_delay();
         AbFindings findings{
-            bench, {sides_[0].name(), sides_[1].name()}, {sides_[0].method(bench), sides_[1].method(bench)}};
-        if (planted_ > 0) findings.names[1] += fmt::format(", slowed by {:g}%", 100 * planted_);
-        findings.is_same_code =
-            planted_ == 0 && are_same_code(*bench.renderer, bench.frames.view, findings.sides[0], findings.sides[1]);
+            bench, {sides_[0].name(), sides_[1].name() + delay}, {sides_[0].method(bench), sides_[1].method(bench)}};
+        const FrameSettings a = sides_[0].settings(bench.frames);
+        findings.is_same_code = delay.empty() && a == sides_[1].settings(bench.frames) &&
+                                are_same_code(*bench.renderer, a.view, findings.sides[0], findings.sides[1]);
         if (findings.is_same_code) log::warning("both sides are the same code");
-        for (const Camera& camera : cameras) findings.views.push_back(compare(bench, findings.sides, camera));
-        options_.output.write(report_of(findings), json_of(findings));
+        for (const Camera& camera : cameras) compare(camera, findings);
+        if (options_.timeline)
+            write_file(*options_.timeline, chrome_trace_of(stop_timeline(), bench.renderer->device().name));
+
+        Report report = report_of(findings);
+        report.pictures = std::move(pictures_);
+        options_.output.write(report, json_of(findings));
         return ExitStatus::success;
     }
 
@@ -106,32 +164,42 @@ private:
         return chosen;
     }
 
-    ViewOutcome compare(const Workbench& bench, const std::array<Method, 2>& sides, const Camera& camera) const {
+    void compare(const Camera& camera, AbFindings& findings) {
         ProgressBar bar("Comparing the view " + camera.name);
-        FrameSettings frames = bench.frames;
-        frames.view.camera = camera;
-        check_same_image(*bench.renderer, frames, sides[0], sides[1]);
-        FrameWorkload a(*bench.renderer, frames, sides[0]), plain_b(*bench.renderer, frames, sides[1]);
-        std::optional<SlowedWorkload> slowed_b;
-        Workload& b = planted_ > 0 ? static_cast<Workload&>(slowed_b.emplace(plain_b, planted_)) : plain_b;
-        ViewOutcome outcome{camera.name};
-        for (int repeat = 0; repeat < repeats_; ++repeat) {
-            AbPlan plan = plan_;
-            plan.seed = frames.view.trace.seed + repeat;
-            const Stopwatch watch;
-            outcome.runs.push_back(
-                run_ab(a, b, plan, [&](double fraction) { bar.show((repeat + fraction) / repeats_); }));
-            outcome.seconds = std::max(outcome.seconds, watch.milliseconds() / 1000);
+        Renderer& renderer = *findings.bench.renderer;
+        SideOfTest base{findings.bench.frames, {findings.bench.strategy}};
+        base.settings.view.camera = camera;
+        const std::array<SideOfTest, 2> sides{{{sides_[0].settings(base.settings), findings.sides[0]},
+                                               {sides_[1].settings(base.settings), findings.sides[1]}}};
+        if (!allows_different_) check_same_image(renderer, base.settings, sides[0].method, sides[1].method);
+        FrameWorkload a(renderer, sides[0].settings, sides[0].method), b(renderer, sides[1].settings, sides[1].method);
+        findings.views.push_back(experiments_.run(camera.name, a, b, base.settings.view.trace.seed, {}, bar));
+
+        if (!allows_different_) {
+            if (!options_.output.shows_pictures()) return;
+            return show("The view " + camera.name, picture_of_side(renderer, sides[0]));
         }
-        return outcome;
+        const PictureErrors& errors =
+            findings.errors.emplace_back(measure_errors(renderer, base, reference_samples_, sides));
+        const ByteImage difference = difference_image(errors.pictures[0], errors.pictures[1]);
+        if (options_.difference && findings.errors.size() == 1) write_image(*options_.difference, difference);
+        show("The view " + camera.name + " on side A", errors.pictures[0]);
+        show("The view " + camera.name + " on side B", errors.pictures[1]);
+        show(fmt::format("Their difference, multiplied by {}", difference_gain), difference);
+        show("The reference", errors.reference);
+    }
+
+    void show(std::string title, const ByteImage& image) {
+        if (options_.output.shows_pictures()) pictures_.push_back(picture_of(std::move(title), image));
     }
 
     WorkbenchOptions options_;
+    ExperimentOptions experiments_;
     std::array<SideOptions, 2> sides_;
     std::vector<std::string> views_;
-    AbPlan plan_;
-    int repeats_ = 1;
-    double planted_ = 0;
+    bool allows_different_ = false;
+    int reference_samples_ = 1024;
+    std::vector<Picture> pictures_;
 };
 
 }  // namespace

@@ -1,4 +1,6 @@
+#include "app/baseline.hpp"
 #include "app/command.hpp"
+#include "app/experiment_options.hpp"
 #include "app/reports/reports.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
@@ -18,13 +20,8 @@ public:
         arguments.option(
             "--sweep", "AXIS,...", "Rank every combination of the values of these axes",
             [this](auto& text) { add_axes(text); }, Arguments::Need::repeatable);
-        arguments.option("--baseline", "FILE",
-                         "The JSON of an earlier run; if this run is slower by more than --margin, exit with status 3",
-                         [this](auto& text) { baseline_ = text; });
-        arguments.option("--margin", "PERCENT", "A slowdown smaller than this is not a regression. Default: 5",
-                         [this](auto& text) { margin_ = parse_number(text, 0, 99) / 100; });
-        arguments.option("--timeline", "FILE", "Write the host's calls and the device's commands as a Chrome trace",
-                         [this](auto& text) { options_.timeline = text; });
+        baseline_.declare(arguments);
+        declare_timeline(arguments, options_.timeline);
         arguments.option("--overhead", "yes|no",
                          "Measure what profiling costs. Default: yes on a GPU if a frame takes under 8 ms",
                          [this](auto& text) { overhead_ = parse_yes_or_no(text); });
@@ -32,19 +29,21 @@ public:
     }
 
     ExitStatus run() override {
-        const std::optional<Baseline> baseline = baseline_ ? std::optional(Baseline(*baseline_)) : std::nullopt;
+        baseline_.read("bench");
         if (options_.timeline) start_timeline();
         options_.may_animate = !is_still_;
         Workbench bench = options_.open(!axes_.empty());
         // A guided frame does more work, which must not count as a regression.
-        if (baseline && baseline->is_from_before_guiding()) bench.frames.view.trace.guiding = false;
+        if (baseline_.is_from_before_guiding()) bench.frames.view.trace.guiding = false;
         const BenchFindings findings = measure(bench);
         Report report = report_of(findings);
+        if (options_.output.shows_pictures())
+            report.pictures = {picture_of("The last frame", bench.renderer->read_picture(bench.frames.display))};
         Json json = json_of(findings);
         if (!axes_.empty()) add_sweep(bench, report, json);
-        const bool regressed = baseline && add_baseline(*baseline, report, json) == Verdict::slower;
+        const ExitStatus status = baseline_.judge(report, json);
         options_.output.write(report, json);
-        return regressed ? ExitStatus::regression : ExitStatus::success;
+        return status;
     }
 
 private:
@@ -101,24 +100,10 @@ private:
         for (const Candidate& candidate : ranking) json["sweep"].push_back(json_of(candidate));
     }
 
-    Verdict add_baseline(const Baseline& baseline, Report& report, Json& json) const {
-        const std::vector<std::string> differences = baseline.differences(json);
-        for (const std::string& line : differences)
-            log::warning(fmt::format("{} differs from this run: {}", baseline_->string(), line));
-        const Comparison comparison = baseline.compare(json, margin_);
-        report.findings.push_back(fmt::format(
-            "A frame takes {} times as long as the baseline's: {}, by a margin of {:g}%.", describe(comparison),
-            comparison.verdict == Verdict::slower ? "a regression" : name_of(comparison.verdict), 100 * margin_));
-        json["baseline"] = json_of(comparison);
-        json["baseline"]["differences"] = differences;
-        return comparison.verdict;
-    }
-
     WorkbenchOptions options_;
     std::optional<int> frames_, warmup_;
     std::vector<const Axis*> axes_;
-    std::optional<std::filesystem::path> baseline_;
-    double margin_ = 0.05;
+    Baseline baseline_;
     std::optional<bool> overhead_;
     bool is_still_ = false;
 };

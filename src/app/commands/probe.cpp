@@ -23,6 +23,8 @@ public:
         const Device& device = context.device();
         Report report{"rayscope probe", {{"device", fmt::format("{}, driver {}", device.name, device.driver)}}};
         Table table{"Times, in ms", {"group", "operation", "median", "min", "max", "repeats", "rate", "unit"}};
+        table.legend =
+            "median, min and max are taken over the repeats. rate is the speed at the median, in the unit beside it.";
         Json json = json_of_run(device, strategy_for(device));
         std::map<std::string, std::vector<std::pair<std::string, double>>> bars;
         for (const auto& [group, name, ms, amount, unit] : probe(context)) {

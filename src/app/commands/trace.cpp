@@ -1,83 +1,38 @@
-#include <charconv>
 #include <cstring>
 
 #include "app/command.hpp"
 #include "app/device_options.hpp"
 #include "app/output.hpp"
 #include "app/scene_options.hpp"
-#include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/parse.hpp"
+#include "import/npy.hpp"
 #include "measure/statistics.hpp"
 #include "render/ray_caster.hpp"
 
 namespace rayscope {
 namespace {
 
-constexpr std::string_view npy_magic = "\x93NUMPY";
-
-/// The rows of a matrix of float32 or float64 numbers.
-struct NpyRows {
-    std::string bytes;
-    size_t number_size = sizeof(float);
-
-    size_t number_count() const { return bytes.size() / number_size; }
-
-    double number(size_t index) const {
-        const auto read = [&](auto value) {
-            std::memcpy(&value, &bytes[index * sizeof(value)], sizeof(value));
-            return value;
-        };
-        return number_size == sizeof(float) ? read(0.0f) : read(0.0);
-    }
-};
-
-/// Reads a NumPy file that holds a matrix in C order.
-NpyRows read_npy(const std::filesystem::path& path, size_t columns) {
-    std::string bytes = read_file(path);
-    if (!bytes.starts_with(npy_magic) || bytes.size() < 12)
-        throw Error("{}: it is not a NumPy .npy file", path.string());
-    const size_t header_start = bytes[6] == 1 ? 10 : 12;
-    uint32_t header_size = 0;
-    std::memcpy(&header_size, &bytes[8], header_start - 8);
-    std::string header = bytes.substr(header_start, header_size);
-    bytes.erase(0, header_start + header_size);
-    std::erase(header, ' ');
-
-    const auto says = [&](std::string_view text) { return header.find(text) != std::string::npos; };
-    const size_t number_size = says("'descr':'<f4'") ? sizeof(float) : says("'descr':'<f8'") ? sizeof(double) : 0;
-    if (number_size == 0) throw Error("{}: its numbers are not little-endian float32 or float64", path.string());
-    if (!says("'fortran_order':False")) throw Error("{}: it is not in C order", path.string());
-    constexpr std::string_view key = "'shape':(";
-    const std::string shape = says(key) ? header.substr(header.find(key) + key.size()) : "";
-    size_t rows = 0;
-    const std::string_view rest = std::from_chars(shape.data(), shape.data() + shape.size(), rows).ptr;
-    if (!rest.starts_with(fmt::format(",{})", columns)))
-        throw Error("{}: its shape is not N x {}", path.string(), columns);
-    if (const size_t found = bytes.size() / (columns * number_size); found < rows) {
-        throw Error("{}: it is cut off after {} of its {} rows", path.string(), found, rows);
-    }
-    bytes.resize(rows * columns * number_size);
-    return {std::move(bytes), number_size};
-}
-
-void write_npy(const std::filesystem::path& path, std::span<const std::byte> rows, size_t columns) {
-    // The format wants the data to start at a multiple of 64 bytes.
-    constexpr char header_size = 128 - 10;
-    const std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                           rows.size() / (columns * sizeof(float)), columns);
-    std::string bytes =
-        std::string(npy_magic) + std::string{1, 0, header_size, 0} + fmt::format("{:<{}}\n", header, header_size - 1);
-    bytes.append(reinterpret_cast<const char*>(rows.data()), rows.size());
-    write_file(path, bytes);
-}
-
 constexpr size_t numbers_per_ray = 8;
 
-std::vector<GivenRay> rays_in_scene(const NpyRows& rows, glm::dvec3 world_offset) {
-    std::vector<GivenRay> rays(rows.number_count() / numbers_per_ray);
+NpyArray read_rays(const std::filesystem::path& path) {
+    NpyArray rows = read_npy(path);
+    if (rows.type != "<f4" && rows.type != "<f8")
+        throw Error("{}: its numbers are not little-endian float32 or float64", path.string());
+    if (rows.shape.size() != 2 || rows.shape[1] != numbers_per_ray)
+        throw Error("{}: its shape is not N x {}", path.string(), numbers_per_ray);
+    return rows;
+}
+
+std::vector<GivenRay> rays_in_scene(const NpyArray& rows, glm::dvec3 world_offset) {
+    std::vector<GivenRay> rays(rows.shape[0]);
+    const bool has_floats = rows.type == "<f4";
     for (size_t i = 0; i < rays.size(); ++i) {
-        const auto at = [&](size_t column) { return rows.number(i * numbers_per_ray + column); };
+        const auto read = [&](auto value, size_t column) -> double {
+            std::memcpy(&value, &rows.bytes[(i * numbers_per_ray + column) * sizeof(value)], sizeof(value));
+            return value;
+        };
+        const auto at = [&](size_t column) { return has_floats ? read(0.0f, column) : read(0.0, column); };
         rays[i] = {to_scene_space({at(0), at(1), at(2)}, world_offset), static_cast<float>(at(3)),
                    vec3(at(4), at(5), at(6)), static_cast<float>(at(7))};
     }
@@ -108,7 +63,7 @@ public:
         FileClaims claims = output_.check();
         claims.read("the rays", {&rays_, 1});
         claims.write("the hits", hits_);
-        NpyRows rows = read_npy(rays_, numbers_per_ray);
+        NpyArray rows = read_rays(rays_);
         Scene scene = scene_.load();
         const std::vector<GivenRay> rays = rays_in_scene(std::exchange(rows, {}), scene.world_offset);
         claim_files(scene, claims);

@@ -8,7 +8,7 @@ namespace {
 class TuneCommand : public Command {
 public:
     void declare(Arguments& arguments) override {
-        arguments.option("--budget", "SECONDS", "The time for the search and its confirmation. Default: 60",
+        arguments.option("--budget", "SECONDS", "The time for the whole command. Default: 60",
                          [this](auto& text) { seconds_ = parse_number(text, 1, 1e6); });
         options_.declare(arguments);
     }
@@ -25,7 +25,7 @@ public:
                                               ? differences(strategy_for(device), tuning.confirmation->strategy)
                                               : std::vector<Choice>();
         // A search that was cut short or narrowed is no reason to forget what a wider one found.
-        const bool stores = tuning.has_winner() || (tuning.untried == 0 && options_.device.choices.empty());
+        const bool stores = tuning.has_winner() || (tuning.untried.empty() && options_.device.choices.empty());
         if (stores) store_profile(*profile, device, gains);
 
         Report report = bench.start_report("tune");
@@ -34,9 +34,8 @@ public:
         if (tuning.confirmation)
             add_candidates(report, "The winner against the starting strategy", bench.strategy,
                            {&*tuning.confirmation, 1});
-        if (tuning.untried > 0)
-            report.findings.push_back(
-                fmt::format("{} strategies were not tried; a larger --budget would reach them.", tuning.untried));
+        if (!tuning.untried.empty())
+            report.findings.push_back(fmt::format("A larger --budget would also try {}.", describe(tuning.untried)));
         report.findings.push_back(
             tuning.has_winner()
                 ? fmt::format("Later runs on this device use {}.", gains.empty() ? "the defaults" : describe(gains))
@@ -45,10 +44,12 @@ public:
 
         Json json = bench.json();
         json.update({{"trials", Json::array()},
-                     {"untried", tuning.untried},
+                     {"untried", tuning.untried.size()},
+                     {"untried_choices", Json::array()},
                      {"confirmation", tuning.confirmation ? json_of(*tuning.confirmation) : Json()},
                      {"best", json_of(tuning.has_winner() ? tuning.confirmation->strategy : bench.strategy)},
                      {"profile", stores ? Json(profile->string()) : Json()}});
+        for (const Choice& choice : tuning.untried) json["untried_choices"].push_back(describe({&choice, 1}));
         for (const Candidate& trial : tuning.trials) json["trials"].push_back(json_of(trial));
         options_.output.write(report, json);
         return ExitStatus::success;
@@ -57,7 +58,8 @@ public:
 private:
     Tuning search(const Workbench& bench) const {
         ProgressBar bar("Tuning");
-        return tune(*bench.renderer, bench.frames, bench.strategy, options_.device.choices, 1000 * seconds_,
+        return tune(*bench.renderer, bench.frames, bench.strategy, options_.device.choices,
+                    1000 * (seconds_ - bench.load_seconds - bench.build_seconds),
                     [&](double fraction) { bar.show(fraction); });
     }
 

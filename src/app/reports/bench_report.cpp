@@ -1,7 +1,5 @@
 #include "app/reports/reports.hpp"
 
-#include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/system.hpp"
 
 namespace rayscope {
@@ -11,11 +9,6 @@ constexpr double mebibyte = 1 << 20;
 
 std::optional<double> field(const std::optional<Summary>& summary, double Summary::*member = &Summary::median) {
     return summary ? std::optional((*summary).*member) : std::nullopt;
-}
-
-Json summary_json(const Summary& summary) {
-    return {{"median", summary.median}, {"p95", summary.p95},   {"p99", summary.p99},      {"min", summary.min},
-            {"max", summary.max},       {"mean", summary.mean}, {"spread", summary.spread}};
 }
 
 Json stage_json(const StageSummary& stage) {
@@ -31,6 +24,10 @@ Json stage_json(const StageSummary& stage) {
 
 Table stage_table(const BenchResult& result) {
     Table table{"Times, in ms", {"stage", "median", "p95", "p99", "spread", "queued", "submitted"}};
+    table.legend =
+        "95% of the frames took less than p95, and 99% less than p99. spread is the interquartile range. queued is "
+        "how\n"
+        "long the stage's first command waited on the host, and submitted how long it then waited on the device.";
     const auto add_row = [&](const std::string& name, const std::optional<Summary>& ms) -> std::vector<Cell>& {
         std::vector<Cell>& row = table.rows.emplace_back(std::vector<Cell>{name});
         for (const auto member : {&Summary::median, &Summary::p95, &Summary::p99, &Summary::spread})
@@ -69,6 +66,24 @@ std::vector<std::string> sentences_of(const BenchFindings& findings) {
 
 }  // namespace
 
+Json json_of(const Summary& summary) {
+    return {{"median", summary.median}, {"p95", summary.p95},   {"p99", summary.p99},      {"min", summary.min},
+            {"max", summary.max},       {"mean", summary.mean}, {"spread", summary.spread}};
+}
+
+Json json_of_times(const std::vector<double>& ms) {
+    Json json = json_of(summarize(ms));
+    json["relative_error"] = median_error(ms);
+    return json;
+}
+
+Json json_of(const std::vector<KernelMemory>& kernels) {
+    Json json = Json::array();
+    for (const auto& [name, own, local] : kernels)
+        json.push_back({{"name", name}, {"private_bytes", own}, {"local_bytes", local}});
+    return json;
+}
+
 Report report_of(const BenchFindings& findings) {
     const BenchResult& result = findings.result;
     Report report = findings.bench.start_report("bench");
@@ -88,7 +103,7 @@ Report report_of(const BenchFindings& findings) {
 
 Json json_of(const BenchFindings& findings) {
     const auto& [bench, result, totals, moves, overhead] = findings;
-    Json stages = Json::array(), api = Json::array(), objects = Json::array(), kernels = Json::array();
+    Json stages = Json::array(), api = Json::array(), objects = Json::array();
     for (const StageSummary& stage : result.stages) stages.push_back(stage_json(stage));
     for (const ApiFunction& f : result.api) {
         api.push_back({{"name", f.name},
@@ -101,14 +116,11 @@ Json json_of(const BenchFindings& findings) {
     }
     for (const auto& [type, created, alive] : result.objects)
         objects.push_back({{"type", type}, {"created", created}, {"alive", alive}});
-    for (const auto& [name, own, local] : bench.renderer->kernel_memory()) {
-        kernels.push_back({{"name", name}, {"private_bytes", own}, {"local_bytes", local}});
-    }
     Json json = bench.json();
     json.update({{"frames", result.intervals.size()},
                  {"moves", moves},
-                 {"frame_ms", summary_json(result.frame_ms)},
-                 {"device_ms", result.device_ms ? summary_json(*result.device_ms) : Json()},
+                 {"frame_ms", json_of_times(result.intervals)},
+                 {"device_ms", result.device_ms ? json_of(*result.device_ms) : Json()},
                  {"stages", stages},
                  {"stage_share", json_or_null(result.stage_share)},
                  {"clock_ratio", json_or_null(result.clock_ratio)},
@@ -124,9 +136,8 @@ Json json_of(const BenchFindings& findings) {
                    {"peak_host_bytes", system::peak_memory_bytes()}}},
                  {"created_while_rendering", objects_created(result.api)},
                  {"objects", objects},
-                 {"kernels", kernels},
+                 {"kernels", json_of(bench.renderer->kernel_memory())},
                  {"api", api}});
-    json["frame_ms"]["relative_error"] = median_error(result.intervals);
     return json;
 }
 
@@ -146,46 +157,6 @@ std::string chrome_trace_of(std::span<const TimelineSpan> spans, const std::stri
                           {"dur", 1000 * ms}});
     }
     return text_of(Json{{"schema", schema_version}, {"displayTimeUnit", "ms"}, {"traceEvents", std::move(events)}}, -1);
-}
-
-Baseline::Baseline(const std::filesystem::path& file) {
-    try {
-        then_ = Json::parse(read_file(file));
-        if (then_.at("schema").get<int>() > schema_version) throw Error("{}: it needs a newer rayscope", file.string());
-        if (!(then_.at("frame_ms").at("median").get<double>() > 0))
-            throw Error("{}: its median frame takes no time", file.string());
-        compare(then_, 0);
-        // The first release had only the filter, and did not name it.
-        if (then_.value("denoise", false)) then_.emplace("denoiser", name_of(Denoiser::filter));
-    } catch (const Json::exception& error) {
-        throw Error("{}: not a baseline, as `rayscope bench --json` writes one: {}", file.string(), error.what());
-    }
-}
-
-std::vector<std::string> Baseline::differences(const Json& now) const {
-    std::vector<std::string> keys{"device/name", "device/driver", "scene",    "triangles", "camera",
-                                  "moves",       "size",          "region",   "spp",       "bounces",
-                                  "integrator",  "denoise",       "denoiser", "upscale",   "guiding"};
-    for (const Axis& axis : strategy_axes()) keys.push_back(fmt::format("strategy/{}", axis.name));
-    // The run is compared as it would be read back from a file, so that a name which is not valid UTF-8 equals itself.
-    const Json written = Json::parse(text_of(now));
-    std::vector<std::string> lines;
-    for (const std::string& key : keys) {
-        const Json::json_pointer pointer("/" + key);
-        if (!then_.contains(pointer) || !written.contains(pointer) || then_[pointer] == written[pointer]) continue;
-        lines.push_back(fmt::format("{} was {} and is {}", key, then_[pointer].dump(), written[pointer].dump()));
-    }
-    return lines;
-}
-
-Comparison Baseline::compare(const Json& now, double margin) const {
-    const Json &a = then_.at("frame_ms"), &b = now.at("frame_ms");
-    const double error = std::hypot(a.value("relative_error", 0.0), b.value("relative_error", 0.0));
-    const auto batches = [](const Json& run) {
-        return std::clamp<size_t>(run.value("frames", median_batches), 2, median_batches);
-    };
-    return compare_log_ratio(std::log(b.at("median").get<double>() / a.at("median").get<double>()), error,
-                             std::min(batches(then_), batches(now)) - 1, {.margin = margin});
 }
 
 }  // namespace rayscope

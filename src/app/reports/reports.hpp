@@ -1,9 +1,12 @@
 #pragma once
 
+#include "app/experiment_options.hpp"
 #include "app/output.hpp"
 #include "app/workbench.hpp"
+#include "compare/variants.hpp"
 #include "job/job.hpp"
 #include "measure/bench.hpp"
+#include "tuning/picture_error.hpp"
 #include "tuning/search.hpp"
 
 /// Turns what a command found into its text, its tables and its JSON.
@@ -29,30 +32,17 @@ struct BenchFindings {
     double mrays_per_s() const { return rays_per_frame() / result.frame_ms.median / 1000; }
 };
 
+Json json_of(const Summary& summary);
+Json json_of(const std::vector<KernelMemory>& kernels);
+
+/// The summary of a series, with the error of its median that a Baseline needs.
+Json json_of_times(const std::vector<double>& ms);
+
 Report report_of(const BenchFindings& findings);
 Json json_of(const BenchFindings& findings);
 
 /// Writes the Trace Event Format, which Perfetto and chrome://tracing open.
 std::string chrome_trace_of(std::span<const TimelineSpan> spans, const std::string& device_name);
-
-/// The JSON of an earlier run of `bench`.
-class Baseline {
-public:
-    /// Throws an Error if the file is something else.
-    explicit Baseline(const std::filesystem::path& file);
-
-    /// Returns "KEY was A and is B" for each setting and each property of the device in which `now` differs.
-    std::vector<std::string> differences(const Json& now) const;
-
-    /// The first release had no guiding, and its baselines do not mention it.
-    bool is_from_before_guiding() const { return !then_.contains("guiding"); }
-
-    /// Compares the median frame time of `now` with the baseline's.
-    Comparison compare(const Json& now, double margin) const;
-
-private:
-    Json then_;
-};
 
 // ab_report.cpp
 
@@ -69,23 +59,38 @@ Json json_of(const Candidate& candidate);
 void add_candidates(Report& report, const std::string& title, const Strategy& base,
                     std::span<const Candidate> candidates);
 
-struct ViewOutcome {
-    std::string name;
-    std::vector<AbResult> runs;  ///< the experiment, followed by its repeats
-    double seconds = 0;          ///< the time of the longest of them
-};
+/// How often each verdict was given in an experiment and its repeats.
+Json verdict_counts(const Outcome& outcome);
+Table repeats_table(std::string first_column, std::span<const Outcome> outcomes);
+
+/// For an inconclusive result, a sentence that starts with a space and says how many blocks would settle it.
+std::string advice_on(const AbResult& result, const Criteria& criteria = {});
 
 struct AbFindings {
     const Workbench& bench;
     std::array<std::string, 2> names;
     std::array<Method, 2> sides;
     bool is_same_code = false;
-    std::vector<ViewOutcome> views;
+    std::vector<Outcome> views;
+    std::vector<PictureErrors> errors;  ///< for each view, if the sides may differ
 };
 
 Report report_of(const AbFindings& findings);
 
 /// The top level of the JSON has the outcome of the first view.
 Json json_of(const AbFindings& findings);
+
+// compare_report.cpp
+
+struct CompareFindings {
+    std::string experiment;
+    const Device& device;
+    const compare::Workloads& variants;
+    Criteria criteria;
+    std::vector<Outcome> outcomes;  ///< of each variant after the first, against the first
+};
+
+Report report_of(const CompareFindings& findings);
+Json json_of(const CompareFindings& findings);
 
 }  // namespace rayscope

@@ -54,8 +54,8 @@ std::string_view line_of(std::string_view text, size_t number) {
     return text.substr(0, text.find('\n'));
 }
 
-/// Whether some line starts as `version = 1` does, which every scene file has.
-bool looks_like_scene_file(std::string_view text) {
+/// Whether some line starts as `version = 1` does, which each of our TOML files has.
+bool has_version_line(std::string_view text) {
     constexpr std::string_view key = "version";
     for (size_t at = 0; (at = text.find(key, at)) != text.npos; at += key.size()) {
         const size_t before = text.substr(0, at).find_last_not_of(" \t\xEF\xBB\xBF");
@@ -75,7 +75,7 @@ size_t find_unquoted(std::string_view text, std::string_view marks, size_t start
     return text.npos;
 }
 
-toml::table parse_toml(std::string_view text) {
+toml::table parse_toml(std::string_view text, std::string_view kind) {
     refuse_utf16(text);
     check_key_depth(text);
     try {
@@ -83,9 +83,9 @@ toml::table parse_toml(std::string_view text) {
     } catch (const toml::parse_error& error) {
         const size_t line = error.source().begin.line;
         // toml++ quotes from the text, which must not be shown if this is some other file.
-        if (!looks_like_scene_file(text)) {
-            throw LineError(line, "not valid TOML, and it lacks the line \"version = {}\" of a scene file",
-                            scene_file_version);
+        if (!has_version_line(text)) {
+            throw LineError(line, "not valid TOML, and it lacks the line \"version = {}\" of {}", scene_file_version,
+                            kind);
         }
         const char* hint = lacks_quotes(line_of(text, line)) ? "; text needs \"quotes\"" : "";
         throw LineError(line, "not valid TOML: {}{}", error.description(), hint);

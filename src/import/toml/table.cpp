@@ -136,6 +136,12 @@ double Value::exact_number(Range range) const {
     return *value;
 }
 
+long double Value::wide_number() const {
+    if (node_->is_integer()) return node_->as_integer()->get();
+    if (!node_->is_floating_point()) fail_to_be("a number");
+    return node_->as_floating_point()->get();
+}
+
 std::vector<Value> Value::list(size_t least, size_t most) const {
     const toml::array* array = node_->as_array();
     if (!array || array->size() < least || array->size() > most) {

@@ -36,10 +36,19 @@ public:
     bool is_flag() const { return node_->is_boolean(); }
     bool is_list() const { return node_->is_array(); }
 
+    bool is_integer() const { return node_->is_integer(); }
+    bool is_table() const { return node_->is_table(); }
+
+    size_t first_line() const { return node_->source().begin.line; }
+    size_t last_line() const { return node_->source().end.line; }
+
     bool flag() const;
     std::string text() const;
     int64_t integer(Range range) const;
     double exact_number(Range range = {}) const;
+
+    /// Any number, with all 64 bits of an integer.
+    long double wide_number() const;
     float number(Range range = {}) const { return static_cast<float>(exact_number(range)); }
 
     /// Returns the items of a list, which must have from `least` to `most` of them.
@@ -134,8 +143,8 @@ private:
 /// Returns `; did you mean "NAME"?` if `text` may be a misspelling of one of `names`, and otherwise an empty text.
 std::string suggestion(std::string_view text, const std::vector<std::string>& names);
 
-/// Throws a LineError if the text is not valid TOML, or is nested too deeply.
-toml::table parse_toml(std::string_view text);
+/// Throws a LineError if the text is not valid TOML, or is nested too deeply. `kind` says what the file should be.
+toml::table parse_toml(std::string_view text, std::string_view kind = "a scene file");
 
 /// Returns the offset of the first of the characters `marks` at or after `start` that is not inside a string.
 size_t find_unquoted(std::string_view text, std::string_view marks, size_t start = 0);

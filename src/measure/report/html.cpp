@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <boost/beast/core/detail/base64.hpp>
 
 #include "measure/report/report.hpp"
 
@@ -12,6 +13,7 @@ h2 { font-size: 1.1em; margin: 1.8em 0 .4em; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 0 1.5em; } dt { opacity: .65; } dd { margin: 0; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; } .number { text-align: right; }
 th, td { padding: .15em 1.2em .15em 0; text-align: left; border-bottom: 1px solid var(--line); }
+img { max-width: 100%; } .legend { font-size: .9em; opacity: .75; }
 svg { width: 100%; font-size: 13px; } text { fill: currentColor; } .grid { stroke: var(--line); }
 .a { fill: var(--a); stroke: var(--a); } .b { fill: var(--b); stroke: var(--b); } svg :is(text, rect) { stroke: none !important; }
 )";
@@ -27,7 +29,14 @@ std::string html_table(const Table& table) {
         html += "\n<tr>";
         for (size_t i = 0; i < row.size(); ++i) html += element("td", i, row[i].text);
     }
-    return html + "</table>\n";
+    return html + fmt::format("</table>\n<p class=legend>{}</p>\n", escape_html(table.legend));
+}
+
+std::string base64_of(const std::string& bytes) {
+    namespace base64 = boost::beast::detail::base64;
+    std::string text(base64::encoded_size(bytes.size()), 0);
+    base64::encode(text.data(), bytes.data(), bytes.size());
+    return text;
 }
 
 }  // namespace
@@ -53,6 +62,10 @@ std::string html_of(const Report& report) {
     html += "</ul>\n";
     for (const Plot& plot : report.plots) html += fmt::format("<h2>{}</h2>\n{}\n", escape_html(plot.title), plot.svg);
     for (const Table& table : report.tables) html += html_table(table);
+    for (const Picture& picture : report.pictures) {
+        html += fmt::format("<h2>{0}</h2>\n<img alt=\"{0}\" src=\"data:image/png;base64,{1}\">\n",
+                            escape_html(picture.title), base64_of(picture.png));
+    }
     return html + "</html>\n";
 }
 

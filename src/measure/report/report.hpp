@@ -28,6 +28,7 @@ struct Table {
     std::string title;
     std::vector<std::string> columns;
     std::vector<std::vector<Cell>> rows;
+    std::string legend;  ///< sentences that explain the columns
 
     bool has_numbers(size_t column) const;
 };
@@ -37,12 +38,18 @@ struct Plot {
     std::string svg;
 };
 
+struct Picture {
+    std::string title;
+    std::string png;
+};
+
 struct Report {
     std::string title;
     std::vector<std::pair<std::string, std::string>> facts;  ///< what was measured, and on what
     std::vector<Table> tables;                               ///< the main one first
     std::vector<std::string> findings;                       ///< sentences
     std::vector<Plot> plots;
+    std::vector<Picture> pictures;  ///< only the HTML has them
 };
 
 std::string text_of(const Report& report);
@@ -56,6 +63,10 @@ std::string html_of(const Report& report);
 std::string escape_html(std::string_view text);
 
 // The tables that the commands and the viewer's overlay share (tables.cpp)
+
+inline constexpr std::string_view interval_legend =
+    "low and high are the ends of the ratio's confidence interval. The verdict is faster or slower if the whole\n"
+    "interval lies beyond 1%, equivalent if it lies within 1%, and otherwise inconclusive.";
 
 /// A table with the given columns, followed by those that add_comparison fills.
 Table comparison_table(std::string title, std::vector<std::string> first_columns);

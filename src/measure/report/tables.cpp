@@ -1,10 +1,15 @@
+#include <fmt/core.h>
+
 #include "measure/report/report.hpp"
 
 namespace rayscope {
 
 Table comparison_table(std::string title, std::vector<std::string> first_columns) {
     first_columns.insert(first_columns.end(), {"A ms", "B ms", "B/A", "low", "high", "B is"});
-    return {std::move(title), std::move(first_columns)};
+    return {std::move(title),
+            std::move(first_columns),
+            {},
+            fmt::format("A ms and B ms are the sides' mean times, and B/A is their ratio.\n{}", interval_legend)};
 }
 
 void add_comparison(Table& table, std::vector<Cell> first_cells, const StageComparison& stage) {
@@ -17,6 +22,7 @@ void add_comparison(Table& table, std::vector<Cell> first_cells, const StageComp
 
 Table api_table(const std::vector<ApiFunction>& api) {
     Table table{"OpenCL calls, in ms", {"function", "share %", "calls", "total", "mean", "max", "min"}};
+    table.legend = "share is the function's part of the time in all calls. mean, max and min are for one call.";
     for (const ApiFunction& f : api) {
         table.rows.push_back({f.name,
                               {100 * f.total_ms / total_ms(api), 1},
@@ -31,12 +37,14 @@ Table api_table(const std::vector<ApiFunction>& api) {
 
 Table object_table(const std::vector<ObjectCount>& objects) {
     Table table{"OpenCL objects", {"type", "created", "alive"}};
+    table.legend = "created counts the objects that were made during the timed frames, and alive those that exist.";
     for (const auto& [type, created, alive] : objects) table.rows.push_back({type, {created, 0}, {alive, 0}});
     return table;
 }
 
 Table kernel_table(const std::vector<KernelMemory>& kernels) {
     Table table{"Kernels' memory, in bytes", {"kernel", "private", "local"}};
+    table.legend = "private memory is for each work-item, and local memory for each work-group.";
     for (const auto& [name, own, local] : kernels) table.rows.push_back({name, {own, 0}, {local, 0}});
     return table;
 }

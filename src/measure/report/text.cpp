@@ -24,6 +24,7 @@ std::string aligned_text(const Table& table) {
         }
     }
     for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+    if (!table.legend.empty()) lines.push_back(table.legend);
     return fmt::format("\n{}\n{}\n", table.title, fmt::join(lines, "\n"));
 }
 

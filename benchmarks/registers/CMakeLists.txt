@@ -1,0 +1,3 @@
+add_executable(write_programs write_programs.cpp)
+target_link_libraries(write_programs PRIVATE import render)
+rayscope_warnings(write_programs)

@@ -1,0 +1,3 @@
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+
+rayscope_module(compare PUBLIC measure PRIVATE import PkgConfig::toml)

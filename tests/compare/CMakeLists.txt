@@ -1,0 +1,1 @@
+rayscope_tests(compare compare import)
