@@ -21,5 +21,14 @@ TEST(Preferences, Version1OpensAndANewerFileIsLeftAlone) {
     EXPECT_EQ(read_file(folder / "2.json"), newer);
 }
 
+TEST(Preferences, KeepTheRenderPanelsChoices) {
+    const test::TemporaryFolder folder;
+    State before, after;
+    before.render = {.size = {300, 200}, .samples = 16, .denoises = false, .file = "a.png"};
+    Preferences(folder / "viewer.json", before).store(before);
+    const Preferences reopened(folder / "viewer.json", after);
+    EXPECT_THAT(after.render, testing::FieldsAre(ivec2(300, 200), 16, false, 10, false, false, 4, ""));
+}
+
 }  // namespace
 }  // namespace rayscope::viewer

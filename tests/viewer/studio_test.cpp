@@ -57,7 +57,7 @@ TEST_F(StudioWindow, AModelBecomesAProductShotAndATurntable) {
     widgets.click("Lighting");
     widgets.choose("Environment", "studio");
     add("Floor", "show floor");
-    add("Rectangular light", "area light 1");
+    add("Rectangular light", "rectangular light 1");
 
     const vec4 picture = widgets.wait_for("picture");
     widgets.click_at(0.5f * vec2(picture.x + picture.z, picture.y + picture.w) + vec2(0, 50));

@@ -111,6 +111,29 @@ TEST_F(ViewerWindow, TestsAAgainstB) {
     EXPECT_FALSE(program->has_ended());
 }
 
+TEST_F(ViewerWindow, KeepsItsPictureDuringATest) {
+    // Out of focus, the edge between the green square and the grey one changes with every sample.
+    start({"--no-denoise", "--spp", "8", "--aperture", "0.1", "--focus", "0.5"});
+    hide_panels();
+    // A screenshot waits for those samples.
+    desktop.xdotool("key F12");
+    ASSERT_TRUE(says("rayscope-001.png"));
+    const ByteImage finished = read_byte_image(folder / "rayscope-001.png");
+    const auto is_finished = [&](Picture p) {
+        bool is_same = p.width == finished.width;
+        for (int x = 600; is_same && x < 700; ++x) is_same = is_near(p.at(x, 300), Color(finished.at(x, 300)));
+        return is_same;
+    };
+    ASSERT_TRUE(window_comes_to(is_finished));
+    desktop.xdotool("key t");
+    int changed = 0;
+    ASSERT_TRUE(window_comes_to([&](Picture p) {
+        changed += !is_finished(p);
+        return program->output().find("times as long as A") != std::string::npos;
+    }));
+    EXPECT_EQ(changed, 0);
+}
+
 TEST_F(ViewerWindow, FollowsAResize) {
     start_without_overlay();
     desktop.xdotool("windowsize %1 1 1");

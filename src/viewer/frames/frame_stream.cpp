@@ -38,6 +38,7 @@ void FrameStream::submit(const State& state, ivec2 window_size) {
     queue_.set_surface_size(full_size);
 
     start_or_stop_test({config.view, state.display, config.samples}, state.sides);
+    if (std::exchange(side_index_, state.side_index) != state.side_index && !is_testing()) release_picture();
     if (is_preparing_test() || is_testing()) {
         test_->advance(queue_);
         must_submit_again_ = true;
@@ -80,9 +81,21 @@ void FrameStream::start_or_stop_test(const FrameSettings& settings, const SidePa
         if (!test_->is_testing(settings, sides)) test_->fail("the view or a side changed during the test.");
     } else if (is_toggled && !test_) {
         test_.emplace(settings, sides);
+        tested_ = {settings, sides};
+        held_samples_ = picture_samples();
+        queue_.swap_chain().hold_picture();
     } else if (is_toggled && !is_preparing_test()) {
         test_.reset();
     }
+
+    if (tested_ && (tested_->settings != settings || tested_->sides != sides)) tested_.reset();
+    if (tested_ && test_) tested_->ratio = test_->result() ? std::optional(test_->result()->outcome()) : std::nullopt;
+    if (!tested_) release_picture();
+}
+
+void FrameStream::release_picture() {
+    held_samples_.reset();
+    queue_.swap_chain().release_picture();
 }
 
 /// Replaces the parts of `config` that choose kernels with those in use. The camera and the size still follow.
@@ -153,6 +166,7 @@ bool FrameStream::collect(std::optional<double> draw_ms) {
     while (std::optional<FinishedFrame> frame = queue_.poll()) {
         has_new_picture = true;
         picture_samples_ = frame->report.accumulated_samples;
+        if (held_samples_ && picture_samples_ >= *held_samples_ && !is_testing()) release_picture();
         if (frame->report.picked) pick_results_.push_back({frame->tag.pick_purpose, *frame->report.picked});
         if (auto& build = frame->report.build_missing_kernels) builds_.build_for_guide(std::move(build), frame->config);
         if (frame->tag.is_part_of_test && test_) test_->record(*frame);
@@ -191,6 +205,7 @@ bool FrameStream::send_edits(const Document& document) {
     if (const SceneChanges changes = document.changes_since(scene_version_); changes != SceneChanges()) {
         if (!queue_.update_scene(document.scene(), changes)) return false;
         if (is_testing()) test_->fail("the scene changed during the test.");
+        tested_.reset();
         resolution_.note_motion();
         since_scene_changed_ = {};
     }

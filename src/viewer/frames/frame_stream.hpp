@@ -47,7 +47,10 @@ public:
     bool has_structure_of(const Document& document) const { return scene_version_ >= document.structure_version(); }
 
     /// Discards the accumulated samples before the next frame.
-    void restart() { wants_restart_ = true; }
+    void restart() {
+        wants_restart_ = true;
+        release_picture();
+    }
 
     /// Asks what is seen at `position`, in coordinates from 0 to 1. The answer comes with a later frame.
     void pick(vec2 position, PickPurpose purpose);
@@ -56,6 +59,10 @@ public:
     /// Starts an A/B test, or stops the one that is running, or dismisses the one that is over.
     void toggle_test() { wants_test_toggled_ = true; }
     const std::optional<LiveTest>& test() const { return test_; }
+
+    /// What the last test found, even if it has been dismissed, for as long as the view and the sides stay the same.
+    std::optional<Comparison> tested_ratio() const { return tested_ ? tested_->ratio : std::nullopt; }
+
     bool is_testing() const { return test_ && test_->is_running(); }
     bool is_preparing_test() const { return test_ && test_->is_preparing(); }
 
@@ -81,7 +88,7 @@ public:
     bool has_picture() const { return picture_size() != ivec2(0); }
     ByteImage read_picture() const { return queue_.swap_chain().read_picture(); }
     ivec2 picture_size() const { return queue_.swap_chain().picture_size(); }
-    uint32_t picture_samples() const { return picture_samples_; }
+    uint32_t picture_samples() const { return held_samples_.value_or(picture_samples_); }
 
     const Histories& histories() const { return histories_; }
     const FrameQueue& queue() const { return queue_; }
@@ -92,6 +99,13 @@ private:
         PickPurpose purpose = PickPurpose::inspect;
     };
 
+    struct Tested {
+        FrameSettings settings;
+        SidePair sides;
+        std::optional<Comparison> ratio;
+    };
+
+    void release_picture();
     Denoiser denoiser_for(const State& state) const;
     View view_for(const State& state, ivec2 window_size) const;
     void start_or_stop_test(const FrameSettings& settings, const SidePair& sides);
@@ -105,6 +119,12 @@ private:
     KernelBuilds builds_;
     Upgrades upgrades_;
     std::optional<LiveTest> test_;
+    std::optional<Tested> tested_;
+
+    /// A test empties the film. So the picture from before it, which has this many samples, stays on the screen until
+    /// the film has caught up or something changes.
+    std::optional<uint32_t> held_samples_;
+    size_t side_index_ = 0;
     DynamicResolution resolution_;
     Histories histories_;
 

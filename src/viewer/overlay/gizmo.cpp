@@ -121,8 +121,8 @@ void draw_handle(const Handle& handle, bool is_lit) {
     }
 }
 
-void explain_distant_marker(const Handle& handle, const PictureArea& area) {
-    const char* words = "out of view; drag to fetch it";
+void explain_distant_marker(const Handle& handle, const PictureArea& area, bool is_in_use) {
+    const char* words = is_in_use ? "out of view; drag to fetch it" : "a light";
     const ImVec2 measured = ImGui::CalcTextSize(words);
     const vec2 size(measured.x, measured.y), margin(em(0.3f), em(0.1f)), marker = handle.points[0];
     const bool is_on_left = marker.x < area.low.x + 0.5f * area.size.x;
@@ -161,8 +161,15 @@ const Box& Gizmo::bounds(const Document& document, const Selection& selection) {
     const std::tuple pose(&document.scene(), document.structure_version(), document.time());
     const bool is_new_pose = std::exchange(pose_, pose) != pose;
     if (is_new_pose) measurer_.forget();
-    if (const std::tuple now(document.version(), selection.items); std::exchange(measured_, now) != now || is_new_pose)
-        bounds_ = measurer_.of(document.scene(), document.bounds(), selection);
+    if (const std::tuple now(document.version(), selection.items);
+        std::exchange(measured_, now) != now || is_new_pose) {
+        const Scene& scene = document.scene();
+        bounds_ = measurer_.of(scene, document.bounds(), selection);
+        const std::vector<uint32_t> instances = instances_of(scene, selection);
+        outline_to_world_ = instances.empty() ? mat4(1) : scene.instances[instances[0]].transform;
+        if (!std::isnormal(glm::determinant(outline_to_world_))) outline_to_world_ = mat4(1);
+        outline_ = measurer_.of(scene, document.bounds(), selection, glm::inverse(outline_to_world_));
+    }
     return bounds_;
 }
 
@@ -227,14 +234,14 @@ bool Gizmo::show(Document& document, State& state, const PictureArea& area, cons
 
     PictureArea::canvas().PushClipRect(to_imgui(area.low), to_imgui(area.low + area.size));
     if (std::ranges::any_of(state.selection.items, &Item::has_surfaces) && !bounds(document, state.selection).empty())
-        area.draw_box(bounds_, mark_color);
+        area.draw_box(outline_, outline_to_world_, mark_color);
     draw_selected_lights(document, state.selection, area);
     const std::vector<Handle> all = handles(document, state, area);
     const Handle* hovered = nearest_handle(all, {ImGui::GetMousePos().x, ImGui::GetMousePos().y}).handle;
     for (const Handle& handle : all) {
         draw_handle(handle, drag_ ? handle.name == drag_->handle.name : &handle == hovered);
-        if (handle.overshoot != vec2(0) && (&handle == hovered || state.selection.contains(*handle.marked)))
-            explain_distant_marker(handle, area);
+        if (handle.overshoot != vec2(0))
+            explain_distant_marker(handle, area, &handle == hovered || state.selection.contains(*handle.marked));
     }
     PictureArea::canvas().PopClipRect();
     return takes_press;

@@ -50,6 +50,8 @@ private:
     std::tuple<const Scene*, uint64_t, float> pose_;
     std::tuple<uint64_t, std::vector<Item>> measured_;
     Box bounds_;
+    Box outline_;  ///< in the space of the selection's first instance, so that it turns with a model
+    mat4 outline_to_world_{1};
 };
 
 }  // namespace rayscope::viewer

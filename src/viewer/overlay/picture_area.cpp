@@ -42,8 +42,10 @@ void PictureArea::draw_line(vec3 from, vec3 to, ImU32 color) const {
         canvas().AddLine(to_imgui(*a), to_imgui(*b), color, em(0.08f));
 }
 
-void PictureArea::draw_box(const Box& box, ImU32 color) const {
-    const auto corner = [&](int bits) { return glm::mix(box.min, box.max, glm::bvec3(bits & 1, bits & 2, bits & 4)); };
+void PictureArea::draw_box(const Box& box, const mat4& to_world, ImU32 color) const {
+    const auto corner = [&](int bits) {
+        return transform_point(to_world, glm::mix(box.min, box.max, glm::bvec3(bits & 1, bits & 2, bits & 4)));
+    };
     for (int from = 0; from < 8; ++from) {
         for (const int axis : {1, 2, 4}) {
             if (!(from & axis)) draw_line(corner(from), corner(from | axis), color);

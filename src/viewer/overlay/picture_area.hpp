@@ -31,7 +31,7 @@ public:
 
     /// Draws the part of a line that lies in front of the camera.
     void draw_line(vec3 from, vec3 to, ImU32 color) const;
-    void draw_box(const Box& box, ImU32 color) const;
+    void draw_box(const Box& box, const mat4& to_world, ImU32 color) const;
 
     /// It lies under all the panels.
     static ImDrawList& canvas() { return *ImGui::GetBackgroundDrawList(); }

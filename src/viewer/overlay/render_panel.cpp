@@ -3,6 +3,7 @@
 #include <imgui_stdlib.h>
 
 #include "core/files.hpp"
+#include "job/job.hpp"
 #include "viewer/overlay/editor/fields.hpp"
 #include "viewer/overlay/panels.hpp"
 
@@ -51,7 +52,11 @@ void show_choices(const Document& document, State& state) {
         choices.is_turntable = kind == 1;
         choices.file = unused_name(document, choices.is_turntable ? ".mp4" : ".png");
     }
-    if (choices.is_turntable) edit_number("   one turn", choices.turn_seconds, 0.1f, 30, "%.1f s");
+    if (choices.is_turntable) {
+        const std::string format =
+            fmt::format("%.1f s, {} frames", FrameRange{.loop_seconds = choices.turn_seconds}.loop_frames());
+        edit_number("   one turn", choices.turn_seconds, 0.1f, 30, format.c_str());
+    }
     choose_size(choices.size);
     choose_quality(choices);
     edit_flag("Transparent", state.trace.transparent_background);
@@ -61,7 +66,7 @@ void show_choices(const Document& document, State& state) {
     tooltip(choices.is_turntable ? "It may end in .mp4, .webm or .gif, or in .png for numbered frames."
                                  : "It may end in .png, .jpg or .exr.");
     const std::filesystem::path folder = absolute(choices.path_for(document)).lexically_normal().parent_path();
-    wrapped_text("It goes into " + folder.string(), colors::faint);
+    wrapped_text("It goes into " + folder.string() + ", unless the name has a path.", colors::faint);
 }
 
 void show_command(const Workspace& workspace, const State& state) {
@@ -71,7 +76,13 @@ void show_command(const Workspace& workspace, const State& state) {
     std::ranges::copy(render_arguments(state, document, workspace.presentation().device()), std::back_inserter(words));
     const std::string line = command_line_of(words);
     wrapped_text("Once the scene is saved, this command does the same:", colors::faint);
-    wrapped_text(line);
+    // ImGui would also break the line at a dot, inside a number or a name.
+    for (size_t i = 0; i < words.size(); ++i) {
+        const std::string word = command_line_of({words[i]});
+        if (i > 0) ImGui::SameLine(0, em(0.3f));
+        if (i > 0 && ImGui::CalcTextSize(word.c_str()).x > ImGui::GetContentRegionAvail().x) ImGui::NewLine();
+        wrapped_text(word);
+    }
     if (button("Copy the command")) ImGui::SetClipboardText(line.c_str());
 }
 
@@ -81,7 +92,7 @@ void show_render_panel(Workspace& workspace, State& state) {
     ImGui::PushFont(large_font());
     text("Render");
     ImGui::PopFont();
-    wrapped_text("The view now shows just what the file will.", colors::faint);
+    wrapped_text("The view is now framed as the file will be.", colors::faint);
     ImGui::BeginDisabled(workspace.render().has_value());
     show_choices(*workspace.document(), state);
     ImGui::EndDisabled();
@@ -97,7 +108,8 @@ void show_render_panel(Workspace& workspace, State& state) {
         std::error_code missing;
         const bool exists = is_regular_file(state.render.path_for(*workspace.document()), missing);
         if (toggle_button(exists ? "Start, and replace the file" : "Start", !exists)) workspace.start_render();
-        ImGui::SameLine();
+        // It keeps its place when the other button grows.
+        ImGui::SameLine(ImGui::GetContentRegionMax().x - em(3.6f));
         if (button("Close")) state.shows_render_panel = false;
     }
     ImGui::Spacing();

@@ -81,8 +81,10 @@ std::string compare_sides(const Histories& histories, const Summaries& summaries
     const FrameConfig &a = histories[0].config(), &b = histories[1].config();
     if (a.view != b.view || a.samples != b.samples) return "A and B were timed on different views.";
     if (!summaries[0]->device_ms || !summaries[1]->device_ms) return "The driver's times are unusable.";
-    return fmt::format("B seems to take {:.2f}× as long. T tests that.",
-                       *summaries[1]->device_ms / *summaries[0]->device_ms);
+    // The sides were timed at different moments, so a small difference may be only a drift of the device's speed.
+    const double ratio = *summaries[1]->device_ms / *summaries[0]->device_ms;
+    if (std::abs(std::log(ratio)) < 0.2) return "A and B are close. T tests which is faster.";
+    return fmt::format("B seems to take {:.1f}× as long. T tests that.", ratio);
 }
 
 double plotted_ms(const StageTime& stage) {
@@ -172,8 +174,10 @@ void show_timings(const FrameStream& stream, const State& state) {
     const Stages stages = merged_stages(
         std::array{summaries[0].value_or(FrameTiming()).stages, summaries[1].value_or(FrameTiming()).stages});
     show_stages(stages, summaries, state.side_index);
-    const bool is_paused = static_cast<int>(stream.picture_samples()) >= state.sample_limit;
-    text(stream.test()                               ? "These are recent frames. Trust the test instead."
+    const bool is_paused = static_cast<int>(stream.picture_samples()) >= state.sample_limit && !stream.is_sampling();
+    const std::optional<Comparison> tested = stream.tested_ratio();
+    text(tested                ? fmt::format("In the test, B takes {:.3f}× as long.", tested->ratio)
+         : stream.is_testing() ? "These are recent frames. Trust the test instead."
          : is_paused && !summaries[state.side_index] ? "Paused. Press N to restart and time this side."
                                                      : compare_sides(histories, summaries),
          colors::faint);

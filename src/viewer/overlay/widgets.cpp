@@ -105,6 +105,7 @@ void right_aligned_text(std::string_view words, ImU32 color) {
 
 void show_table(const Table& table) {
     text(table.title, colors::accent);
+    if (!table.legend.empty()) tooltip(table.legend);
     const auto flags = ImGuiTableFlags_SizingFixedFit | ImGuiTableFlags_NoHostExtendX;
     if (!ImGui::BeginTable(table.title.c_str(), static_cast<int>(table.columns.size()), flags)) return;
     for (size_t column = 0; column < table.columns.size(); ++column) {

@@ -51,9 +51,9 @@ void Texture::bind() const {
     glBindTexture(GL_TEXTURE_2D, name_);
 }
 
-void Texture::allocate(ivec2 size) {
+void Texture::allocate(ivec2 size, const void* pixels) {
     bind();
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.x, size.y, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.x, size.y, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
 }
 
 ByteImage Texture::read() const {

@@ -22,7 +22,7 @@ public:
     void bind() const;
 
     /// Gives it RGBA8 storage.
-    void allocate(ivec2 size);
+    void allocate(ivec2 size, const void* pixels = nullptr);
     ByteImage read() const;
 
 private:

@@ -2,6 +2,7 @@
 
 #include "compute/context.hpp"
 #include "core/error.hpp"
+#include "core/system.hpp"
 #include "viewer/present/vulkan.hpp"
 
 namespace rayscope::viewer {
@@ -27,7 +28,16 @@ public:
           image_(import_external_image(context, exported_.open_descriptor(), size.x, size.y)) {
         const int descriptor = exported_.open_descriptor();
         glCreateMemoryObjectsEXT(1, &memory_object_);
+        const GLint is_dedicated = exported_.is_dedicated;
+        glMemoryObjectParameterivEXT(memory_object_, GL_DEDICATED_MEMORY_OBJECT_EXT, &is_dedicated);
+        glGetError();
         glImportMemoryFdEXT(memory_object_, exported_.bytes, GL_HANDLE_TYPE_OPAQUE_FD_EXT, descriptor);
+        if (const GLenum error = glGetError(); error != GL_NO_ERROR) {
+            system::close_descriptor(descriptor);
+            glDeleteMemoryObjectsEXT(1, &memory_object_);
+            throw Error("cannot import the Vulkan image (OpenGL error {:#x})", error);
+        }
+        if (exported_.is_linear) glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_TILING_EXT, GL_LINEAR_TILING_EXT);
         glTexStorageMem2DEXT(GL_TEXTURE_2D, 1, GL_RGBA8, size.x, size.y, memory_object_, 0);
         // OpenGL may initialise new storage later, and that must not overwrite OpenCL's first frame.
         glFinish();
@@ -97,6 +107,9 @@ SurfaceFactory external_memory_surfaces(const Context& context, const std::share
         throw Error("OpenGL lacks GL_EXT_memory_object_fd");
     }
     if (!opengl_draws_on(context.device())) throw Error("OpenGL draws on another device");
+    Uuid driver{};
+    glGetUnsignedBytevEXT(GL_DRIVER_UUID_EXT, driver.data());
+    if (driver != vulkan->driver_uuid()) throw Error("OpenGL and Vulkan have different drivers");
     return [context, vulkan](ivec2 size) { return std::make_unique<ExternalSurface>(context, *vulkan, size); };
 }
 

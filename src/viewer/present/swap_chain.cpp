@@ -24,7 +24,15 @@ void SwapChain::complete_frame() {
     shown_->surface->give_to_opengl(shown_->picture_size);
 }
 
+void SwapChain::hold_picture() {
+    if (held_ || !shown_) return;
+    const ByteImage picture = read_picture();
+    held_size_ = shown_->picture_size;
+    held_.emplace().allocate(held_size_, picture.pixels.data());
+}
+
 ByteImage SwapChain::read_picture() const {
+    if (held_) return held_->read();
     const ByteImage whole = shown_->surface->texture().read();
     ByteImage picture(picture_size().x, picture_size().y);
     for (int y = 0; y < picture.height; ++y) std::copy_n(&whole.at(0, y), picture.width, &picture.at(0, y));
@@ -32,6 +40,7 @@ ByteImage SwapChain::read_picture() const {
 }
 
 void SwapChain::draw(Screen& screen) {
+    if (held_) return screen.draw_picture(*held_, held_size_);
     if (!shown_) return;
     screen.draw_picture(shown_->surface->texture(), shown_->picture_size);
     shown_->last_draw.insert();

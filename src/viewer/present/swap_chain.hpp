@@ -30,8 +30,12 @@ public:
     /// Makes the oldest frame in flight, which must have finished, the one that is shown.
     void complete_frame();
 
+    /// Keeps showing a copy of the present picture, whatever frames follow, until `release_picture`.
+    void hold_picture();
+    void release_picture() { held_.reset(); }
+
     /// Returns the size of the frame that is shown, or 0x0 before the first.
-    ivec2 picture_size() const { return shown_ ? shown_->picture_size : ivec2(0); }
+    ivec2 picture_size() const { return held_ ? held_size_ : shown_ ? shown_->picture_size : ivec2(0); }
     ByteImage read_picture() const;
 
     void draw(Screen& screen);
@@ -49,6 +53,8 @@ private:
     size_t frames_begun_ = 0;
     std::deque<Slot*> in_flight_;
     Slot* shown_ = nullptr;
+    std::optional<Texture> held_;
+    ivec2 held_size_{0};
 };
 
 }  // namespace rayscope::viewer

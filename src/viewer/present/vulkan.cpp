@@ -21,18 +21,26 @@ std::shared_ptr<VkInstance_T> create_instance() {
     return {instance, [](VkInstance handle) { vkDestroyInstance(handle, nullptr); }};
 }
 
-VkPhysicalDevice find_device(VkInstance instance, const Uuid& uuid) {
+VkPhysicalDeviceIDProperties identity_of(VkPhysicalDevice device) {
+    VkPhysicalDeviceIDProperties identity{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+    VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &identity};
+    vkGetPhysicalDeviceProperties2(device, &all);
+    return identity;
+}
+
+/// A GPU may have several Vulkan drivers, and the one with OpenCL's driver UUID is preferred. It is not required,
+/// because a vendor's drivers may share memory although they report different ones.
+VkPhysicalDevice find_device(VkInstance instance, const Device& wanted) {
     uint32_t count = 0;
     check(vkEnumeratePhysicalDevices(instance, &count, nullptr), "count Vulkan's devices");
     std::vector<VkPhysicalDevice> devices(count);
     check(vkEnumeratePhysicalDevices(instance, &count, devices.data()), "list Vulkan's devices");
-    for (VkPhysicalDevice device : devices) {
-        VkPhysicalDeviceIDProperties identity{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
-        VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &identity};
-        vkGetPhysicalDeviceProperties2(device, &all);
-        if (std::ranges::equal(identity.deviceUUID, uuid)) return device;
-    }
-    throw Error("Vulkan has no driver for the device");
+    std::erase_if(
+        devices, [&](VkPhysicalDevice device) { return std::to_array(identity_of(device).deviceUUID) != wanted.uuid; });
+    if (devices.empty()) throw Error("Vulkan has no driver for the device");
+    return std::ranges::max(devices, {}, [&](VkPhysicalDevice device) {
+        return std::to_array(identity_of(device).driverUUID) == wanted.driver_uuid;
+    });
 }
 
 VkDevice create_device(VkPhysicalDevice physical_device) {
@@ -51,7 +59,7 @@ VkDevice create_device(VkPhysicalDevice physical_device) {
     return device;
 }
 
-VkImage create_exportable_image(VkDevice device, glm::uvec2 size) {
+VkImage create_exportable_image(VkDevice device, glm::uvec2 size, bool is_linear) {
     const VkExternalMemoryImageCreateInfo external{.sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO,
                                                    .handleTypes = handle_type};
     const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -62,7 +70,7 @@ VkImage create_exportable_image(VkDevice device, glm::uvec2 size) {
                                  .mipLevels = 1,
                                  .arrayLayers = 1,
                                  .samples = VK_SAMPLE_COUNT_1_BIT,
-                                 .tiling = VK_IMAGE_TILING_OPTIMAL,
+                                 .tiling = is_linear ? VK_IMAGE_TILING_LINEAR : VK_IMAGE_TILING_OPTIMAL,
                                  .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
                                           VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     VkImage image = nullptr;
@@ -80,14 +88,18 @@ int ExportedImage::open_descriptor() const {
     return descriptor;
 }
 
-Vulkan::Vulkan(const Device& device) {
+Vulkan::Vulkan(const Device& device) : makes_linear_images_(device.assumes_linear_images) {
     constexpr std::string_view extension = "cl_khr_external_memory_opaque_fd";
     if (!device.has_extension(extension)) throw Error("the device lacks {}", extension);
     if (!device.uuid) throw Error("the device lacks cl_khr_device_uuid");
     const auto instance = create_instance();
-    physical_device_ = find_device(instance.get(), *device.uuid);
+    physical_device_ = find_device(instance.get(), device);
     device_.reset(create_device(physical_device_), [instance](VkDevice handle) { vkDestroyDevice(handle, nullptr); });
     gladLoaderLoadVulkan(instance.get(), physical_device_, device_.get());
+}
+
+Uuid Vulkan::driver_uuid() const {
+    return std::to_array(identity_of(physical_device_).driverUUID);
 }
 
 uint32_t Vulkan::device_local_type(uint32_t allowed_types) const {
@@ -102,14 +114,22 @@ uint32_t Vulkan::device_local_type(uint32_t allowed_types) const {
 
 ExportedImage Vulkan::create_image(ivec2 size) const {
     VkDevice device = device_.get();
-    ExportedImage exported{.device = device_};
-    exported.image.reset(create_exportable_image(device, size),
+    ExportedImage exported{.device = device_, .is_linear = makes_linear_images_};
+    exported.image.reset(create_exportable_image(device, size, exported.is_linear),
                          [device](VkImage handle) { vkDestroyImage(device, handle, nullptr); });
 
-    VkMemoryRequirements needs{};
-    vkGetImageMemoryRequirements(device, exported.image.get(), &needs);
+    const VkImageMemoryRequirementsInfo2 question{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2,
+                                                  .image = exported.image.get()};
+    VkMemoryDedicatedRequirements dedication{.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
+    VkMemoryRequirements2 answer{.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, .pNext = &dedication};
+    vkGetImageMemoryRequirements2(device, &question, &answer);
+    const VkMemoryRequirements& needs = answer.memoryRequirements;
     exported.bytes = needs.size;
+    exported.is_dedicated = dedication.requiresDedicatedAllocation;
+    const VkMemoryDedicatedAllocateInfo dedicated{.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+                                                  .image = exported.image.get()};
     const VkExportMemoryAllocateInfo exportable{.sType = VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
+                                                .pNext = exported.is_dedicated ? &dedicated : nullptr,
                                                 .handleTypes = handle_type};
     const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                     .pNext = &exportable,

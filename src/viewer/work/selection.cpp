@@ -77,7 +77,7 @@ vec3 marker_of(const Scene& scene, const Box& bounds, Item item) {
     return item.kind == area_light ? panel.position : panel.target;
 }
 
-Box SelectionBounds::of(const Scene& scene, const Box& scene_bounds, const Selection& selection) {
+Box SelectionBounds::of(const Scene& scene, const Box& scene_bounds, const Selection& selection, const mat4& to_space) {
     Box box;
     for (const uint32_t index : instances_of(scene, selection)) {
         const auto& [mesh, transform] = scene.instances[index];
@@ -85,10 +85,10 @@ Box SelectionBounds::of(const Scene& scene, const Box& scene_bounds, const Selec
         for (const Part& piece : own.empty() ? std::span(scene.meshes[mesh].parts) : std::span<const Part>()) {
             for (const vec3 position : posed_positions(scene, piece.geometry)) own.grow(position);
         }
-        box.grow(transform_box(transform, own));
+        box.grow(transform_box(to_space * transform, own));
     }
     for (const Item item : selection.items) {
-        if (!item.has_surfaces()) box.grow(marker_of(scene, scene_bounds, item));
+        if (!item.has_surfaces()) box.grow(transform_point(to_space, marker_of(scene, scene_bounds, item)));
     }
     return box;
 }

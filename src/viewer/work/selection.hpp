@@ -45,7 +45,8 @@ vec3 marker_of(const Scene& scene, const Box& bounds, Item item);
 /// Finds a box around the selection. It remembers those of the meshes, for as long as their pose stays the same.
 class SelectionBounds {
 public:
-    Box of(const Scene& scene, const Box& scene_bounds, const Selection& selection);
+    /// With `to_space`, the box is aligned with that space instead of the world.
+    Box of(const Scene& scene, const Box& scene_bounds, const Selection& selection, const mat4& to_space = mat4(1));
     void forget() { meshes_.clear(); }
 
 private:

@@ -43,6 +43,7 @@ bool edit_vector(std::string_view label, vec3& value, float step) {
     const char* format = largest >= 1000                    ? "%.0f"
                          : largest >= 10                    ? "%.1f"
                          : largest >= 0.01f || largest == 0 ? "%.3f"
+                         : largest >= 0.001f                ? "%.4f"
                                                             : "%.1e";
     const bool changes =
         ImGui::DragFloat3(labelled(label).c_str(), &next.x, step, -max_coordinate, max_coordinate, format, unrounded);

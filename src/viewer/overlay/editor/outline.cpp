@@ -107,8 +107,10 @@ void show_outline(Workspace& workspace, Selection& selection, bool scrolls_to_se
     ImGui::BeginChild("outline", {0, std::min(em(14), 0.24f * ImGui::GetWindowHeight())}, true);
     Outline outline(workspace, selection, scrolls_to_selection);
     for (uint32_t object = 0; object < scene.objects.size(); ++object) outline.show_object(object);
-    outline.show_rows(Item::Kind::area_light, 0, scene.area_lights.size(), em(3.5f),
-                      [](uint32_t i) { return fmt::format("area light {}", i + 1); });
+    outline.show_rows(Item::Kind::area_light, 0, scene.area_lights.size(), em(3.5f), [&](uint32_t i) {
+        return fmt::format("{} light {}", scene.area_lights[i].shape == LightShape::disc ? "round" : "rectangular",
+                           i + 1);
+    });
     outline.show_rows(Item::Kind::light, 0, scene.lights.size(), em(3.5f),
                       [&](uint32_t i) { return fmt::format("{} light {}", name_of(scene.lights[i].type), i + 1); });
     ImGui::EndChild();
