@@ -22,7 +22,6 @@ install(FILES ${assets}/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bas
 install(DIRECTORY scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/rayscope)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
-install(FILES LICENSE TYPE DOC RENAME copyright)
 
 # The libraries of which code is compiled into the program, by their Debian packages. Each has its notice in the
 # system's own words.
