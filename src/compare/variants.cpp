@@ -23,8 +23,16 @@ const std::vector<std::byte>& guard() {
     return bytes;
 }
 
-/// On a CPU, a kernel that leaves its buffers crashes this process. A signal handler prints this then.
-std::string crash_message;
+/// On a CPU, a kernel that leaves its buffers crashes this process. A signal handler prints this then. It is not on the
+/// heap, which the kernel may have overwritten.
+std::array<char, 1024> crash_message;
+
+void blame_crashes_on(const std::string& culprit) {
+    *fmt::format_to_n(crash_message.data(), crash_message.size() - 1,
+                      "rayscope: error: {} crashed; see whether it reads or writes outside its buffers\n",
+                      escape_controls(culprit))
+         .out = 0;
+}
 
 void with_place(const std::string& place, const std::function<void()>& action) try {
     action();
@@ -274,15 +282,13 @@ Workloads prepare_variants(const ExperimentFile& file, DeviceArrays& arrays) {
     for (const Variant& variant : file.variants)
         with_place(place_of(variant), [&] { workloads.emplace_back(variant, arrays); });
     std::optional<Outputs> expected;
-    system::explain_crashes([] { return std::string_view(crash_message); });
+    system::explain_crashes([] { return std::string_view(crash_message.data()); });
     for (VariantWorkload& workload : workloads) {
         const Variant& variant = workload.variant();
         const auto same = std::ranges::find(file.variants, variant.work(), &Variant::work);
         if (&*same != &variant)
             log::warning(fmt::format("{} does just the same as \"{}\"", place_of(variant), same->name));
-        crash_message =
-            fmt::format("rayscope: error: {}: it crashed; see whether it reads or writes outside its buffers\n",
-                        escape_controls(place_of(variant)));
+        blame_crashes_on(place_of(variant));
         with_place(place_of(variant), [&] {
             Outputs found = run_once(workload, arrays);
             if (!variant.is_checked) return;
@@ -290,7 +296,7 @@ Workloads prepare_variants(const ExperimentFile& file, DeviceArrays& arrays) {
             for (size_t i = 0; i < file.arrays.size(); ++i) check_output(file.arrays[i], i, *expected, found);
         });
     }
-    crash_message = "rayscope: error: a variant crashed; see whether one reads or writes outside its buffers\n";
+    blame_crashes_on("a variant");
     return workloads;
 }
 

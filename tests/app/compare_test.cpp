@@ -100,6 +100,13 @@ TEST_F(Compare, FindsAWritePastTheEnd) {
     expect_fault("global = [320]", "writes past the end of the buffer y, which has 256 elements");
 }
 
+TEST_F(Compare, NamesAVariantThatCrashesACpuDevice) {
+    if (json_of(experiment(""))["device"]["type"] != "cpu") GTEST_SKIP() << "a GPU's driver reports the fault itself";
+    const Outcome outcome = run(experiment("offset = [1e12]"));
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("e.toml:11: the variant \"other\" crashed"));
+}
+
 TEST_F(Compare, AllowsIntegersAnAbsoluteTolerance) {
     const auto status_for = [&](int other) {
         folder.write("n.toml", fmt::format(R"(version = 1
