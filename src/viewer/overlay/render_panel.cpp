@@ -76,13 +76,10 @@ void show_command(const Workspace& workspace, const State& state) {
     std::ranges::copy(render_arguments(state, document, workspace.presentation().device()), std::back_inserter(words));
     const std::string line = command_line_of(words);
     wrapped_text("Once the scene is saved, this command does the same:", colors::faint);
-    // ImGui would also break the line at a dot, inside a number or a name.
-    for (size_t i = 0; i < words.size(); ++i) {
-        const std::string word = command_line_of({words[i]});
-        if (i > 0) ImGui::SameLine(0, em(0.3f));
-        if (i > 0 && ImGui::CalcTextSize(word.c_str()).x > ImGui::GetContentRegionAvail().x) ImGui::NewLine();
-        wrapped_text(word);
-    }
+    // Each option gets a line, because ImGui would break a long one at a dot, even inside a number.
+    std::string lines;
+    for (const std::string& word : words) lines += (word.starts_with('-') ? "\n" : " ") + command_line_of({word});
+    wrapped_text(lines.substr(1));
     if (button("Copy the command")) ImGui::SetClipboardText(line.c_str());
 }
 
