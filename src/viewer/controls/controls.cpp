@@ -83,9 +83,10 @@ void Picking::follow_mouse(const Input& input, vec2 cursor, const State& state, 
                                                    !(left_press->control && state.region) &&
                                                    glm::clamp(left_press->to, 0.0f, 1.0f) == left_press->to) {
         adds_to_selection_ = left_press->control;
-        stream.pick(left_press->to, left_press->shift             ? PickPurpose::focus
-                                    : left_press->is_double_click ? PickPurpose::orbit
-                                                                  : PickPurpose::select);
+        click_ = {left_press->to, left_press->shift             ? PickPurpose::focus
+                                  : left_press->is_double_click ? PickPurpose::orbit
+                                                                : PickPurpose::select};
+        stream.pick(click_->position, click_->purpose);
     }
     const auto position = state.inspects_pixel ? std::optional(cursor) : std::nullopt;
     // Each pick costs a frame, so while rendering is paused the pixel is picked again only when the cursor moves.
@@ -94,10 +95,13 @@ void Picking::follow_mouse(const Input& input, vec2 cursor, const State& state, 
 }
 
 void Picking::apply_results(const Workspace& workspace, State& state, Notices& notices) {
-    for (const auto& [purpose, picked] : workspace.stream()->take_picks()) {
+    FrameStream& stream = *workspace.stream();
+    const bool is_current = stream.has_structure_of(*workspace.document());
+    for (const auto& [purpose, picked] : stream.take_picks()) {
         inspected_ = picked;
         const auto& surface = picked.surface;
-        if (!workspace.stream()->has_structure_of(*workspace.document())) continue;
+        if (!is_current) continue;
+        if (purpose != PickPurpose::inspect) click_.reset();
         if (purpose == PickPurpose::select && !adds_to_selection_) state.selection = {};
         if (!surface) continue;
         if (purpose == PickPurpose::select && surface->instance) {
@@ -108,6 +112,8 @@ void Picking::apply_results(const Workspace& workspace, State& state, Notices& n
             focus_on(surface->position, *workspace.document(), state, notices);
         }
     }
+    // The click went to a renderer that an edit has since replaced.
+    if (click_ && is_current && !stream.owes_a_click()) stream.pick(click_->position, click_->purpose);
 }
 
 }  // namespace rayscope::viewer

@@ -35,6 +35,7 @@ public:
     const std::optional<Picked>& inspected() const { return inspected_; }
 
 private:
+    std::optional<PickRequest> click_;  ///< until a renderer of the present scene has answered it
     std::optional<Picked> inspected_;
     std::optional<vec2> inspected_position_;
     bool adds_to_selection_ = false;  ///< as for the last click

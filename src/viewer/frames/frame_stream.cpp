@@ -167,6 +167,7 @@ bool FrameStream::collect(std::optional<double> draw_ms) {
         has_new_picture = true;
         picture_samples_ = frame->report.accumulated_samples;
         if (held_samples_ && picture_samples_ >= *held_samples_ && !is_testing()) release_picture();
+        if (frame->report.picked && frame->tag.pick_purpose != PickPurpose::inspect) owes_a_click_ = false;
         if (frame->report.picked) pick_results_.push_back({frame->tag.pick_purpose, *frame->report.picked});
         if (auto& build = frame->report.build_missing_kernels) builds_.build_for_guide(std::move(build), frame->config);
         if (frame->tag.is_part_of_test && test_) test_->record(*frame);
@@ -214,6 +215,7 @@ bool FrameStream::send_edits(const Document& document) {
 }
 
 void FrameStream::pick(vec2 position, PickPurpose purpose) {
+    owes_a_click_ |= purpose != PickPurpose::inspect;
     if (!pick_request_ || pick_request_->purpose <= purpose) pick_request_ = {position, purpose};
 }
 

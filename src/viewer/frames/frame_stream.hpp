@@ -13,6 +13,11 @@ namespace rayscope::viewer {
 
 using Histories = std::array<History, side_names.size()>;
 
+struct PickRequest {
+    vec2 position{0};
+    PickPurpose purpose = PickPurpose::inspect;
+};
+
 struct PickResult {
     PickPurpose purpose = PickPurpose::inspect;
     Picked picked;
@@ -56,6 +61,9 @@ public:
     void pick(vec2 position, PickPurpose purpose);
     std::vector<PickResult> take_picks() { return std::exchange(pick_results_, {}); }
 
+    /// Whether the answer to a pick other than for `inspect` has yet to come.
+    bool owes_a_click() const { return owes_a_click_; }
+
     /// Starts an A/B test, or stops the one that is running, or dismisses the one that is over.
     void toggle_test() { wants_test_toggled_ = true; }
     const std::optional<LiveTest>& test() const { return test_; }
@@ -94,11 +102,6 @@ public:
     const FrameQueue& queue() const { return queue_; }
 
 private:
-    struct PickRequest {
-        vec2 position{0};
-        PickPurpose purpose = PickPurpose::inspect;
-    };
-
     struct Tested {
         FrameSettings settings;
         SidePair sides;
@@ -134,6 +137,7 @@ private:
     int slow_network_frames_;  ///< in a row
     std::optional<PickRequest> pick_request_;
     std::vector<PickResult> pick_results_;
+    bool owes_a_click_ = false;
     bool wants_restart_ = false;
     bool wants_test_toggled_ = false;
     bool is_building_kernels_ = false;

@@ -78,7 +78,8 @@ void show_command(const Workspace& workspace, const State& state) {
     wrapped_text("Once the scene is saved, this command does the same:", colors::faint);
     // Each option gets a line, because ImGui would break a long one at a dot, even inside a number.
     std::string lines;
-    for (const std::string& word : words) lines += (word.starts_with('-') ? "\n" : " ") + command_line_of({word});
+    for (const std::string& word : words)
+        lines.append(1, word.starts_with('-') ? '\n' : ' ').append(command_line_of({word}));
     wrapped_text(lines.substr(1));
     if (button("Copy the command")) ImGui::SetClipboardText(line.c_str());
 }
