@@ -83,6 +83,20 @@ TEST_F(DisguisedDriver, SkipsFramesWhileItHasNoPixels) {
     EXPECT_TRUE(window_comes_to([](Picture p) { return p.width == 1001 && shows(p, {0.65, 0.1}, green); }));
 }
 
+TEST_F(DisguisedDriver, AnswersAClickThatComesWhileAnEditIsBuilt) {
+    environment.emplace_back("LAYER_HOLD=clBuildProgram hold");
+    start({"--set", "kernels=general", "--no-denoise"});
+    widgets.wait_for_rest();
+    folder.write("hold", "");
+    widgets.click("Add/Floor");
+    widgets.wait_for("   reflections");
+    const vec4 picture = widgets.wait_for("picture");
+    widgets.click_at(glm::mix(vec2(picture), vec2(picture.z, picture.w), 0.3f));
+    remove(folder / "hold");
+    widgets.wait_for_no("   reflections");
+    widgets.wait_for("Metallic");
+}
+
 TEST_F(ViewerWindow, FillsAWindowOfTwiceTheDensity) {
     desktop.set_dpi(192);
     start_without_overlay();
