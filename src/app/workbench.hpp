@@ -28,7 +28,7 @@ struct WorkbenchOptions {
     DeviceOptions device;
     Output output;
     std::optional<Region> region;
-    std::optional<std::filesystem::path> timeline;    ///< the file of `bench --timeline`
+    std::optional<std::filesystem::path> timeline;    ///< the file of `--timeline`
     std::optional<std::filesystem::path> difference;  ///< the file of `ab --difference`
     DenoiseOptions denoising;
     bool may_animate = false;  ///< builds a renderer that can follow the scene's animation

@@ -46,10 +46,10 @@ Packed pack_numbers(const Value& value, ElementType type, const Parameters& para
 
 /// The key and the value of a table such as { float = 2 }.
 std::pair<std::string, Value> only_entry(const Value& value) {
-    std::vector<std::pair<std::string, Value>> entries;
-    if (value.is_table()) value.read_table([&](Table& table) { entries = table.entries(); });
-    if (entries.size() != 1) value.fail("must give one type and its value, as in { float = 2 }");
-    return entries[0];
+    if (value.is_table()) {
+        if (const auto entries = entries_of(value); entries.size() == 1) return entries[0];
+    }
+    value.fail("must give one type and its value, as in { float = 2 }");
 }
 
 /// A struct is laid out as OpenCL C does it: each member is aligned to its size, and the whole to its largest member's.
@@ -68,8 +68,6 @@ Packed pack(const Value& typed, const Parameters& parameters) {
     return whole;
 }
 
-}  // namespace
-
 Number read_number(const Value& value, const Parameters& parameters) {
     if (!value.is_text()) return value.wide_number();
     Number sum = 0;
@@ -87,6 +85,8 @@ Number read_number(const Value& value, const Parameters& parameters) {
     return sum;
 }
 
+}  // namespace
+
 Number read_number_of_type(const Value& value, const ScalarType& type, const Parameters& parameters) {
     const Number number = read_number(value, parameters);
     if (!type.can_hold(number)) value.fail(fmt::format("is {}, which the type {} cannot hold", number, type.name));
@@ -102,6 +102,12 @@ size_t read_size(const Value& value, size_t least, const Parameters& parameters)
 
 std::vector<Value> items_of(const Value& value, size_t least, size_t most) {
     return value.is_list() ? value.list(least, most) : std::vector{value};
+}
+
+std::vector<std::pair<std::string, Value>> entries_of(const Value& value) {
+    std::vector<std::pair<std::string, Value>> entries;
+    value.read_table([&](Table& table) { entries = table.entries(); });
+    return entries;
 }
 
 Argument read_argument(const Value& value, const Parameters& parameters, const Reading& reading) {

@@ -100,9 +100,9 @@ std::vector<std::byte> Array::contents() const {
 void read_arrays(Table& root, Reading& reading) {
     std::vector<Array>& arrays = reading.file.arrays;
     for (const std::string_view kind : {"buffer", "image"}) {
-        std::vector<std::pair<std::string, Value>> entries;
-        if (const auto section = root.find(kind)) section->read_table([&](Table& table) { entries = table.entries(); });
-        for (const auto& [name, value] : entries) {
+        const auto section = root.find(kind);
+        if (!section) continue;
+        for (const auto& [name, value] : entries_of(*section)) {
             if (std::ranges::count(arrays, name, &Array::name) > 0) value.fail("has the name of a buffer");
             Array& array = arrays.emplace_back(Array{name, reading.place_of(value)});
             value.read_table([&](Table& table) { read_array(table, kind == "image", reading, array); });

@@ -62,10 +62,9 @@ std::string text_of_parameter(const Value& value) {
 }
 
 std::vector<Parameters> combinations_of(const Value* sweep) {
-    std::vector<std::pair<std::string, Value>> lists;
-    if (sweep) sweep->read_table([&](Table& table) { lists = table.entries(); });
     std::vector<Parameters> all(1);
-    for (const auto& [name, list] : lists) {
+    if (!sweep) return all;
+    for (const auto& [name, list] : entries_of(*sweep)) {
         const std::vector<Value> values = items_of(list, 1, max_variants);
         if (all.size() * values.size() > max_variants)
             list.fail(fmt::format("makes more than {} variants", max_variants));

@@ -45,12 +45,14 @@ std::string with_includes(const ProgramSource& source, size_t first_line, Readin
 // arguments.cpp
 
 /// Reads a number, or text such as "1024 / WIDTH", which is a sum of products and quotients of numbers and parameters.
-Number read_number(const Value& value, const Parameters& parameters = {});
 Number read_number_of_type(const Value& value, const ScalarType& type, const Parameters& parameters = {});
 size_t read_size(const Value& value, size_t least, const Parameters& parameters = {});
 
 /// A single value counts as a list of one.
 std::vector<Value> items_of(const Value& value, size_t least, size_t most);
+
+/// The keys and values of a table.
+std::vector<std::pair<std::string, Value>> entries_of(const Value& value);
 
 Argument read_argument(const Value& value, const Parameters& parameters, const Reading& reading);
 

@@ -52,7 +52,7 @@ Memory create_memory(const Context& context, const Array& array) {
                                 array.image_size->x, array.image_size->y);
 }
 
-/// Such as "y[12]", or "y at 3,4, channel 0".
+/// Such as "y[12]", or "channel 0 of y at 3,4".
 std::string name_of_number(const Array& array, size_t index) {
     const size_t element = index / array.type.width, component = index % array.type.width;
     if (const auto size = array.image_size)

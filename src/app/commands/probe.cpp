@@ -21,7 +21,7 @@ public:
         output_.check();
         const Context context = device_.open();
         const Device& device = context.device();
-        Report report{"rayscope probe", {{"device", fmt::format("{}, driver {}", device.name, device.driver)}}};
+        Report report{"rayscope probe", {{"device", describe(device)}}};
         Table table{"Times, in ms", {"group", "operation", "median", "min", "max", "repeats", "rate", "unit"}};
         table.legend =
             "median, min and max are taken over the repeats. rate is the speed at the median, in the unit beside it.";

@@ -12,8 +12,7 @@ constexpr KernelName accumulate_kernel{"film", "accumulate"};
 constexpr KernelName count_rays_kernel{"film", "count_rays"};
 constexpr PassBuffer totals_buffer{"totals", "the totals", Per::frame, sizeof(gpu::Totals)};
 
-/// The totals at the end of the last frame that was reported.
-/// Of the frame that is being enqueued.
+/// The waves of the frame that is being enqueued.
 struct LaunchedWaves {
     size_t most_paths = 0;
     std::vector<std::string_view> stages;
@@ -31,6 +30,7 @@ void time_waves(FrameState& frame) {
     });
 }
 
+/// The totals at the end of the last frame that was reported.
 struct ReportedTotals {
     gpu::Totals totals{};
 };
