@@ -38,7 +38,7 @@ class Clips:
     """Each clip keeps its own place and history, so a step can advance any few of them by one frame."""
 
     def __init__(self, capacity: int, device: torch.device, side: int = SIDE) -> None:
-        self.count = 0
+        self.capacity, self.count = capacity, 0
         self.frames = torch.zeros(capacity * FRAMES, side, side, RECORD, dtype=torch.float16, device=device)
         self.samples = torch.ones(capacity * FRAMES, device=device)
         self.exposures = torch.ones(capacity * FRAMES, device=device)
@@ -58,18 +58,9 @@ class Clips:
         self.exposures[own] = 0.25 / typical.nan_to_num(1)
         self.count += 1
 
-    def render(self, program: Path, seeds: range) -> None:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            write_textures(folder, seeds.start)
-            scenes = [write_scene(folder, seed) for seed in seeds]
-            with subprocess.Popen([program, *scenes], stdout=subprocess.PIPE, text=True) as renderer:
-                for line in renderer.stdout or []:
-                    file = Path(line.strip())
-                    self.add(file)
-                    file.unlink()
-            if renderer.returncode != 0:
-                raise SystemExit(f"{program} failed")
+    def rewind(self) -> None:
+        self.places.zero_()
+        self.histories.zero_()
 
     def choose(self) -> tuple[Tensor, Tensor, Tensor]:
         """Returns the clips that move on, and the frames of the batch with their variants. The stills come first."""
@@ -97,6 +88,22 @@ class Clips:
             variants,
             self.color_orders[variants // 8],
         )
+
+
+def render(program: Path, first_seed: int, sets: list[Clips]) -> None:
+    """Fills each set with random scenes of its own."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_textures(folder, first_seed)
+        owners = [clips for clips in sets for _ in range(clips.capacity)]
+        scenes = [write_scene(folder, first_seed + index) for index in range(len(owners))]
+        with subprocess.Popen([program, *scenes], stdout=subprocess.PIPE, text=True) as renderer:
+            for line in renderer.stdout or []:
+                file = Path(line.strip())
+                owners[int(file.stem) - first_seed].add(file)
+                file.unlink()
+        if renderer.returncode != 0:
+            raise SystemExit(f"{program} failed")
 
 
 def make_batch(

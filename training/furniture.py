@@ -140,6 +140,11 @@ class Scene:
         )
         self.triangles += MESH_TRIANGLES[kind]
 
+    def cloud(self, at: Vector, size: float) -> None:
+        model = f"cloud{self.integer(0, COUNTS['cloud'] - 1)}.xml"
+        self.tables.append(("[[object]]", {"model": model, "scale": size, "translate": self.world(at)}))
+        self.subjects += [self.world(at)] * 3
+
     def text(self) -> str:
         parts = ["version = 1\n"] + [f"[material.{name}]\n{text}" for text, name in self.materials.items()]
         for header, table in self.tables:

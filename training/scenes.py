@@ -297,6 +297,9 @@ def open_scene(s: Scene) -> Stage:
                 s.pick(*pieces)(s)
             else:
                 f.ornament(s, (0, 0.001 if grounded else s.uniform(0, 0.8), 0), s.uniform(0.4, 0.9 if i else 1.5))
+    if s.chance(0.25):
+        size = s.uniform(1, 2.5)
+        s.cloud((s.uniform(-1, 1), size / 2, s.uniform(-1, 1)), size)
     kind, studio = s.pick("sky", "sky", "image", "image", "color", "color"), s.chance(0.25)
     environment(s, kind, s.spread(0.03, 0.4) if studio else s.spread(0.5, 1.2), s.uniform(0, 360), s.uniform(6, 75))
     for _ in range(s.integer(1, 3) if studio else 0):

@@ -1,4 +1,4 @@
-"""Writes the pool of procedural textures, environment maps and meshes that the training scenes share."""
+"""Writes the pool of procedural textures, environment maps, meshes and clouds that the training scenes share."""
 
 import colorsys
 from collections.abc import Callable
@@ -20,11 +20,22 @@ V, U = np.mgrid[:SIZE, :SIZE].astype(np.float32) / SIZE
 COUNTS = {
     "wood": 6, "bricks": 4, "tiles": 5, "marble": 4, "fabric": 4, "plaster": 3, "noise": 3, "stripes": 3, "photo": 5,
     "poster": 4, "roughness": 3, "leaf": 3, "lattice": 2, "environment": 6,
-    "rock": 3, "knot": 3, "cushion": 2, "curtain": 3, "foliage": 3,
+    "rock": 3, "knot": 3, "cushion": 2, "curtain": 3, "foliage": 3, "cloud": 4,
 }  # fmt: skip
 # The first two textures of these kinds have a matching normal map, as in wood1_normal.png.
 BUMPY = ("wood", "bricks", "tiles", "fabric", "plaster", "noise")
 NORMAL_MAPS = 2
+
+CLOUD = """<scene version="3.0.0"><shape type="cube">
+  <transform name="to_world"><scale value="0.5"/></transform><bsdf type="null"/>
+  <medium type="heterogeneous" name="interior">
+    <volume type="gridvolume" name="sigma_t">
+      <string name="filename" value="{name}.vol"/><transform name="to_world"><translate value="-0.5"/></transform>
+    </volume>
+    <float name="scale" value="{scale}"/><float name="albedo" value="{albedo}"/>
+    <phase type="hg"><float name="g" value="{g}"/></phase>
+  </medium>
+</shape></scene>"""
 
 
 def noise(rng: Generator, slope: float, stretch: float = 1, size: int = SIZE) -> Array:
@@ -245,6 +256,21 @@ def write_mesh(path: Path, grids: Array) -> None:
     path.write_text("\n".join(lines) + "\n")
 
 
+def write_cloud(stem: Path, rng: Generator) -> None:
+    """Writes a ragged puff in the unit cube about the origin, in Mitsuba's formats, which need no library to write."""
+    side = 64
+    along = np.fft.fftfreq(side) * side
+    frequency = np.linalg.norm(np.meshgrid(along, along, along), axis=0)
+    spectrum = np.fft.fftn(rng.standard_normal((side,) * 3)) * (frequency + 2) ** -rng.uniform(1.8, 2.6)
+    field = np.fft.ifftn(spectrum * (frequency > 0)).real
+    radius = np.linalg.norm(np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j, -1 : 1 : side * 1j], axis=0)
+    density = np.clip(rng.uniform(2, 12) * (0.65 - radius + 0.16 * field / field.std()), 0, 1) * (radius < 1)
+    header = b"VOL\3" + np.array([1, side, side, side, 1], "<i4").tobytes() + np.repeat([0, 1], 3).astype("<f4").tobytes()
+    stem.with_suffix(".vol").write_bytes(header + density.astype("<f4").tobytes())
+    albedo, scale = 1 - rng.uniform(0.1, 0.7) ** 2, np.exp(rng.uniform(1.5, 3.5))
+    stem.with_suffix(".xml").write_text(CLOUD.format(name=stem.name, albedo=albedo, scale=scale, g=rng.uniform(0, 0.8)))
+
+
 def write_png(path: Path, values: Array, half_size: bool = False) -> None:
     image = Image.fromarray((255 * np.clip(values, 0, 1) + 0.5).astype(np.uint8))
     (image.reduce(2) if half_size else image).save(path, compress_level=1)
@@ -277,5 +303,7 @@ def write_textures(folder: Path, seed: int) -> None:
             elif kind == "environment":
                 header = f"PF\n{SIZE} {SIZE // 2}\n-1.0\n".encode()
                 stem.with_suffix(".pfm").write_bytes(header + environment(rng, index)[::-1].astype("<f4").tobytes())
+            elif kind == "cloud":
+                write_cloud(stem, rng)
             else:
                 write_mesh(stem.with_suffix(".obj"), mesh(rng, kind))

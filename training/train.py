@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import torch
-from clips import CLIPS_IN_BATCH, STILLS_IN_BATCH, Batch, Clips
+from clips import CLIP_LENGTH, CLIPS_IN_BATCH, STILLS_IN_BATCH, Batch, Clips, render
 from network import Denoiser, History
 from torch import Tensor
 from torch.nn import functional as F
@@ -16,6 +16,9 @@ from torch.nn import functional as F
 MUON_RATE, ADAM_RATE, WEIGHT_DECAY, MOMENTUM = 4e-3, 1.5e-3, 0.04, 0.95
 WARM_UP_STEPS = 300
 STEPS_BETWEEN_SAVES = 2000
+
+# For the first and the second round. The second is gentler, so that it keeps what the first one's scenes taught.
+ROUND_STEPS, ROUND_RATES = (67_000, 36_000), (1.0, 0.5)
 
 # Without this factor, the gradients would be too small for half floats.
 LOSS_SCALE = 2.0**14
@@ -59,6 +62,11 @@ def losses_of(output: Tensor, batch: Batch) -> Tensor:
     # Highlights count for little after tone mapping. This term keeps their light in the picture.
     means = tone_map(F.avg_pool2d(radiance, 32)) - tone_map(F.avg_pool2d(reference, 32))
     return loss + 0.5 * means.abs().mean((1, 2, 3))
+
+
+def describe(losses: Tensor) -> str:
+    stills, moving = (float(part.mean()) for part in losses.split(STILLS_IN_BATCH))
+    return f"stills {stills:.5f}, moving {moving:.5f}"
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
@@ -108,6 +116,20 @@ class Trainer:
             self.losses += losses
             data.advance(clips, result)
 
+    def validate(self, data: Clips) -> str:
+        """Describes the losses on scenes that are not trained on. Each call sees the same batches."""
+        torch.manual_seed(0)
+        data.rewind()
+        sums = torch.zeros_like(self.losses)
+        for _ in range(steps := 4 * CLIP_LENGTH):
+            clips, frames, variants = data.choose()
+            batch = data.batch(clips, frames, variants)
+            with torch.no_grad():
+                losses, result = self.forward(batch)
+            sums += losses
+            data.advance(clips, result)
+        return describe(sums / steps)
+
     def save(self, file: Path) -> None:
         state = {"model": self.model.state_dict(), "adam": self.adam.state_dict()["state"], "momentum": self.momentum}
         torch.save(state | {"steps": self.steps}, file.with_suffix(".new"))
@@ -139,43 +161,50 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--renderer", type=Path, default=Path("build/render_clips"))
     parser.add_argument("--weights", type=Path, default=Path("assets/denoiser.bin"))
-    parser.add_argument("--checkpoint", type=Path, default=Path("build/denoiser.pt"), help="resumed if it exists")
+    parser.add_argument("--round", type=int, choices=(1, 2), default=1, help="round 2 starts from --weights")
+    parser.add_argument("--checkpoint", type=Path, help="resumed if it exists (default: build/denoiser-ROUND.pt)")
     parser.add_argument("--scenes", type=int, default=120, help="each takes 200 MB on the device")
-    parser.add_argument("--steps", type=int, default=67_000, help="of the whole training")
-    parser.add_argument("--stop", type=int, help="the step at which this piece of the training ends")
+    parser.add_argument("--steps", type=int, help="of the whole round")
+    parser.add_argument("--stop", type=int, help="the step at which this piece of the round ends")
     args = parser.parse_args()
+    steps, peak_rate = args.steps or ROUND_STEPS[args.round - 1], ROUND_RATES[args.round - 1]
+    checkpoint = args.checkpoint or Path(f"build/denoiser-{args.round}.pt")
 
     start, device = time.monotonic(), torch.device("cuda")
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
     trainer = Trainer(device)
-    if args.checkpoint.exists():
-        trainer.load(args.checkpoint)
-    torch.manual_seed(trainer.steps)
-    data = Clips(args.scenes, device)
+    if checkpoint.exists():
+        trainer.load(checkpoint)
+    elif args.round == 2:
+        trainer.model.load(args.weights.read_bytes())
+    seed = (args.round - 1) * 1_000_000 + trainer.steps
+    data, held_out = Clips(args.scenes, device), Clips(CLIPS_IN_BATCH, device)
     with ThreadPoolExecutor() as pool:
         # Each piece of the training has scenes of its own. PyTorch compiles the step while they are rendered.
-        rendering = pool.submit(data.render, args.renderer, range(trainer.steps, trainer.steps + args.scenes))
+        rendering = pool.submit(render, args.renderer, seed, [held_out, data])
         blank = Clips(CLIPS_IN_BATCH, device)
         blank.count = CLIPS_IN_BATCH
         trainer.step(blank)
         print(f"compiled after {time.monotonic() - start:.0f} s", flush=True)
         rendering.result()
     print(f"rendered {data.count} scenes after {time.monotonic() - start:.0f} s", flush=True)
+    print(f"held out, before: {trainer.validate(held_out)}", flush=True)
 
-    step, last = captured(lambda: trainer.step(data)), args.stop or args.steps
+    torch.manual_seed(seed)
+    step, last = captured(lambda: trainer.step(data)), args.stop or steps
     while trainer.steps < last:
         count = min(STEPS_BETWEEN_SAVES, last - trainer.steps)
         trainer.losses.zero_()
         for index in range(trainer.steps, trainer.steps + count):
-            trainer.rate.fill_(min((index + 1) / WARM_UP_STEPS, 1, 1.25 * (1 - index / args.steps)))
+            trainer.rate.fill_(peak_rate * min((index + 1) / WARM_UP_STEPS, 1, 1.25 * (1 - index / steps)))
             step()
         trainer.steps += count
-        stills, moving = (float(part.mean()) / count for part in trainer.losses.split(STILLS_IN_BATCH))
         seconds = time.monotonic() - start
-        print(f"step {trainer.steps} after {seconds:.0f} s: stills {stills:.5f}, moving {moving:.5f}", flush=True)
-        trainer.save(args.checkpoint)
+        print(f"step {trainer.steps} after {seconds:.0f} s: {describe(trainer.losses / count)}", flush=True)
+        trainer.save(checkpoint)
         args.weights.write_bytes(trainer.model.export())
+    print(f"held out, after: {trainer.validate(held_out)}")
 
 
 if __name__ == "__main__":
