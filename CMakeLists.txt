@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rayscope VERSION 0.1.0 DESCRIPTION "A real-time OpenCL path tracer" LANGUAGES C CXX)
+project(rayscope VERSION 0.2.0 DESCRIPTION "A real-time OpenCL path tracer" LANGUAGES C CXX)
 
 option(RAYSCOPE_TESTS "Build the tests" ON)
 option(RAYSCOPE_VIEWER "Build the viewer, which alone needs OpenGL and a window system" ON)

@@ -42,7 +42,7 @@ INLINE int mirrored(int x, int size) {
 }
 
 /// The index in the film of the pixel that a pixel of the padded image shows.
-INLINE int film_index(NetworkFrame frame, int2 pixel) {
+INLINE int unpadded_index(NetworkFrame frame, int2 pixel) {
     const int2 size = (int2)(frame.width, frame.height), shown = pixel - shift_of(frame);
     return index_of(size, (int2)(mirrored(shown.x, size.x), mirrored(shown.y, size.y)));
 }

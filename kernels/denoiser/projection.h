@@ -11,14 +11,19 @@ INLINE float pixel_width(const Projection* projection, float depth) {
            (projection->camera.forward_focus.w == 0 ? 1 : depth);
 }
 
-/// From the image's centre to the pixel's, in pixels.
-INLINE float2 offset_from_center(const Projection* projection, int2 pixel) {
-    return convert_float2(pixel) + 0.5f - 0.5f * (float2)(projection->width, projection->height);
+/// The UV of the point that the camera's axis goes through.
+INLINE float2 principal_point(const Projection* projection) {
+    return 0.5f - projection->image_shift * (float2)(0.5f, -0.5f);
+}
+
+/// From the principal point to the pixel's centre, in pixels.
+INLINE float2 offset_from_axis(const Projection* projection, int2 pixel) {
+    return convert_float2(pixel) + 0.5f - principal_point(projection) * (float2)(projection->width, projection->height);
 }
 
 /// The point at `depth` on the ray through the pixel's centre.
 INLINE float3 point_at(const Projection* projection, int2 pixel, float depth) {
-    const float2 offset = offset_from_center(projection, pixel) * pixel_width(projection, depth);
+    const float2 offset = offset_from_axis(projection, pixel) * pixel_width(projection, depth);
     return offset.x * projection->camera.right_extent.xyz - offset.y * projection->camera.up_extent.xyz +
            depth * projection->camera.forward_focus.xyz;
 }
@@ -29,7 +34,7 @@ INLINE float3 project(const Projection* projection, float3 point) {
     const float depth = dot(point, projection->camera.forward_focus.xyz);
     const float2 offset =
         (float2)(dot(point, projection->camera.right_extent.xyz), -dot(point, projection->camera.up_extent.xyz));
-    return (float3)(0.5f + offset / (pixel_width(projection, depth) * size), depth);
+    return (float3)(principal_point(projection) + offset / (pixel_width(projection, depth) * size), depth);
 }
 
 /// A plane through the surface that a pixel shows, in a form that is quick to evaluate for the pixels around it.
@@ -52,7 +57,7 @@ INLINE ScreenPlane screen_plane(const Projection* projection, int2 pixel, float 
     const Camera* camera = &projection->camera;
     const float2 gradient = pixel_width(projection, 1) *
                             (float2)(dot(camera->right_extent.xyz, normal), -dot(camera->up_extent.xyz, normal));
-    ScreenPlane plane = {dot(gradient, offset_from_center(projection, pixel)), gradient,
+    ScreenPlane plane = {dot(gradient, offset_from_axis(projection, pixel)), gradient,
                          dot(camera->forward_focus.xyz, normal), 0, camera->forward_focus.w != 0};
     plane.offset = distance_to_plane(&plane, 0, depth);
     return plane;

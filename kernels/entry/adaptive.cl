@@ -19,7 +19,7 @@ __kernel void track_noise(const View view, const Wave wave, const uint first_sam
 
     PixelNoise noise = {0};
     if (first_sample > 0) noise = pixel_noise[index_in_rect(view.region, pixel)];
-    uint length = batch_length(first_sample);
+    uint length = noise_batch_length(first_sample);
     for (uint i = 0; i < wave.samples; ++i) {
         const float brightness = mean3(samples[path_index(wave, launched, i)].xyz);
         noise.count += 1;
@@ -30,7 +30,7 @@ __kernel void track_noise(const View view, const Wave wave, const uint first_sam
         noise.sum_variance += square(noise.deviation) * fmax(1 - length / noise.count, 0.0f);
         noise.mean += noise.deviation / noise.count;
         noise.deviation = 0;
-        length = batch_length(next_sample);
+        length = noise_batch_length(next_sample);
     }
     noise.next_sample = first_sample + wave.samples;
     pixel_noise[index_in_rect(view.region, pixel)] = noise;
@@ -82,7 +82,7 @@ __kernel void measure_tiles(const View view, const Rect tiles, const NoiseScale 
         largest = fmax(largest, squared_error);
     }
     // An estimate that starts late, as on a checkpoint that had none, needs a few batches too.
-    const bool is_known = pixels[0].count >= max(min_samples, 3 * batch_length((uint)pixels[0].next_sample));
+    const bool is_known = pixels[0].count >= max(min_samples, 3 * noise_batch_length((uint)pixels[0].next_sample));
     const TileNoise result = {is_known ? sqrt(fmax(sum / count, largest / 9)) : INFINITY,
                               !is_known || pixels[0].next_sample == next_sample};
     tile_noise[index_in_rect(tiles, tile)] = result;

@@ -121,14 +121,14 @@ INLINE uint merge_in_share(uint count, __global const Cluster* clusters, __globa
     FOR_EACH_TILE(tile, count) {
         const uint i = tile + LANE;
         const bool is_kept = i < count && remains(i, partners);
-        const uint place = scan(is_kept, &sum, scratch);
+        const uint index = scan(is_kept, &sum, scratch);
         if (is_kept) {
             const uint partner = partners[i];
             Cluster cluster = clusters[i];
             if (partner > i && partners[partner] == i) {
                 cluster = merge(cluster, clusters[partner], is_balanced, inner_nodes);
             }
-            next_clusters[place] = cluster;
+            next_clusters[index] = cluster;
         }
     }
     return sum;

@@ -1,4 +1,4 @@
-// Traces the camera rays of a wave, and writes what they hit to the G-buffer. No other kernel traces a camera ray.
+// Traces the camera rays of a wave, and writes what they hit to the G-buffer.
 
 #include "integrators/camera.h"
 #include "integrators/wave.h"

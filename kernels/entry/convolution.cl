@@ -11,8 +11,8 @@
 /// The groups of 8 channels in a pixel.
 #define GROUPS (NETWORK_CHANNELS / 8)
 
-/// The place in `activations` of one group of a pixel, in an image of this width.
-INLINE uint place_of(uint image, uint width, int2 pixel, int groups, int group) {
+/// The index in `activations` of one group of a pixel, in an image of this width.
+INLINE uint activation_index(uint image, uint width, int2 pixel, int groups, int group) {
     return image + (pixel.y * width + pixel.x) * groups + group;
 }
 
@@ -23,7 +23,7 @@ INLINE bool is_inside(const Convolution* layer, int2 pixel) {
 // Each form has its own type for a group of 8 channels.
 #if HAS_TENSOR_CORES
 typedef uint4 Group;
-#define load_group(place, activations) (activations)[place]
+#define load_group(index, activations) (activations)[index]
 #define add_groups add_halves
 #define max_groups max_halves
 #else
@@ -41,16 +41,16 @@ INLINE Group load_input(const Convolution* layer, uint source, __global const ui
     if (is_zero) pixel = 0;
     Group input;
     if (source == INPUT_POOLED) {
-        const uint top = place_of(layer->input, 2 * layer->width, 2 * pixel, groups, group);
+        const uint top = activation_index(layer->input, 2 * layer->width, 2 * pixel, groups, group);
         const uint bottom = top + 2 * layer->width * groups;
         const Group a = load_group(top, activations), b = load_group(top + groups, activations);
         const Group c = load_group(bottom, activations), d = load_group(bottom + groups, activations);
         input = max_groups(max_groups(a, b), max_groups(c, d));
     } else {
-        input = load_group(place_of(layer->input, layer->width, pixel, groups, group), activations);
+        input = load_group(activation_index(layer->input, layer->width, pixel, groups, group), activations);
     }
     if (source == INPUT_PLUS_COARSER) {
-        const uint coarser = place_of(layer->coarser, layer->width / 2, pixel >> 1, groups, group);
+        const uint coarser = activation_index(layer->coarser, layer->width / 2, pixel >> 1, groups, group);
         input = add_groups(input, load_group(coarser, activations));
     }
     return is_zero ? (Group)(0) : input;
@@ -68,7 +68,7 @@ INLINE Group load_input(const Convolution* layer, uint source, __global const ui
 
 #define WARP_ROWS 4
 #define TILE_STRIDE (CONVOLUTION_WIDTH + 2)
-#define TILE_PIXELS (TILE_STRIDE * (CONVOLUTION_HEIGHT + 2))
+#define INPUT_TILE_PIXELS (TILE_STRIDE * (CONVOLUTION_HEIGHT + 2))
 
 /// The weights for 32 inputs and 64 outputs are this many values of the type uint4.
 #define STEP_WEIGHTS (8 * 32)
@@ -102,13 +102,13 @@ INLINE int lane_group(int step) {
 INLINE void fill_tile(const Convolution* layer, uint source, __global const uint4* activations, __local uint4* tile) {
     const int group = get_local_id(0) % GROUPS;
 #pragma unroll
-    for (int first = 0; first < TILE_PIXELS; first += CONVOLUTION_GROUP / GROUPS) {
-        const int index = min(first + (int)get_local_id(0) / GROUPS, TILE_PIXELS - 1);
+    for (int first = 0; first < INPUT_TILE_PIXELS; first += CONVOLUTION_GROUP / GROUPS) {
+        const int index = min(first + (int)get_local_id(0) / GROUPS, INPUT_TILE_PIXELS - 1);
         const int2 at = (int2)(index % TILE_STRIDE, index / TILE_STRIDE), pixel = tile_corner() - 1 + at;
         if (source == INPUT_PLAIN) {
             const bool is_border = !is_inside(layer, pixel);
-            const uint place = is_border ? 0 : place_of(layer->input, layer->width, pixel, GROUPS, group);
-            start_copy(tile + tile_index(at, group), activations + place, is_border);
+            const uint from = is_border ? 0 : activation_index(layer->input, layer->width, pixel, GROUPS, group);
+            start_copy(tile + tile_index(at, group), activations + from, is_border);
         } else {
             tile[tile_index(at, group)] = load_input(layer, source, activations, pixel, GROUPS, group);
         }
@@ -173,8 +173,8 @@ INLINE void store_sums(const Convolution* layer, const Sums* sums, __global uint
             const uint2* four = sums->at[i / 2] + 4 * step;
             const uint8 both = (uint8)(four[0], four[1], four[2], four[3]);
             const uint4 group = i % 2 == 0 ? both.even : both.odd;
-            activations[place_of(layer->output, layer->width, pixel, layer->output_groups,
-                                 own_part(layer) * GROUPS + lane_group(step))] =
+            activations[activation_index(layer->output, layer->width, pixel, layer->output_groups,
+                                         own_part(layer) * GROUPS + lane_group(step))] =
                 layer->is_rectified ? max_halves(group, 0) : group;
         }
     }
@@ -235,8 +235,8 @@ INLINE void convolve_tile(const Convolution* layer, __local uint4* tile, __globa
 }
 
 #define GROUPS_PER_PART GROUPS
-#define CONVOLVE_3X3                          \
-    __local uint4 tile[TILE_PIXELS * GROUPS]; \
+#define CONVOLVE_3X3                                \
+    __local uint4 tile[INPUT_TILE_PIXELS * GROUPS]; \
     convolve_tile(&own, tile, weights, biases, activations)
 #define CONVOLVE_1X1(groups) convolve_pixels(&own, groups, weights, biases, activations)
 
@@ -256,7 +256,7 @@ INLINE void store_output(const Convolution* layer, __global const float16* biase
     if (!is_inside(layer, pixel)) return;
     sum += biases[layer->first_bias / 16 + part];
     if (layer->is_rectified) sum = LARGER(sum, (float16)(0));
-    const uint first = place_of(layer->output, layer->width, pixel, layer->output_groups, 2 * part);
+    const uint first = activation_index(layer->output, layer->width, pixel, layer->output_groups, 2 * part);
     store_halves(sum.lo, first, activations);
     store_halves(sum.hi, first + 1, activations);
 }

@@ -5,7 +5,8 @@
 #include "film/film.h"
 #include "integrators/interaction.h"
 
-/// Returns the point's offset in pixels from the image's centre, to the right and down. z is its depth.
+/// Returns the point's offset in pixels from the image's centre, to the right and down. z is its depth, or 1
+/// for an orthographic camera.
 INLINE float3 image_position(__global const BatchView* own, float2 size, float3 point) {
     const Camera camera = own->camera;
     const float3 offset = point - camera.position_aperture.xyz;

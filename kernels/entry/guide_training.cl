@@ -12,7 +12,7 @@
 #include "integrators/integrators.h"
 #include "integrators/panes.h"
 
-// With more, a GPU could not hold all the paths of a live view's pass at once.
+// With more registers, a GPU could not hold all the paths of a live view's pass at once.
 #define MAX_REGISTERS 128
 
 /// A training path ends after this many hits, even if the view allows more bounces.

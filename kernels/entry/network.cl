@@ -31,7 +31,7 @@
 /// Marks a pixel of `warped_pictures` that has no history.
 #define NO_PICTURE (-1.0f)
 
-#define FILM_PARAMETERS                                                                                    \
+#define NETWORK_FILM_PARAMETERS                                                                            \
     const NetworkFrame frame, __global const float4 *restrict sums, __global const uint *restrict dropped, \
         __global const FilmFeatures *restrict film_features
 
@@ -40,8 +40,8 @@ typedef struct {
     FilmFeatures features;
 } FilmPixel;
 
-INLINE FilmPixel read_film(FILM_PARAMETERS, int2 pixel) {
-    const int index = film_index(frame, pixel);
+INLINE FilmPixel read_film(NETWORK_FILM_PARAMETERS, int2 pixel) {
+    const int index = unpadded_index(frame, pixel);
     const FilmFeatures sum = film_features[index];
     const float share = 1.0f / frame.film_samples;
     const FilmPixel mean = {pixel_mean(sums[index], frame.film_samples, dropped[index]),
@@ -54,11 +54,11 @@ INLINE float3 reflected_light(const FilmPixel* film) {
 }
 
 /// The launch has a work-group for each block, with one work-item for each of its columns.
-__kernel void measure_light(FILM_PARAMETERS, __global float* restrict block_roots) {
+__kernel void measure_light(NETWORK_FILM_PARAMETERS, __global float* restrict block_roots) {
     __local float columns[NETWORK_BLOCK];
     float sum = 0;
     for (int y = 0; y < NETWORK_BLOCK; ++y) {
-        sum += film_features[film_index(frame, own_pixel() * (int2)(1, NETWORK_BLOCK) + (int2)(0, y))].color_root.w;
+        sum += film_features[unpadded_index(frame, own_pixel() * (int2)(1, NETWORK_BLOCK) + (int2)(0, y))].color_root.w;
     }
     columns[get_local_id(0)] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -99,7 +99,7 @@ INLINE float3 in_order_of_run(NetworkFrame frame, float3 color) {
 
 /// The launch has one work-item for each pixel. It warps the history, and writes the network's inputs to the start of
 /// `activations`.
-__kernel void encode_inputs(FILM_PARAMETERS, __global const float* restrict block_roots,
+__kernel void encode_inputs(NETWORK_FILM_PARAMETERS, __global const float* restrict block_roots,
                             __global const float4* restrict flows,
                             __global const ModulatedLight* restrict previous_history,
                             __global const float4* restrict previous_denoised,
@@ -113,14 +113,14 @@ __kernel void encode_inputs(FILM_PARAMETERS, __global const float* restrict bloc
     Warped warped = {{(float4)(0), (float4)(0)}, (float4)(0), 0};
     if (frame.previous_width > 0) {
         const int2 shown = (int2)(mirrored(pixel.x, frame.width), mirrored(pixel.y, frame.height));
-        warped = warp(frame, previous_history, previous_denoised, shown, depth, flows[film_index(frame, pixel)]);
+        warped = warp(frame, previous_history, previous_denoised, shown, depth, flows[unpadded_index(frame, pixel)]);
         history[index_of(size, pixel)] = warped.history;
         warped_pictures[index_of(size, pixel)] = warped.history.light_age.w > 0 ? warped.picture : (float4)(NO_PICTURE);
     }
 
     const int2 next = min(pixel + 1, size - 1);
-    const float2 slopes = (float2)(film_features[film_index(frame, (int2)(next.x, pixel.y))].normal_depth.w,
-                                   film_features[film_index(frame, (int2)(pixel.x, next.y))].normal_depth.w) *
+    const float2 slopes = (float2)(film_features[unpadded_index(frame, (int2)(next.x, pixel.y))].normal_depth.w,
+                                   film_features[unpadded_index(frame, (int2)(pixel.x, next.y))].normal_depth.w) *
                               (1.0f / frame.film_samples) -
                           depth;
     const float3 light = in_order_of_run(frame, reflected_light(&film));
@@ -175,7 +175,7 @@ INLINE ModulatedLight mean_of_four(const ModulatedLight* pixels, float* logits) 
 
 /// The launch has one work-item for each pixel. It adds the film to as much of the warped history as the network
 /// trusts, and starts the pyramid.
-__kernel void add_to_history(FILM_PARAMETERS, const uint outputs, __global const uint4* restrict activations,
+__kernel void add_to_history(NETWORK_FILM_PARAMETERS, const uint outputs, __global const uint4* restrict activations,
                              __global ModulatedLight* restrict history, __global ModulatedLight* restrict pyramid) {
     __local ModulatedLight group_pixels[NETWORK_GROUP_HEIGHT][NETWORK_GROUP_WIDTH];
     __local float group_logits[NETWORK_GROUP_HEIGHT][NETWORK_GROUP_WIDTH];
@@ -274,7 +274,7 @@ __kernel void filter_level(const PyramidLevel level, __global const uint4* restr
 
 /// The launch has one work-item for each pixel. It filters the finest level, and puts the texture and the emitted light
 /// back.
-__kernel void filter_picture(FILM_PARAMETERS, const uint outputs, __global const uint4* restrict activations,
+__kernel void filter_picture(NETWORK_FILM_PARAMETERS, const uint outputs, __global const uint4* restrict activations,
                              __global const ModulatedLight* restrict history,
                              __global const ModulatedLight* restrict filtered_pyramid,
                              __global float4* restrict filtered_picture) {
@@ -294,7 +294,7 @@ __kernel void filter_picture(FILM_PARAMETERS, const uint outputs, __global const
 
 /// The launch has one work-item for each pixel. It anti-aliases with a weighted mean of the pixel, its four neighbours
 /// and the previous picture. A later run averages its result with the earlier ones.
-__kernel void blend_picture(FILM_PARAMETERS, const uint outputs, __global const uint4* restrict activations,
+__kernel void blend_picture(NETWORK_FILM_PARAMETERS, const uint outputs, __global const uint4* restrict activations,
                             __global const float4* restrict filtered_picture,
                             __global const float4* restrict warped_pictures, __global float4* restrict denoised) {
     if (own_pixel().x >= frame.width || own_pixel().y >= frame.height) return;
@@ -322,7 +322,7 @@ __kernel void blend_picture(FILM_PARAMETERS, const uint outputs, __global const 
     }
     // An opaque pixel stays exactly opaque, although the weights have been rounded.
     float4 result = (float4)(sum.xyz, sum.w >= total ? 1 : sum.w);
-    const int index = film_index(frame, pixel);
+    const int index = unpadded_index(frame, pixel);
     if (frame.samples > FULLY_DENOISED_SAMPLES) {
         result = mix(pixel_mean(sums[index], frame.film_samples, dropped[index]), result,
                      sqrt(FULLY_DENOISED_SAMPLES / frame.samples));

@@ -45,9 +45,9 @@ INLINE void find_starts(__global const uint* histograms, __local uint* starts, _
     }
 }
 
-/// Returns the place of this lane's key, and moves the digit's start past the tile's keys. Each lane sets its bit in
+/// Returns the index of this lane's key, and moves the digit's start past the tile's keys. Each lane sets its bit in
 /// the mask of its digit, and then counts the bits before its own.
-INLINE uint take_place(bool has_key, uint digit, __local uint* starts, __local uint* masks) {
+INLINE uint claim_index(bool has_key, uint digit, __local uint* starts, __local uint* masks) {
     if (LIST_GROUP_ITEMS == 1) return starts[digit]++;
     __local uint* own_word = masks + LANE / 32 * DIGIT_COUNT + digit;
     if (has_key) atomic_or(own_word, 1u << LANE % 32);
@@ -59,14 +59,14 @@ INLINE uint take_place(bool has_key, uint digit, __local uint* starts, __local u
         total += keys;
         rank += word < LANE / 32 ? keys : 0;
     }
-    const uint place = starts[digit] + rank;
+    const uint index = starts[digit] + rank;
     synchronise();
     if (has_key && rank + 1 == total) {
-        starts[digit] = place + 1;
+        starts[digit] = index + 1;
         for (uint word = 0; word < MASK_WORDS; ++word) masks[word * DIGIT_COUNT + digit] = 0;
     }
     synchronise();
-    return place;
+    return index;
 }
 
 LIST_KERNEL void scatter_by_digit(const uint count, const uint shift, __global const ulong* keys,
@@ -79,10 +79,10 @@ LIST_KERNEL void scatter_by_digit(const uint count, const uint shift, __global c
     FOR_EACH_TILE(tile, count) {
         const uint i = min(tile + LANE, count - 1);
         const ulong key = keys[i];
-        const uint value = values[i], place = take_place(i == tile + LANE, digit_of(key, shift), starts, masks);
+        const uint value = values[i], index = claim_index(i == tile + LANE, digit_of(key, shift), starts, masks);
         if (i == tile + LANE) {
-            sorted_keys[place] = key;
-            sorted_values[place] = value;
+            sorted_keys[index] = key;
+            sorted_values[index] = value;
         }
     }
 }

@@ -11,7 +11,7 @@
 /// Half of these rays go to the lights, and half are sampled from the BSDF.
 #define CATCHER_RAYS 8
 
-/// An emitter is found only by these samples, so they count in full.
+/// The catcher's BSDF samples see only the environment, so a sample of an emitter gets the MIS weight 1.
 INLINE void sample_lights(const Scene* scene, const View* view, const Path* path, Sampler sampler,
                           const SurfaceInteraction* surface, const Bsdf* bsdf, float u, ShadowRay* shadow) {
     const Guide no_guide = {.cells = 0};

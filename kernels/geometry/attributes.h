@@ -40,10 +40,10 @@ INLINE Attributes attributes_at(const Scene* scene, Triangle triangle, float2 ba
 /// The probability that the surface stops a ray. The texture is read without mip mapping, so that all kinds of ray
 /// agree.
 INLINE float opacity_at(const Scene* scene, __global const Material* material, const Attributes* attributes) {
-    if (!HAS_ALPHA || !(material->flags & (MATERIAL_MASK | MATERIAL_BLEND))) return 1;
+    if (!HAS_ALPHA || !(material->flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND))) return 1;
     float alpha = material->opacity * attributes->color.w;
     const uint texture = material->opacity_texture;
     if (HAS_TEXTURES && texture != NONE) alpha *= sample_number(scene, texture, attributes->uvs);
     if (HAS_WIDE_TEXTURES) alpha = fmin(alpha, 1.0f);
-    return material->flags & MATERIAL_MASK ? (float)(alpha >= material->alpha_cutoff) : alpha;
+    return material->flags & MATERIAL_ALPHA_MASK ? (float)(alpha >= material->alpha_cutoff) : alpha;
 }

@@ -7,7 +7,7 @@
 INLINE float2 sample_pixel_filter(const View* view, float2 u) {
     if (view->pixel_filter == FILTER_BOX) return u;
     if (view->pixel_filter == FILTER_TENT) return 0.5f + (float2)(sample_tent(u.x), sample_tent(u.y));
-    // It is cut off at three deviations, within which lies this much of its weight.
+    // The Gaussian is cut off at three standard deviations. `weight` is the part of it that lies within them.
     const float deviation = 0.42f, weight = 0.98889f;
     return 0.5f + deviation * safe_sqrt(-2 * native_log(1 - weight * u.x)) * on_circle(u.y);
 }

@@ -103,12 +103,10 @@ INLINE bool can_reach_light(const Scene* scene, Ray ray) {
     const Lighting* lighting = &scene->lighting;
     if (HAS_GRIDS && scene->volume_count > 0) return true;
     if (max3(lighting->environment.xyz) > 0 || (HAS_DISTANT_LIGHTS && lighting->distant_count > 0)) return true;
-    const float3 inverse = native_recip(ray.direction);
-    const float3 low = (lighting->emitters_low.xyz - ray.origin) * inverse;
-    const float3 high = (lighting->emitters_high.xyz - ray.origin) * inverse;
-    const float entry = max3(fmin(low, high)), exit = -max3(-fmax(low, high));
+    const float2 inside =
+        clip_to_box(ray.origin, native_recip(ray.direction), lighting->emitters_low.xyz, lighting->emitters_high.xyz);
     // The factor is far more than the rounding errors of the distances.
-    return HAS_EMITTERS && fmax(entry, 0.0f) <= 1.001f * exit;
+    return HAS_EMITTERS && fmax(inside.x, 0.0f) <= 1.001f * inside.y;
 }
 
 /// `f` is what the surface or the medium scatters from the light's direction. In a scene with scattering media, the

@@ -45,7 +45,7 @@ typedef struct {
 INLINE Segment segment_in(const Scene* scene, Ray ray, MediumStack media, float from, float to) {
     __global const Medium* medium = scene->media + current_medium(scene, media);
     if (media == AIR) {
-        const float2 inside = clip_to_box(ray.origin, finite_inverse(ray.direction), medium->low.xyz, medium->high.xyz);
+        const float2 inside = clip_to_box(ray.origin, SAFE_INVERSE(ray.direction), medium->low.xyz, medium->high.xyz);
         from = fmax(from, inside.x);
         to = fmin(to, inside.y);
     }

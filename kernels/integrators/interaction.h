@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns a hit into a surface interaction. The integrators, the layers, the denoiser and picking all start from here.
+// Turns a hit into a surface interaction. The integrators, the layers and the denoiser all start from here.
 
 #include "integrators/path.h"
 #include "shading/material.h"

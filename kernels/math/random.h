@@ -57,8 +57,8 @@ INLINE uint spread_byte(uint x) {
 
 /// The random numbers of one sample of one pixel. It has no state: a number depends only on the dimension asked for.
 typedef struct {
-    uint seed;            ///< of the pixel, or of its tile
-    uint reversed_place;  ///< 0 if the pixel has its own seed
+    uint seed;                  ///< of the pixel, or of its tile
+    uint reversed_morton_code;  ///< 0 if the pixel has its own seed
     uint reversed_index;
 } Sampler;
 
@@ -72,8 +72,8 @@ INLINE Sampler make_sampler(uint seed, uint2 pixel, uint index) {
 /// diffusion of Monte Carlo sampling error via hierarchical ordering of pixels").
 INLINE Sampler make_tiled_sampler(uint seed, uint2 pixel, uint index) {
     Sampler sampler = make_sampler(seed, pixel >> 8, index);
-    const uint place_on_z_curve = spread_byte(pixel.x) | spread_byte(pixel.y) << 1;
-    sampler.reversed_place = reverse_bits(place_on_z_curve) | 1;
+    const uint morton_code = spread_byte(pixel.x) | spread_byte(pixel.y) << 1;
+    sampler.reversed_morton_code = reverse_bits(morton_code) | 1;
     return sampler;
 }
 
@@ -88,9 +88,9 @@ INLINE uint2 shuffled_sobol(uint reversed_index, uint seed) {
 INLINE float2 sample_2d(Sampler sampler, uint dimension) {
     const uint seed = hash2(sampler.seed, dimension);
     uint2 point = shuffled_sobol(sampler.reversed_index, seed);
-    if (sampler.reversed_place != 0) {
+    if (sampler.reversed_morton_code != 0) {
         // The low bits of a seed matter most, so its two halves can serve as two seeds.
-        const uint2 shift = shuffled_sobol(sampler.reversed_place, rotate(seed, 16u));
+        const uint2 shift = shuffled_sobol(sampler.reversed_morton_code, rotate(seed, 16u));
         const uint shift_seed = hash2(seed, 2);
         point.x ^= laine_karras_permutation(shift.x, shift_seed);
         point.y ^= laine_karras_permutation(shift.y, rotate(shift_seed, 16u));
@@ -101,5 +101,5 @@ INLINE float2 sample_2d(Sampler sampler, uint dimension) {
 
 /// Independent random bits, for choices that gain little from stratification.
 INLINE uint sample_bits(Sampler sampler, uint dimension) {
-    return hash(hash2(sampler.seed ^ hash(sampler.reversed_place), dimension) + hash(sampler.reversed_index));
+    return hash(hash2(sampler.seed ^ hash(sampler.reversed_morton_code), dimension) + hash(sampler.reversed_index));
 }

@@ -150,3 +150,6 @@ INLINE float3 unpack_direction(uint packed) {
     const float z = 1 - fabs(p.x) - fabs(p.y);
     return (float3)(p - copysign((float2)(fmax(-z, 0.0f)), p), z);
 }
+
+/// The reciprocal of 0 is kept finite, so that a slab test never multiplies 0 by infinity.
+#define SAFE_INVERSE(direction) (1 / copysign(fmax(fabs(direction), 1e-20f), direction))

@@ -1,6 +1,7 @@
 #pragma once
 
-// Everything that is particular to one vendor's devices. Each function also has a portable form.
+// Everything that is particular to one vendor's devices. Each function also has a portable form, except those for
+// warp packets and tensor cores, whose callers have a fallback of their own.
 //
 // A warp is a set of work-items, its lanes, that can vote. It is one of NVIDIA's warps, an OpenCL sub-group, or else a
 // single work-item. All the lanes of a warp must call a warp_ function together.
@@ -251,7 +252,7 @@ INLINE float4 biased_bytes(uint bytes) {
 /// As biased_bytes, for either the even or the odd bytes of two words. A dot product picks each byte. It runs on the
 /// units that multiply, and so leaves the ones for logic, which are the traversal's bottleneck, to the sorting.
 INLINE float4 alternate_bytes(uint2 words, bool odd) {
-#if HAS_TENSOR_CORES
+#if HAS_TENSOR_CORES  // All these GPUs have dp2a too.
     const uint weights = odd ? 256u << 16 : 256u;
     uint x, y, z, w;
     asm("dp2a.lo.u32.u32 %0, %1, %2, 0x47000000;" : "=r"(x) : "r"(weights), "r"(words.x));

@@ -53,7 +53,7 @@ INLINE float3 backdrop_radiance(const Scene* scene, float3 direction) {
 /// remaps `*u` to the position within the interval.
 INLINE uint sample_intervals(__global const Interval* intervals, uint count, float* u, float* probability) {
     const Interval start = intervals[min((uint)(*u * count), count - 1)];
-    uint low = start.guide, high = start.next_guide;
+    uint low = start.search_first, high = start.search_last;
     while (low < high) {
         const uint middle = (low + high + 1) / 2;
         if (intervals[middle].cdf <= *u) {

@@ -31,7 +31,7 @@ INLINE void sample_triangle(const Scene* scene, uint instance, uint triangle, fl
     const Attributes attributes = attributes_at(scene, surface.triangle, surface.barycentrics);
     sample->direction = offset * rsqrt(squared);
     sample->pdf = probability * triangle_pdf(&surface, sample->direction, squared);
-    // The BSDF is in registers here, so a texture's look-up would raise the kernel's peak by about 18.
+    // The BSDF is in registers here, so a texture's look-up would cost the kernel about 18 more registers.
     const float opacity = HAS_EMITTERS_WITH_ALPHA ? opacity_at(scene, material, &attributes) : 1;
     sample->weight = emission_at(scene, &surface, material, &attributes, -sample->direction) * (opacity / sample->pdf);
     // The shadow ray must end just before the light, and its own rounding error grows with its length.

@@ -17,14 +17,10 @@ INLINE float2 clip_to_box(float3 origin, float3 inverse, float3 low, float3 high
     return (float2)(max3(fmin(a, b)), -max3(-fmax(a, b)));
 }
 
-INLINE float3 finite_inverse(float3 direction) {
-    return 1 / copysign(fmax(fabs(direction), 1e-20f), direction);
-}
-
 INLINE GridRay grid_ray(__global const Volume* volume, Ray ray) {
     GridRay local_ray = {transform_point(volume->to_grid, ray.origin),
                          transform_vector(volume->to_grid, ray.direction)};
-    local_ray.inverse = finite_inverse(local_ray.direction);
+    local_ray.inverse = SAFE_INVERSE(local_ray.direction);
     const float2 inside = clip_to_box(local_ray.origin, local_ray.inverse, unpack3(volume->low), unpack3(volume->high));
     local_ray.entry = inside.x;
     local_ray.exit = inside.y;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns a FullNode into a CompressedNode. The host's builder and the device's refit share this code. Along each axis,
+// Turns a FullNode into a CompressedNode. Both builders and the refit share this code. Along each axis,
 // the node's extent is divided into 255 steps, and each child's planes are rounded outwards to whole steps.
 
 #include "shared/bvh.h"

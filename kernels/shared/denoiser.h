@@ -20,7 +20,7 @@ typedef RECORD {
     Camera camera;
     uint width;  ///< 0 if there is no image
     uint height;
-    uint unused[2];
+    float2 image_shift;  ///< as in a View
 }
 Projection;
 CHECK_SIZE(Projection, 80);

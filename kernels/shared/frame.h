@@ -107,7 +107,7 @@ typedef struct {
 CHECK_SIZE(PixelNoise, 20);
 
 /// The length of the batch that holds this sample. There are four batches between two powers of two.
-SHARED_FUNCTION uint batch_length(uint sample) {
+SHARED_FUNCTION uint noise_batch_length(uint sample) {
     uint length = 2;
     while (8 * length <= sample) length *= 2;
     return length;
@@ -164,9 +164,13 @@ SHARED_FUNCTION uint layer_plane(uint layers, uint layer) {
     return popcount(layers & ((1u << layer) - 1));
 }
 
+SHARED_FUNCTION uint dropped_count(uint dropped) {
+    return dropped & ~PIXEL_IS_BACKGROUND;
+}
+
 /// The mean of a pixel's samples, without those that were dropped because they were not finite or not needed.
 SHARED_FUNCTION float4 pixel_mean(float4 sum, uint samples, uint dropped) {
-    const uint kept = samples - (dropped & ~PIXEL_IS_BACKGROUND);
+    const uint kept = samples - dropped_count(dropped);
     return sum / (float)(kept > 0 ? kept : 1);
 }
 

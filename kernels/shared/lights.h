@@ -67,8 +67,8 @@ CHECK_SIZE(DistantLight, 32);
 typedef RECORD {
     float cdf;  ///< the probability of all the intervals before this one
     float probability;
-    uint guide;       ///< in interval i of n, the index of the interval that holds the quantile i / n
-    uint next_guide;  ///< the same for the quantile (i + 1) / n
+    uint search_first;  ///< in interval i of n, the index of the interval that holds the quantile i / n
+    uint search_last;   ///< the same for the quantile (i + 1) / n
 }
 Interval;
 CHECK_SIZE(Interval, 16);

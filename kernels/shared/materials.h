@@ -6,8 +6,8 @@
 #define MATERIAL_DOUBLE_SIDED 1u
 #define MATERIAL_UNLIT 2u
 #define MATERIAL_PANE 4u  // a thin sheet that may be perfectly smooth, so that shadow rays can pass it
-#define MATERIAL_MASK 8u
-#define MATERIAL_BLEND 16u
+#define MATERIAL_ALPHA_MASK 8u
+#define MATERIAL_ALPHA_BLEND 16u
 #define MATERIAL_EMITS 32u
 #define MATERIAL_NEEDS_TANGENT 64u
 #define MATERIAL_CULLABLE 128u  // camera rays pass its back if culling is on

@@ -21,9 +21,6 @@ typedef struct {
     float3 far_scale, far_offset;
 } BoxRay;
 
-/// The reciprocal of 0 is kept finite, so that the slab test never multiplies 0 by infinity.
-#define SAFE_INVERSE(direction) (1 / copysign(fmax(fabs(direction), 1e-20f), direction))
-
 INLINE BoxRay make_box_bundle(float3 near_origin, float3 near_scale, float3 far_origin, float3 far_scale) {
     const float3 near = -near_origin * near_scale, far = -far_origin * far_scale;
     const BoxRay ray = {near_origin, near_scale, near - fabs(near) * (4 * MACHINE_EPSILON), far_scale,

@@ -124,7 +124,7 @@ class Renderer:
         backdrop: ArrayLike | Literal["blur", "environment"] | None = None,
         transparent: bool | None = None,
         transparent_glass: bool | None = None,
-        filter: Literal["box", "gaussian"] | None = None,
+        filter: Literal["box", "gaussian", "tent"] | None = None,
         time: float | None = None,
         aperture: float | None = None,
         focus: float | None = None,
@@ -156,6 +156,7 @@ class Renderer:
                 "position", "surface-normal", "normal" and "albedo" are N×H×W×3.
                 "uv" and "flow" are N×H×W×2.
                 With "-8bit" after its name, a layer is N×H×W×4 uint8, as a PNG file would show it.
+                With "-rgba", it is N×H×W×4 float32, and the last channel is the alpha.
             output: With "cuda", the results are `CudaArray`s that stay on the GPU.
             poses: N×I×4×4. In view n, poses[n, i] replaces the object-to-world matrix of instance i. A matrix that
                 scales by 0 hides the instance.

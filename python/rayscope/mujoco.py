@@ -221,7 +221,8 @@ class Model:
         all_qpos = arguments.array("states", states, ("N", self._model.nq))
         qpos, sources = self._data.qpos, [getattr(self._data, field) for field in fields]
         gathered = [np.empty((len(all_qpos), *source.shape)) for source in sources]
-        for index, qpos[:] in enumerate(all_qpos):
+        for index, state in enumerate(all_qpos):
+            qpos[:] = state
             self._update(self._data)
             for target, source in zip(gathered, sources):
                 target[index] = source

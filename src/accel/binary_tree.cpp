@@ -37,7 +37,7 @@ float share_of_first(const Partition& partition) {
     return first / (first + weight(partition.second));
 }
 
-struct Builder {
+struct TopDownBuilder {
     std::span<const gpu::TrianglePair> pairs;
     int sah_depth;
     float root_half_area;
@@ -112,7 +112,7 @@ BuildContext make_build_context(const References& references, std::span<const gp
 
 BinaryTree build_binary_tree(References references, const BuildContext& context, int sah_depth) {
     const size_t capacity = references.size() + static_cast<size_t>(context.split_budget * references.size());
-    Builder builder{context.pairs, sah_depth, context.root_half_area, BinaryTree(2 * capacity - 1)};
+    TopDownBuilder builder{context.pairs, sah_depth, context.root_half_area, BinaryTree(2 * capacity - 1)};
     const float clips = clips_per_reference * references.size();
     builder.build(0, std::move(references), capacity, 0, clips);
     return std::move(builder.nodes);

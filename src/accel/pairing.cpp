@@ -119,7 +119,7 @@ std::vector<Pairing> pair_triangles(std::span<const vec3> positions, std::span<c
     return pairings;
 }
 
-void part_loose_pairs(std::span<const uvec3> triangles, std::vector<Pairing>& pairings) {
+void separate_loose_pairs(std::span<const uvec3> triangles, std::vector<Pairing>& pairings) {
     for (size_t i = 0; i < pairings.size(); ++i) {
         const auto [first, second] = pairings[i];
         if (second == NONE) continue;

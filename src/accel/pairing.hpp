@@ -20,7 +20,7 @@ std::vector<Pairing> pair_triangles(std::span<const vec3> positions, std::span<c
 
 /// Separates each pair whose triangles use different vertices for their common edge. In a mesh that deforms, those
 /// vertices may move apart, and a pair stores the edge only once.
-void part_loose_pairs(std::span<const uvec3> triangles, std::vector<Pairing>& pairings);
+void separate_loose_pairs(std::span<const uvec3> triangles, std::vector<Pairing>& pairings);
 
 /// The triangle's vertices, starting at `corner`.
 uvec3 vertices_from(std::span<const uvec3> triangles, uint32_t corner);

@@ -147,7 +147,7 @@ Camera from_camera(const rayscope::Camera& camera, glm::dvec3 world_offset) {
             .orthographic_height = camera.orthographic_height,
             .near_distance = camera.near_distance,
             .aperture = camera.aperture,
-            .focus = camera.focus_distance > 0 ? camera.focus_distance : glm::distance(camera.position, camera.target)};
+            .focus = distance_in_focus(camera)};
 }
 
 ivec2 to_size(std::array<int, 2> size) {
@@ -195,7 +195,7 @@ WorldLists::WorldLists(const Worlds& worlds, size_t count, const rayscope::Scene
     : count_(count), poses_(worlds.poses.size()) {
     const size_t instances = scene.instances.size(), materials = scene.materials.size();
     check_length("poses", worlds.poses.size(), count, instances, "instances");
-    parallel_for_in_order(divide_up<size_t>(poses_.size(), 1024), [&](size_t chunk) {
+    parallel_for_first_error(divide_up<size_t>(poses_.size(), 1024), [&](size_t chunk) {
         for (size_t i = 1024 * chunk; i < std::min(1024 * (chunk + 1), poses_.size()); ++i) {
             glm::dmat4 pose =
                 naming_entry("poses", {i / instances, i % instances}, [&] { return from_matrix(worlds.poses[i]); });

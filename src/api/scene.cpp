@@ -287,7 +287,9 @@ void Scene::set_environment(const Environment& environment, double intensity, do
     rayscope::Environment converted = to_environment(environment);
     converted.intensity = in_range("intensity", intensity, 0, 1e12);
     converted.rotation = in_range("rotation", rotation, -720, 720);
-    Edit(*state_).scene.environment = std::move(converted);
+    const Edit edit(*state_);
+    converted.backdrop = edit.scene.environment.backdrop;
+    edit.scene.environment = std::move(converted);
 }
 
 std::vector<std::string> Scene::instance_names() const {

@@ -17,7 +17,8 @@ void ExperimentOptions::declare(Arguments& arguments) {
                      [this](auto& text) { plan_.frames_per_run = parse_integer(text, 1, 10'000); });
     arguments.option("--repeat", "N", "Repeat the experiment, and count the verdicts",
                      [this](auto& text) { repeats_ = parse_integer(text, 1, 10'000); });
-    arguments.option("--plant", "PERCENT", "Slow B down by this much, to check that the test finds such a difference",
+    arguments.option("--plant", "PERCENT",
+                     "Slow down all but the first side by this much, to check that the test finds it",
                      [this](auto& text) { planted_ = parse_number(text, 0, 1000) / 100; });
 }
 

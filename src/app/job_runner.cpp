@@ -146,7 +146,7 @@ JobResult JobRunner::run_in_batches(Scene scene, const RenderJob& job) {
             const bool needs_next = job.view.renders(Layer::flow) && first + count < total;
             const api::Result rendered = library_->render(shared, first, count + needs_next, options);
             writer.add([&files, rendered, first, count] {
-                parallel_for_in_order(count, [&](size_t i) { files.write(first + i, rendered, i); });
+                parallel_for_first_error(count, [&](size_t i) { files.write(first + i, rendered, i); });
             });
             result.devices[0].totals +=
                 {count * job.samples * job.view.layers().size(), rendered.rays, rendered.dropped_samples};

@@ -89,8 +89,8 @@ ExitStatus run_and_report(int count, char** words) {
         // `compare` times the user's kernels as PoCL normally compiles them.
         if (count > 1 && words[1] == std::string_view("compare"))
             system::set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "1");
-        // These are set anyway while PoCL starts, on a thread of its own. Adding a variable may move the environment,
-        // which would crash another thread that is reading it.
+        // Starting PoCL would set these variables, on another thread. Adding a variable may move the environment and
+        // crash a thread that is reading it, so they are set here, before any thread exists.
         system::set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "0");
         system::set_default_variable("HWLOC_PLUGINS_PATH", "/dev/null");
         const pocl::SpareCache cache;

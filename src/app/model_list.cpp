@@ -12,7 +12,7 @@
 namespace rayscope {
 namespace {
 
-/// A line is a whole path, so it may hold spaces and any other sign.
+/// A line is a whole path, so it may hold spaces and any other character.
 std::vector<std::filesystem::path> parse_list(std::string_view bytes) {
     std::string text(import::utf8_text(bytes));
     std::ranges::replace(text, '\r', '\n');
@@ -75,7 +75,7 @@ std::vector<std::filesystem::path> ModelList::in_folder(const std::filesystem::p
 void ModelList::check_names(std::string_view option, const std::filesystem::path& pattern) const {
     // Otherwise the models a and a1 would both get a10.png.
     if (std::regex_search(pattern.string(), std::regex(R"(\}[0-9]*#|#[0-9]*\{)")))
-        throw UsageError("{}: put a sign such as - between the model's name and the #", option);
+        throw UsageError("{}: put a character such as - between the model's name and the #", option);
     std::map<std::filesystem::path, const std::filesystem::path*> owners;
     for (const std::filesystem::path& model : models_) {
         const auto [entry, is_new] = owners.emplace(with_model_name(pattern, model), &model);

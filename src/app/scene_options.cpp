@@ -153,14 +153,15 @@ void SceneOptions::declare_light(Arguments& arguments) {
         assigning(changes, parse_name<Sampling>, [](Scene& s) -> auto& { return s.settings.trace.sampling; }));
     arguments.option("--guiding", "on|off",
                      "Whether paths learn where the light comes from, which lowers the noise. Default: on, but off for "
-                     "several views",
+                     "the many views or the blurred frames of `render`",
                      [this](auto& text) { guiding_ = parse_on_or_off(text); });
 }
 
 void SceneOptions::declare_picture(Arguments& arguments, const std::string& samples_help) {
     auto& changes = scene_changes_;
     arguments.group("Picture");
-    arguments.option("--size", "WxH", "The picture's size in pixels", [this](auto& text) { size_ = parse_size(text); });
+    arguments.option("--size", "WxH", "The size of the picture, or of the viewer's window, in pixels",
+                     [this](auto& text) { size_ = parse_size(text); });
     arguments.option("--spp", "N", samples_help,
                      [this](auto& text) { samples_ = parse_integer(text, 1, max_samples); });
     arguments.option(
@@ -212,7 +213,7 @@ void SceneOptions::choose_camera(Scene& scene) const {
         const Box bounds = plays ? bounds_over_time(scene) : framing_bounds(scene);
         scene.cameras.insert(scene.cameras.begin(),
                              framing_camera(bounds, size.x / size.y, fov_.value_or(Camera().fov)));
-        if (!places_camera()) scene.framed_bounds = bounds;
+        if (!overrides_camera()) scene.framed_bounds = bounds;
     }
     adjust(scene.cameras[0], scene.world_offset);
 }

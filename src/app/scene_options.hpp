@@ -84,9 +84,11 @@ public:
     Camera orbit_start(const Scene& scene, const std::filesystem::path& file) const;
 
     bool may_name_all_cameras() const { return takes_all_cameras && camera_ == "all"; }
-    bool moves_camera() const { return camera_ || position_ || target_; }
     bool has_ground() const { return ground_; }
     const std::optional<bool>& guiding() const { return guiding_; }
+
+    /// Whether an option says where the camera is, or which one to use.
+    bool moves_camera() const { return camera_ || position_ || target_; }
 
     /// Whether `--camera` says which of the scene's cameras to use.
     bool names_camera() const { return camera_.has_value(); }
@@ -96,8 +98,8 @@ public:
 
     LoadOptions load_options() const { return {gltf_scene_, time.animation, variant_, confine_}; }
 
-    /// Whether an option says where the camera is, or which one to use.
-    bool places_camera() const { return camera_ || position_ || target_ || !camera_changes_.empty(); }
+    /// Like `moves_camera`, but `--up`, `--aperture` and `--focus` count too.
+    bool overrides_camera() const { return camera_ || position_ || target_ || !camera_changes_.empty(); }
 
     const std::optional<ivec2>& size() const { return size_; }
     const std::optional<int>& samples() const { return samples_; }

@@ -26,7 +26,7 @@ void ViewOptions::declare(Arguments& arguments) {
 
 void ViewOptions::check(const SceneOptions& options, bool is_sequence) const {
     if ((orbit_ || file_) && is_sequence)
-        throw UsageError("--views shows one moment, so it cannot be combined with --frames");
+        throw UsageError("--views shows one moment, so it cannot be combined with --frames or --turntable");
     if ((orbit_ || file_) && options.may_name_all_cameras())
         throw UsageError("--views cannot be combined with --camera all");
     if (file_ && options.moves_camera())

@@ -24,7 +24,8 @@ public:
     const std::optional<std::filesystem::path>& pattern_to_write() const { return written_file_; }
     std::optional<std::filesystem::path> file_to_write(const std::filesystem::path& model) const;
 
-    /// Prepares the file of `--write-views`, which is empty without that option. It may pose the scene.
+    /// Returns the function that writes the file of `--write-views`, or an empty one without that option. This may pose
+    /// the scene.
     PendingFile prepare_file(Scene& scene, const RenderJob& job) const;
 
 private:

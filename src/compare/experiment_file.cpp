@@ -164,7 +164,7 @@ Variant read_variant(Table& table, const Keys& keys, const Parameters& parameter
     }
     for (const Value& item : keys.items("upload")) variant.uploads.push_back(find_array(item, reading));
     for (const Value& item : keys.items("download")) variant.downloads.push_back(find_array(item, reading));
-    variant.blocks = keys.flag("blocking", false);
+    variant.is_blocking = keys.flag("blocking", false);
     variant.is_pinned = keys.flag("pinned", false);
     variant.is_checked = keys.flag("check", true);
     if (const Value* repeated = keys.find("each_frame"))

@@ -67,13 +67,13 @@ struct Variant {
     std::string place;
     std::vector<Launch> launches;
     std::vector<size_t> uploads, downloads;  ///< the arrays that each frame transfers
-    bool blocks = false;                     ///< whether the host waits for each transfer
+    bool is_blocking = false;                ///< whether the host waits for each transfer
     bool is_pinned = false;                  ///< whether the transfers use page-locked memory
     Repeated repeated = Repeated::nothing;
     bool is_checked = true;
     double bytes = 0, items = 0;  ///< that a frame processes
 
-    auto work() const { return std::tie(launches, uploads, downloads, blocks, is_pinned, repeated); }
+    auto work() const { return std::tie(launches, uploads, downloads, is_blocking, is_pinned, repeated); }
 };
 
 struct ExperimentFile {

@@ -253,19 +253,19 @@ std::vector<StageTime> VariantWorkload::repeat_host_work() {
 void VariantWorkload::submit() {
     std::vector<StageTime> host_stages = repeat_host_work();
     for (const Transfer& transfer : uploads_) arrays_.upload(transfer.array, transfer.on_host.get());
-    if (variant_.blocks && !uploads_.empty()) queue().wait();
+    if (variant_.is_blocking && !uploads_.empty()) queue().wait();
     for (size_t i = 0; i < kernels_.size(); ++i)
         queue().launch(launch_stages[i], kernels_[i], variant_.launches[i].range);
     for (const Transfer& transfer : downloads_) arrays_.download(transfer.array, transfer.on_host.get());
-    if (variant_.blocks && !downloads_.empty()) queue().wait();
+    if (variant_.is_blocking && !downloads_.empty()) queue().wait();
     in_flight_.emplace_back(queue().submit(), std::move(host_stages));
 }
 
-BatchTimes VariantWorkload::wait() {
-    const auto [batch, host_stages] = std::move(in_flight_.front());
+SubmissionTimes VariantWorkload::wait() {
+    const auto [submission, host_stages] = std::move(in_flight_.front());
     in_flight_.pop_front();
-    batch.wait();
-    BatchTimes times = times_by_stage(batch.times());
+    submission.wait();
+    SubmissionTimes times = times_by_stage(submission.times());
     times.stages.insert(times.stages.begin(), host_stages.begin(), host_stages.end());
     return times;
 }

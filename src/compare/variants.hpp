@@ -48,7 +48,7 @@ public:
 
     void start_run() override { arrays_.restore(); }
     void submit() override;
-    BatchTimes wait() override;
+    SubmissionTimes wait() override;
     Queue& queue() override { return arrays_.queue(); }
 
     const Variant& variant() const { return variant_; }
@@ -69,7 +69,7 @@ private:
     std::vector<std::shared_ptr<const Program>> programs_;
     std::vector<Kernel> kernels_;
     std::vector<Transfer> uploads_, downloads_;
-    std::deque<std::pair<Batch, std::vector<StageTime>>> in_flight_;
+    std::deque<std::pair<Submission, std::vector<StageTime>>> in_flight_;
 };
 
 using Workloads = std::deque<VariantWorkload>;

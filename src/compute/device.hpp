@@ -43,7 +43,7 @@ struct Device {
     std::vector<std::string> extensions;
     std::vector<std::string> features;  ///< of OpenCL C 3.0
 
-    /// These identify the device and its driver to Vulkan and OpenGL too. Memory can be shared only if both agree.
+    /// These identify the device and its driver to Vulkan and OpenGL too. Shared memory needs the same `uuid`.
     std::optional<Uuid> uuid, driver_uuid;
 
     bool has_extension(std::string_view extension) const;

@@ -24,19 +24,19 @@ std::unique_ptr<cl::CommandQueue> create_queue(const Context& context, bool prof
 
 }  // namespace
 
-struct Batch::Command {
+struct Submission::Command {
     std::string_view label;
     cl::Event event;
     double host_ms = 0;
     bool is_first_launch = false;
 };
 
-Batch::Batch() = default;
-Batch::Batch(Batch&&) noexcept = default;
-Batch& Batch::operator=(Batch&&) noexcept = default;
-Batch::~Batch() = default;
+Submission::Submission() = default;
+Submission::Submission(Submission&&) noexcept = default;
+Submission& Submission::operator=(Submission&&) noexcept = default;
+Submission::~Submission() = default;
 
-bool Batch::is_complete() const {
+bool Submission::is_complete() const {
     if (commands_.empty()) return true;
     cl_int state = CL_QUEUED;
     check(commands_.back().event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state), "ask the device for its state");
@@ -45,13 +45,13 @@ bool Batch::is_complete() const {
     return state == CL_COMPLETE;
 }
 
-void Batch::wait() const {
+void Submission::wait() const {
     if (!commands_.empty()) check(commands_.back().event.wait(), "finish the device's work");
     count_compiling();
 }
 
 /// A driver that compiles a kernel at its first launch does so between the end of the last command and that launch.
-void Batch::count_compiling() const {
+void Submission::count_compiling() const {
     const std::shared_ptr<CompileClock> clock = std::exchange(clock_, nullptr);
     if (!clock) return;
     for (size_t i = 0; i < commands_.size(); ++i) {
@@ -73,7 +73,7 @@ void Batch::count_compiling() const {
     }
 }
 
-std::vector<CommandTimes> Batch::times() const {
+std::vector<CommandTimes> Submission::times() const {
     std::vector<CommandTimes> times;
     if (!has_times_) return times;
     times.reserve(commands_.size());
@@ -148,8 +148,8 @@ void Queue::launch(std::string_view label, const Kernel& kernel, const Range& ra
     pending_.clock_ = context_.compile_clock();
 }
 
-/// PoCL compiles a kernel anew for each size of group, for ranges with and without an offset, and for small and large
-/// ranges.
+/// Unless POCL_WORK_GROUP_SPECIALIZATION is 0, PoCL compiles a kernel anew for each size of group, for ranges with and
+/// without an offset, and for small and large ranges.
 bool Queue::is_first_launch(const Kernel& kernel, const Range& range) {
     const std::array<size_t, 6> shape{std::hash<cl_kernel>()(kernel.handle()()),
                                       range.group[0],
@@ -271,7 +271,7 @@ void Queue::hand_over(std::string_view label, const Memory& image, bool acquirin
     }
 }
 
-Batch Queue::submit() {
+Submission Queue::submit() {
     if (!profiles_) {
         cl::Event end;
         check(queue_->enqueueMarkerWithWaitList(nullptr, &end), "mark the end of a frame");
@@ -283,10 +283,10 @@ Batch Queue::submit() {
     return std::exchange(pending_, {});
 }
 
-Batch Queue::finish() {
-    Batch batch = submit();
-    batch.wait();
-    return batch;
+Submission Queue::finish() {
+    Submission submission = submit();
+    submission.wait();
+    return submission;
 }
 
 void Queue::wait() {

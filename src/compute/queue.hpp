@@ -15,18 +15,18 @@
 namespace rayscope {
 
 /// Commands that were sent to the device together, with their events.
-class Batch {
+class Submission {
 public:
-    Batch();
-    Batch(Batch&&) noexcept;
-    Batch& operator=(Batch&&) noexcept;
-    ~Batch();
+    Submission();
+    Submission(Submission&&) noexcept;
+    Submission& operator=(Submission&&) noexcept;
+    ~Submission();
 
     /// Never blocks. Throws if a command failed.
     bool is_complete() const;
     void wait() const;
 
-    /// The batch must be complete.
+    /// The submission must be complete.
     std::vector<CommandTimes> times() const;
 
 private:
@@ -37,7 +37,8 @@ private:
 
     std::vector<Command> commands_;
     bool has_times_ = true;
-    mutable std::shared_ptr<CompileClock> clock_;  ///< set while the batch has first launches that it has not counted
+    mutable std::shared_ptr<CompileClock>
+        clock_;  ///< set while it has first launches that it has not counted
 };
 
 /// The work-items of a launch. `items` is rounded up to whole groups.
@@ -63,7 +64,7 @@ struct Rectangle {
 };
 
 /// An in-order queue on which every command has a label and an event. A label must outlive the queue, as a literal
-/// does. Commands do not block, so host memory stays in use until the command's batch is complete.
+/// does. Commands do not block, so host memory stays in use until the command's submission is complete.
 class Queue {
 public:
     enum class Blocks { no, yes };
@@ -77,7 +78,7 @@ public:
 
     const Context& context() const { return context_; }
 
-    /// Without profiling, commands get no events and batches have no times. A change of this setting waits for the
+    /// Without profiling, commands get no events and submissions have no times. A change of this setting waits for the
     /// queue.
     void set_profiling(bool is_on);
 
@@ -112,12 +113,12 @@ public:
     void release(const Memory& image);
 
     /// Sends the commands that were enqueued since the last call to the device.
-    Batch submit();
+    Submission submit();
 
     /// Submits and waits.
-    Batch finish();
+    Submission finish();
 
-    /// Waits for the commands so far, and leaves them in the batch that is being enqueued.
+    /// Waits for the commands so far, and leaves them in the submission that is being enqueued.
     void wait();
 
 private:
@@ -129,17 +130,18 @@ private:
     Context context_;
     std::unique_ptr<cl::CommandQueue> queue_, other_queue_;
     bool profiles_;
-    Batch pending_;
+    Submission pending_;
     std::set<std::array<size_t, 6>> launched_shapes_;
     void* acquire_external_ = nullptr;
     void* release_external_ = nullptr;
 };
 
-/// The loop that keeps a device busy, in which the host enqueues one batch while the device works on those before it.
+/// The loop that keeps a device busy, in which the host enqueues one submission while the device works on those before
+/// it.
 ///
-/// `try_submit` is given the number of batches in flight. It either submits another and returns true, or returns false
-/// because enough are in flight or none is left. After a false, `collect` waits for the oldest batch. The loop ends
-/// when nothing is submitted and nothing is in flight.
+/// `try_submit` is given the number of submissions in flight. It either submits another and returns true, or returns
+/// false because enough are in flight or none is left. After a false, `collect` waits for the oldest submission. The
+/// loop ends when nothing is submitted and nothing is in flight.
 void run_pipelined(const std::function<bool(size_t in_flight)>& try_submit, const std::function<void()>& collect);
 
 }  // namespace rayscope

@@ -53,8 +53,8 @@ std::optional<double> span_ms(std::span<const CommandTimes> commands) {
     return ms_between(commands.front().start, commands.back().end, commands.front().host_limit_ms);
 }
 
-BatchTimes times_by_stage(std::span<const CommandTimes> commands) {
-    BatchTimes times{stage_times(commands), span_ms(commands)};
+SubmissionTimes times_by_stage(std::span<const CommandTimes> commands) {
+    SubmissionTimes times{stage_times(commands), span_ms(commands)};
     if (times.device_ms) times.device_end_ms = 1e-6 * static_cast<double>(commands.back().end);
     return times;
 }

@@ -42,13 +42,13 @@ std::vector<StageTime> merged_stages(std::span<const std::vector<StageTime>> fra
 /// The time from the start of the first command to the end of the last.
 std::optional<double> span_ms(std::span<const CommandTimes> commands);
 
-/// Where the time of one batch of commands went, such as a frame.
-struct BatchTimes {
+/// Where the time of one submission of commands went, such as a frame.
+struct SubmissionTimes {
     std::vector<StageTime> stages;
     std::optional<double> device_ms;      ///< from span_ms
     std::optional<double> device_end_ms;  ///< when the last command ended, on the device's clock
 };
 
-BatchTimes times_by_stage(std::span<const CommandTimes> commands);
+SubmissionTimes times_by_stage(std::span<const CommandTimes> commands);
 
 }  // namespace rayscope

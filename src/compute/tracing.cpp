@@ -163,7 +163,7 @@ void add_to_timeline(std::string_view call, double start_ms, double ms) {
 void add_to_timeline(std::span<const CommandTimes> commands) {
     if (!is_recording || commands.empty()) return;
     // The driver stamps a command as queued during its call, which ties the two clocks together. One offset for all
-    // batches keeps commands from overlapping, and it follows the clocks if they drift apart.
+    // submissions keeps commands from overlapping, and it follows the clocks if they drift apart.
     constexpr double drift_ms = 0.1;
     static std::atomic<double> offset_ms = 0;
     const CommandTimes& last = commands.back();

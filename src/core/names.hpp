@@ -65,7 +65,7 @@ std::optional<size_t> find_choice(const std::vector<Item>& items, const std::str
     return named - items.begin();
 }
 
-/// Formats the items for a message, as in `0 "front", 1 "back"`, or `none`.
+/// Formats the items for a message, as in `number 0 "front", number 1 "back"`, or `none`.
 template <class Item>
 std::string list_choices(const std::vector<Item>& items) {
     std::string list;

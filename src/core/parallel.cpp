@@ -34,7 +34,7 @@ void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t
     parallel_for(divide_up(count, chunk), [&](size_t i) { task(i * chunk, std::min(count, (i + 1) * chunk)); });
 }
 
-void parallel_for_in_order(size_t count, const std::function<void(size_t)>& task) {
+void parallel_for_first_error(size_t count, const std::function<void(size_t)>& task) {
     std::vector<std::exception_ptr> failures(count);
     parallel_for(count, [&](size_t i) {
         try {

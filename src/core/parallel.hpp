@@ -15,7 +15,7 @@ void parallel_for(size_t count, const std::function<void(size_t index)>& task);
 void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t begin, size_t end)>& task);
 
 /// Like parallel_for, but if several tasks throw, the caller gets the exception of the one with the lowest index.
-void parallel_for_in_order(size_t count, const std::function<void(size_t index)>& task);
+void parallel_for_first_error(size_t count, const std::function<void(size_t index)>& task);
 
 void parallel_invoke(const std::function<void()>& first, const std::function<void()>& second);
 

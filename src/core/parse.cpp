@@ -14,7 +14,8 @@ template <class Number>
 Number parse(const std::string& text, Number min, Number max, std::string_view kind) {
     Number value{};
     const char* end = text.data() + text.size();
-    const auto [stop, failure] = std::from_chars(text.data() + text.starts_with('+'), end, value);
+    const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
+    const auto [stop, failure] = std::from_chars(text.data() + has_plus, end, value);
     if (failure != std::errc() || stop != end || !(value >= min && value <= max)) {
         throw Error("expected {} from {} to {}, not \"{}\"", kind, min, max, text);
     }
@@ -39,10 +40,6 @@ std::vector<std::string> split_like(const std::string& text, char separator, std
     std::vector<std::string> fields = split(text, separator);
     if (fields.size() != split(std::string(form), separator).size()) throw Error("expected {}, not \"{}\"", form, text);
     return fields;
-}
-
-float parse_float(const std::string& text, float min, float max) {
-    return parse(text, min, max, "a number");
 }
 
 double parse_number(const std::string& text, double min, double max) {

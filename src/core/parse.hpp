@@ -19,7 +19,6 @@ std::vector<std::string> split(const std::string& text, char separator);
 std::vector<std::string> split_like(const std::string& text, char separator, std::string_view form);
 
 double parse_number(const std::string& text, double min, double max);
-float parse_float(const std::string& text, float min, float max);
 int64_t parse_integer(const std::string& text, int64_t min, int64_t max);
 
 /// Parses FIRST-LAST, or one number that stands for both.

@@ -20,8 +20,8 @@ struct SceneSource {
 /// Writes a TOML scene file, `target`, that loads as `edited`.
 ///
 /// `edited` must have been loaded from `source`, and may be in any pose. These edits are saved: materials (except their
-/// textures), the transforms of instances, lights, cameras, the environment and the settings. If the source is a TOML
-/// file, its layout and comments are kept.
+/// textures), the transforms of instances, lights, area lights, cameras, the environment, the fog and the settings. If
+/// the source is a TOML file, its layout and comments are kept.
 ///
 /// Saving loads both the source and the result, so it takes twice as long as opening. Later edits of the same scene may
 /// be saved with either file as the source. If an Error is thrown, `target` is left as it was.

@@ -18,9 +18,6 @@ public:
     /// symbolic link that leaves the folder.
     static FileFinder confined_to_folder_of(const std::filesystem::path& scene_file);
 
-    /// The folder that references must not leave, as an absolute path without symbolic links.
-    const std::optional<std::filesystem::path>& confinement() const { return real_folder_; }
-
     /// A finder for another thread.
     FileFinder with_same_confinement() const {
         FileFinder other;
@@ -49,8 +46,8 @@ private:
     std::optional<std::filesystem::path> entry_named(const std::filesystem::path& folder,
                                                      const std::filesystem::path& name);
 
-    std::filesystem::path given_folder_;  ///< the confining folder, as the user spelt it
-    std::optional<std::filesystem::path> real_folder_;
+    std::filesystem::path given_folder_;                ///< the confining folder, as the user spelt it
+    std::optional<std::filesystem::path> real_folder_;  ///< the same, absolute and without symbolic links
 
     /// For each folder that has been listed, the names of its entries by their lower-case forms. Listing a folder again
     /// for each reference would take quadratic time.

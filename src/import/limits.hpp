@@ -28,16 +28,17 @@ inline constexpr uint64_t max_morphed_vertices = 1 << (28 - limits_shift);
 /// A glTF accessor without a buffer view takes no space in the file, so a tiny file could ask for a huge one.
 inline constexpr uint64_t max_unstored_elements = 1 << (24 - limits_shift);
 
-/// The parts that are read from a zip archive may unpack to the allowance plus the ratio times the archive's size. The
-/// XML of real models shrinks to about a tenth.
+/// Compressed data (3MF, .gz and .serialized files) may unpack to the allowance plus the ratio times its size. The XML
+/// of real models shrinks to about a tenth.
 inline constexpr uint64_t unpacked_size_allowance = 1 << (24 - limits_shift);
 inline constexpr uint64_t max_compression_ratio = 100;
 
-/// In 3MF, a few bytes of the file can ask for a whole material, or for a pass over all layers of properties.
+/// In 3MF, Mitsuba and pbrt files, a few bytes can ask for a whole material. In 3MF, they can also ask for a pass over
+/// all layers of properties.
 inline constexpr uint64_t max_materials = 1 << (20 - limits_shift);
 inline constexpr uint64_t max_property_layers = 64;
 
-/// The deepest nesting of JSON values, of the components of a 3MF file, and of Mitsuba's elements.
+/// The deepest nesting of JSON values, of the components of a 3MF file, of Mitsuba's elements, and of pbrt's blocks.
 inline constexpr int max_nesting = 256;
 
 /// A few small Mitsuba or pbrt files that include each other many times could describe a scene without end.

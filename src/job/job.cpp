@@ -55,8 +55,8 @@ View with_layers(View view, std::set<Layer> layers) {
     return view;
 }
 
-/// The release kept no list of its finished frames, so they are judged by their contents. An EXR must have the frame's
-/// recipe and samples, and any other format must decode to the right size.
+/// Release 0.1.0 kept no list of its finished frames, so they are judged by their contents. An EXR must have the
+/// frame's recipe and samples, and any other format must decode to the right size.
 bool looks_finished(const std::filesystem::path& file, const Recipe& recipe, const SampleSet& samples, ivec2 size) try {
     if (image_format_of(file) != ImageFormat::exr) {
         const FloatImage image = read_float_image(file);
@@ -229,8 +229,8 @@ void JobRun::check_denoising() const {
     }
 }
 
-/// The release framed a scene differently, so its checkpoint keeps the camera that it records. The command's own camera
-/// options still count, and so do the scene's camera path and animation. Returns whether the camera has moved.
+/// Release 0.1.0 framed a scene differently, so its checkpoint keeps the camera that it records. The command's own
+/// camera options still count, and so do the scene's camera path and animation. Returns whether the camera has moved.
 bool JobRun::take_recorded_camera(const OutputFile& saved) {
     const RenderRecord& record = *checkpoint_.saved();
     if (!record.provenance.began_in_release() || !job_.adjust_camera) return false;

@@ -55,7 +55,7 @@ struct RenderJob {
     double shutter = 0;  ///< the fraction of each frame's time over which its samples are spread
 
     /// Applies the command's camera options again, after the scene's first camera was moved to where a checkpoint of
-    /// the release had it. If this is empty, the camera is not moved.
+    /// release 0.1.0 had it. If this is empty, the camera is not moved.
     std::function<void(Scene& scene)> adjust_camera;
 
     double load_seconds = 0;  ///< that the scene took to load

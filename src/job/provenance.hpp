@@ -18,7 +18,7 @@ inline constexpr int released_revision = 1;
 /// the noise leaves it as it is.
 inline constexpr int current_revision = 2;
 
-/// The names of features, such as "thin glass", that the released revision rendered differently.
+/// The names of features, such as "thin glass", that release 0.1.0 rendered differently.
 using Corrections = std::set<std::string>;
 
 struct Provenance {
@@ -27,12 +27,12 @@ struct Provenance {
     /// The revision that began the picture, or the sequence of which it is a frame.
     int first_revision = current_revision;
 
-    /// Those that affect the scene. The release recorded none, because it could not know.
+    /// Those that affect the scene. Release 0.1.0 recorded none, because it could not know.
     Corrections corrections;
 
     static Provenance of_release() { return {{released_revision}, released_revision, {}}; }
 
-    /// Such a picture keeps the release's camera and its method of automatic exposure.
+    /// Such a picture keeps release 0.1.0's camera and its method of automatic exposure.
     bool began_in_release() const { return first_revision == released_revision; }
 
     /// Takes in the provenance of further samples of the same picture.

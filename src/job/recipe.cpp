@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* textures_key = "textures";
 
-/// The files that the release did not read have a digest of their own, so that `scene` stays as the release had it.
+/// The files that release 0.1.0 did not read have a digest of their own, so that `scene` stays the same.
 constexpr const char* more_files_key = "more-files";
 
 std::string digest_of_files(std::span<const std::filesystem::path> files, Corrections& corrections) {
@@ -63,7 +63,7 @@ std::optional<glm::dvec3> vector_in(const Recipe& recipe, const std::string& nam
     return std::nullopt;
 }
 
-/// The release composed transforms in floats, so its cameras may differ from the present ones in their last digits.
+/// Release 0.1.0 composed transforms in floats, so its cameras may differ from the present ones in their last digits.
 bool have_same_camera(const Recipe& a, const Recipe& b) {
     const auto from_a = vector_in(a, "look-from"), at_a = vector_in(a, "look-at"), up_a = vector_in(a, "up");
     const auto from_b = vector_in(b, "look-from"), at_b = vector_in(b, "look-at"), up_b = vector_in(b, "up");

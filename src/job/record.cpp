@@ -36,7 +36,7 @@ std::pair<std::string, std::string> exr_layer_of(Layer layer, size_t layer_count
 ImageLayer background_and_dropped(const FilmSnapshot& snapshot) {
     ImageLayer layer{"BD", FloatImage(snapshot.image.mean.width, snapshot.image.mean.height)};
     std::ranges::transform(snapshot.image.dropped, layer.image.pixels.begin(), [](uint32_t count) {
-        return vec4((count & PIXEL_IS_BACKGROUND) != 0, count & ~PIXEL_IS_BACKGROUND, 0, 0);
+        return vec4((count & PIXEL_IS_BACKGROUND) != 0, gpu::dropped_count(count), 0, 0);
     });
     return layer;
 }
@@ -222,7 +222,7 @@ ByteImage tone_mapped(const RenderRecord& record, PostProcessor& post_processor)
         for (vec4& pixel : counts.mean.pixels) pixel.x = std::log2(1 + pixel.x) / top;
         return post_processor.tone_map(counts, layer, record.display);
     }
-    // The release knew neither the reflectances nor the lights, and without them the exposure is what it chose.
+    // Release 0.1.0 knew neither the reflectances nor the lights, and without them the exposure is what it chose.
     if (record.provenance.began_in_release())
         return post_processor.tone_map({snapshot.image.mean, snapshot.image.dropped}, layer, record.display);
     return post_processor.tone_map(snapshot.image, layer, record.display);

@@ -46,8 +46,8 @@ std::string difference(const Recipe& found, const Recipe& expected);
 /// Gives the camera the position and the target that a recipe records.
 void place_as_recorded(Camera& camera, const Recipe& recipe, glm::dvec3 world_offset);
 
-/// Makes a recipe of the release comparable with a `newer` one. It gains the settings that the release did not record,
-/// and the newer camera if the two differ only by rounding. Any other recipe is returned as it is.
+/// Makes a recipe of release 0.1.0 comparable with a `newer` one. It gains the settings that release 0.1.0 did not
+/// record, and the newer camera if the two differ only by rounding. Any other recipe is returned as it is.
 Recipe reconciled(Recipe recipe, const Provenance& provenance, const Recipe& newer);
 
 // record.cpp
@@ -62,7 +62,7 @@ struct RenderRecord {
     DisplaySettings display;
     Provenance provenance;
     LayerSnapshots layers;
-    std::optional<FinishedFrames> finished_frames;  ///< in the checkpoint of a sequence, unless the release wrote it
+    std::optional<FinishedFrames> finished_frames;  ///< in the checkpoint of a sequence, unless release 0.1.0 wrote it
 
     ivec2 size() const;
 

@@ -102,8 +102,8 @@ void FilmSnapshot::add(FilmSnapshot more) {
     const double own_count = samples.size(), other_count = more.samples.size();
     parallel_chunks(mean.pixels.size(), 1 << 16, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
-            const uint32_t other_dropped = more.image.dropped[i] & ~PIXEL_IS_BACKGROUND;
-            const double own = own_count - (dropped[i] & ~PIXEL_IS_BACKGROUND), other = other_count - other_dropped;
+            const uint32_t other_dropped = gpu::dropped_count(more.image.dropped[i]);
+            const double own = own_count - gpu::dropped_count(dropped[i]), other = other_count - other_dropped;
             const glm::dvec4 sum = own * glm::dvec4(mean.pixels[i]) + other * glm::dvec4(more.image.mean.pixels[i]);
             mean.pixels[i] = sum / std::max(own + other, 1.0);
             dropped[i] += other_dropped;
@@ -119,14 +119,14 @@ void FilmSnapshot::add(FilmSnapshot more) {
 }
 
 bool FilmSnapshot::has_dropped_samples() const {
-    return std::ranges::any_of(image.dropped, [](uint32_t count) { return (count & ~PIXEL_IS_BACKGROUND) > 0; });
+    return std::ranges::any_of(image.dropped, [](uint32_t count) { return gpu::dropped_count(count) > 0; });
 }
 
 FloatImage FilmSnapshot::sample_counts() const {
     FloatImage counts(image.mean.width, image.mean.height);
     const uint32_t all = samples.size();
     for (size_t i = 0; i < counts.pixels.size(); ++i) {
-        const uint32_t dropped = image.dropped.empty() ? 0 : image.dropped[i] & ~PIXEL_IS_BACKGROUND;
+        const uint32_t dropped = image.dropped.empty() ? 0 : gpu::dropped_count(image.dropped[i]);
         counts.pixels[i] = vec4(vec3(static_cast<float>(all - dropped)), 1);
     }
     return counts;
@@ -134,7 +134,7 @@ FloatImage FilmSnapshot::sample_counts() const {
 
 double FilmSnapshot::mean_sample_count() const {
     uint64_t dropped = 0;
-    for (const uint32_t count : image.dropped) dropped += count & ~PIXEL_IS_BACKGROUND;
+    for (const uint32_t count : image.dropped) dropped += gpu::dropped_count(count);
     return samples.size() - static_cast<double>(dropped) / static_cast<double>(image.mean.pixels.size());
 }
 

@@ -15,7 +15,7 @@ double break_even_paths(const Device& device) {
     return device.is_cpu ? 16 : 256;
 }
 
-/// A region counts as the whole picture, which it must equal.
+/// A region counts as the whole picture, so that it gets the same kernels and the same pixels.
 double paths_of_one_picture(const RenderJob& job) {
     return static_cast<double>(Region{.size = job.view.size}.pixel_count()) * job.samples;
 }

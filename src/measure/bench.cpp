@@ -9,23 +9,23 @@ namespace {
 
 /// Summarises `value` over the frames for which it is not empty.
 template <class Value>
-std::optional<Summary> summarize_frames(const std::vector<BatchTimes>& frames, Value value) {
+std::optional<Summary> summarize_frames(const std::vector<SubmissionTimes>& frames, Value value) {
     std::vector<double> values;
-    for (const BatchTimes& frame : frames) {
+    for (const SubmissionTimes& frame : frames) {
         if (const std::optional<double> one = std::invoke(value, frame)) values.push_back(*one);
     }
     // A clock that is wrong for most frames cannot be trusted for the others.
     return 2 * values.size() > frames.size() ? std::optional(summarize(values)) : std::nullopt;
 }
 
-std::optional<double> stage_share_of(const BatchTimes& frame) {
+std::optional<double> stage_share_of(const SubmissionTimes& frame) {
     if (!frame.device_ms || *frame.device_ms == 0) return std::nullopt;
     double sum = 0;
     for (const StageTime& stage : frame.stages) sum += stage.on_host ? 0 : stage.ms.value_or(0);
     return sum / *frame.device_ms;
 }
 
-std::optional<double> clock_ratio_of(const std::vector<BatchTimes>& frames, const std::vector<double>& intervals) {
+std::optional<double> clock_ratio_of(const std::vector<SubmissionTimes>& frames, const std::vector<double>& intervals) {
     constexpr double enough_ms = 100;
     const double host_ms = std::accumulate(intervals.begin() + 1, intervals.end(), 0.0);
     const auto first = frames.front().device_end_ms, last = frames.back().device_end_ms;
@@ -33,12 +33,12 @@ std::optional<double> clock_ratio_of(const std::vector<BatchTimes>& frames, cons
     return (*last - *first) / host_ms;
 }
 
-void add_event_times(const std::vector<BatchTimes>& frames, BenchResult& result) {
+void add_event_times(const std::vector<SubmissionTimes>& frames, BenchResult& result) {
     result.clock_ratio = clock_ratio_of(frames, result.intervals);
     const bool clocks_agree = std::abs(result.clock_ratio.value_or(1) - 1) < 0.2;
     for (const StageTime& stage : frames.back().stages) {
         const auto summary = [&](std::optional<double> StageTime::*member) {
-            return summarize_frames(frames, [&](const BatchTimes& frame) {
+            return summarize_frames(frames, [&](const SubmissionTimes& frame) {
                 const auto same = std::ranges::find(frame.stages, stage.name, &StageTime::name);
                 return same != frame.stages.end() && (clocks_agree || stage.on_host) ? (*same).*member : std::nullopt;
             });
@@ -47,7 +47,7 @@ void add_event_times(const std::vector<BatchTimes>& frames, BenchResult& result)
                                  summary(&StageTime::submitted_ms)});
     }
     if (!clocks_agree) return;
-    result.device_ms = summarize_frames(frames, &BatchTimes::device_ms);
+    result.device_ms = summarize_frames(frames, &SubmissionTimes::device_ms);
     if (const auto share = summarize_frames(frames, stage_share_of)) result.stage_share = share->median;
 }
 
@@ -57,7 +57,7 @@ BenchResult run_bench(Workload& workload, const BenchPlan& plan) {
     // The clock starts when the last warm-up frame ends, so there must be at least one.
     const int untimed = std::max(plan.warmup_frames, 1), total = untimed + plan.frames;
     BenchResult result;
-    std::vector<BatchTimes> frames;
+    std::vector<SubmissionTimes> frames;
     std::vector<ObjectCount> before;
     int submitted = 0, done = 0;
     double last_ms = 0;
@@ -73,7 +73,7 @@ BenchResult run_bench(Workload& workload, const BenchPlan& plan) {
         return true;
     };
     const auto collect = [&] {
-        BatchTimes times = workload.wait();
+        SubmissionTimes times = workload.wait();
         const double interval = now_ms() - last_ms;
         last_ms += interval;
         if (done++ < untimed) return;

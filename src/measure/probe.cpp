@@ -129,8 +129,8 @@ public:
             const Stopwatch watch;
             queue_.launch("filter", kernel.with({{"source", images[0]}, {"target", images[1]}}),
                           {{side, side, 1}, {8, 8, 1}, {offset, offset, 0}});
-            const Batch batch = queue_.finish();
-            return span_ms(batch.times()).value_or(watch.milliseconds());
+            const Submission submission = queue_.finish();
+            return span_ms(submission.times()).value_or(watch.milliseconds());
         };
         repeat("3x3 image filter", {"4096, whole", "3296, cropped", "3296 at offset 400", "3296 at offset 512"}, [&] {
             return std::vector{filter(large, whole, 0), filter(cropped, part, 0), filter(large, part, 400),

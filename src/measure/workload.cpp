@@ -43,7 +43,7 @@ public:
         inner_.start_run();
     }
     void submit() override { inner_.submit(); }
-    BatchTimes wait() override { return inner_.wait(); }
+    SubmissionTimes wait() override { return inner_.wait(); }
     Queue& queue() override { return inner_.queue(); }
 
 private:

@@ -22,7 +22,7 @@ public:
     virtual void submit() = 0;
 
     /// Waits for the oldest frame in flight.
-    virtual BatchTimes wait() = 0;
+    virtual SubmissionTimes wait() = 0;
 
     /// A command that is put on this queue becomes part of the next frame.
     virtual Queue& queue() = 0;
@@ -64,7 +64,7 @@ public:
 
     void start_run() override { inner_.start_run(); }
     void submit() override;
-    BatchTimes wait() override { return inner_.wait(); }
+    SubmissionTimes wait() override { return inner_.wait(); }
     Queue& queue() override { return inner_.queue(); }
 
 private:

@@ -29,9 +29,10 @@ constexpr KernelName merge_partners{"build_clusters", "merge_partners"};
 constexpr KernelName finish_trees{"build_clusters", "finish_trees"};
 constexpr KernelName write_level{"build_clusters", "write_level"};
 
-/// After this many rounds, clusters merge with their neighbours whatever the cost. That bounds both the time and the
-/// tree's height, because a free round adds at most one level, and two balanced rounds do. A tree that is too high is
-/// built again with the next number. The last always fits, since 30 balanced rounds finish any list.
+/// The first rounds are free: each cluster merges with its cheapest partner. After this many, the rounds are balanced:
+/// neighbours merge whatever the cost. That bounds the time and the height, because a free round adds at most one
+/// level, and two balanced rounds add at most one. A tree that is too high is built again with the next number. The
+/// last always fits, since 30 balanced rounds finish any list.
 constexpr uint32_t free_rounds[] = {160, 32, 8};
 static_assert(free_rounds[2] + 32 / 2 + 1 <= MAX_TREE_HEIGHT);
 

@@ -117,8 +117,10 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
     auto albedo_tables = on_own_thread([&] { pack_albedo_tables(library, arrays); });
     auto upload_kernels = on_own_thread([&] {
         std::vector<KernelName> names;
-        if (builder == Builder::device) names.assign(builder_kernels().begin(), builder_kernels().end());
-        if (builder == Builder::device) names.push_back(update_leaves_kernel);
+        if (builder == Builder::device) {
+            names.assign(builder_kernels().begin(), builder_kernels().end());
+            names.push_back(update_leaves_kernel);
+        }
         if (!scene.images.empty()) names.push_back(mip_level_kernel);
         library.build(names, general_variant());
     });

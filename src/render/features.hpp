@@ -27,7 +27,7 @@ struct KernelVariant {
     Warps warps = Warps::solo;
     Integrator integrator = Integrator::path;
     bool is_general = false;    ///< features are compiled whether or not the scene uses them
-    bool is_draft = false;      ///< none is but instances
+    bool is_draft = false;      ///< no feature is compiled except instances
     bool is_guided = false;     ///< paths follow the guide
     bool has_worlds = false;    ///< each view has its own world
     bool records_cost = false;  ///< camera rays count their traversal steps, for the layer `cost`

@@ -31,7 +31,7 @@ void check_view(const View& view) {
         throw UsageError("only the picture can be denoised, not another layer");
     }
     if (view.is_denoised_by_renderer() && view.region) {
-        throw UsageError("a region can be denoised only by `render`, with the network and without --upscale");
+        throw UsageError("a region can be denoised only in a still picture, by the network and without --upscale");
     }
     if (view.upscales && (!view.uses(Denoiser::network) || !view.extra_layers.empty())) {
         throw UsageError("only the network can upscale, and only the picture, without other layers");

@@ -179,7 +179,7 @@ struct Method {
 struct SceneChanges {
     bool pose = false;                ///< the movers, the lights that are attached to nodes, and animated values
     std::vector<uint32_t> instances;  ///< the instances whose transforms changed
-    bool materials = false;           ///< anything but their textures and grids, or the fog
+    bool materials = false;           ///< the fog, or anything in the materials but their textures and grids
     bool lights = false;              ///< the lights, or the environment's colour, intensity or rotation
     bool environment_map = false;     ///< the environment's image or sky
 
@@ -267,7 +267,7 @@ struct Picked {
 struct FrameReport {
     uint64_t number = 0;  ///< as Renderer::submit returned it
     Strategy strategy;
-    BatchTimes times;
+    SubmissionTimes times;
     uint64_t rays = 0;                 ///< counted by the kernels, including shadow rays
     uint64_t dropped_samples = 0;      ///< that were left out because they were not finite
     uint32_t accumulated_samples = 0;  ///< per pixel, including this frame's

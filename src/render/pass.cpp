@@ -221,12 +221,10 @@ ivec2 largest_padded_size(const View& view) {
 gpu::Camera pack_camera(const Camera& camera, ivec2 image_size) {
     const CameraAxes axes = axes_of(camera);
     const float half_height = half_image_height(camera);
-    const float focus =
-        camera.focus_distance > 0 ? camera.focus_distance : glm::distance(camera.position, camera.target);
     return {{camera.position, camera.aperture},
             {axes.right, half_height * image_size.x / image_size.y * camera.pixel_aspect},
             {axes.up, half_height},
-            {axes.forward, camera.orthographic_height > 0 ? 0 : focus}};
+            {axes.forward, camera.orthographic_height > 0 ? 0 : distance_in_focus(camera)}};
 }
 
 gpu::BatchView pack_batch_view(const View& view, const Camera& camera) {
@@ -254,7 +252,7 @@ gpu::View pack_view(const View& view) {
             .culled_materials = !view.trace.cull   ? MATERIAL_CULLED_BY_DEFAULT
                                 : *view.trace.cull ? MATERIAL_CULLABLE
                                                    : 0,
-            // A plain picture keeps the release's random numbers, so that it can go on from the release's samples.
+            // A plain picture keeps the random numbers of release 0.1.0, so that it can go on from its samples.
             .stratifies_tiles = view.denoises,
             .is_batch = !view.batch.empty(),
             .transparent_glass = view.trace.transparent_background && view.trace.transparent_glass,

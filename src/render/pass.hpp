@@ -100,7 +100,7 @@ public:
     /// Makes or grows the buffer if the current view needs that.
     const Memory& buffer(const PassBuffer& which);
 
-    /// Exchanges the contents of two buffers of the same size.
+    /// Exchanges the memory of two buffers, without copying.
     void swap(const PassBuffer& a, const PassBuffer& b);
 
     /// What a pass keeps on the host from frame to frame. There is one object of each type, made on first use.

@@ -67,9 +67,9 @@ CastResult RayCaster::run(std::span<const GivenRay> rays, const Strategy& strate
             kernel.set({"turn", turn % 2u});
             queue.launch("trace", kernel, stream_range(context_.device(), strategy, count));
         }
-        const Batch batch = queue.finish();
+        const Submission submission = queue.finish();
         const double host_ms = watch.milliseconds();
-        if (turn > 0) result.repeat_ms.push_back(span_ms(batch.times()).value_or(host_ms));
+        if (turn > 0) result.repeat_ms.push_back(span_ms(submission.times()).value_or(host_ms));
     }
     queue.read("read back", hit_buffer, std::as_writable_bytes(std::span(result.hits)));
     queue.finish();

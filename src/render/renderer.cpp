@@ -253,18 +253,18 @@ uint64_t Renderer::submit(const FrameRequest& request) {
 FrameReport Renderer::collect() {
     FrameInFlight frame = std::move(in_flight_.front());
     in_flight_.pop_front();
-    frame.report.times = times_by_stage(frame.batch.times());
+    frame.report.times = times_by_stage(frame.submission.times());
     for (const auto& complete : frame.on_completion) complete(frame.report);
     return std::move(frame.report);
 }
 
 std::optional<FrameReport> Renderer::poll() {
-    if (in_flight_.empty() || !in_flight_.front().batch.is_complete()) return std::nullopt;
+    if (in_flight_.empty() || !in_flight_.front().submission.is_complete()) return std::nullopt;
     return collect();
 }
 
 FrameReport Renderer::wait() {
-    in_flight_.at(0).batch.wait();
+    in_flight_.at(0).submission.wait();
     return collect();
 }
 

@@ -56,7 +56,7 @@ public:
     /// it. Any thread may do the work while the renderer exists, and the frames after that use the new tree.
     std::function<void()> tree_repair(bool is_at_rest);
 
-    // Any thread may call the next six functions, at any time.
+    // Any thread may call the functions from here to `kernels`, at any time.
 
     bool has_tree(Builder builder) const;
     void prepare_tree(Builder builder) const;
@@ -146,7 +146,7 @@ public:
 private:
     struct FrameInFlight {
         FrameReport report;
-        Batch batch;
+        Submission submission;
         std::vector<std::function<void(FrameReport&)>> on_completion;
     };
 

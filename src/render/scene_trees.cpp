@@ -96,7 +96,8 @@ void SceneTrees::rebuild(Builder builder, const Queue& frames, std::span<const L
                                              std::vector(spoilt.begin(), spoilt.end()), std::move(copy)));
     tree.rebuilt_groups = std::move(spoilt);
     tree.original_nodes = kept;
-    // The copied nodes may be from another pose than the leaves. No motion has the number 0, so this forces a refit.
+    // The copied nodes may be from another pose than the leaves. Once anything has moved, the pose's number is
+    // above 0, so this forces a refit.
     tree.pose = 0;
     store(builder, std::move(tree));
 }

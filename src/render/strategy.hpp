@@ -36,7 +36,7 @@ inline size_t items_of(Workgroup group) {
     return group == Workgroup::of_32 ? 32 : 128;
 }
 
-/// How the work is fed and scheduled. It never changes the picture.
+/// How the work is fed and scheduled. It changes the picture only by rounding.
 struct Strategy {
     CameraRoute camera = CameraRoute::constant;
     Upload upload = Upload::async;

@@ -47,7 +47,7 @@ int round_up(int value, int step) {
     return divide_up(value, step) * step;
 }
 
-/// Divides `size` into as few equal parts as possible, each of at longest `capacity` pixels. Returns the size of a
+/// Divides `size` into as few equal parts as possible, each of at most `capacity` pixels. Returns the size of a
 /// part.
 ivec2 part_size(ivec2 size, int capacity) {
     if (int64_t{size.x} * size.y <= capacity) return size;

@@ -162,7 +162,8 @@ size_t bytes_per_world(const DeviceScene& scene, const Worlds& worlds) {
     // Worlds that differ only in their colours share their lights.
     const bool shares_lights = one.poses.empty() && one.lights.empty() && one.environments.empty();
     const size_t lights = scene.arrays.light_nodes.device.bytes + scene.arrays.light_ranks.device.bytes +
-                          scene.arrays.point_lights.device.bytes;
+                          scene.arrays.light_clusters.device.bytes + scene.arrays.point_lights.device.bytes +
+                          scene.arrays.distant_lights.device.bytes;
     return sizeof(gpu::World) + one.poses.size() * per_instance + one.base_colors.size() * sizeof(gpu::Material) +
            (shares_lights ? 0 : lights);
 }

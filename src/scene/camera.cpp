@@ -18,11 +18,11 @@ glm::dvec3 velocity_at_key(const CameraPath& path, size_t key, vec3 Camera::*poi
     return glm::dvec3(after.camera.*point - before.camera.*point) / static_cast<double>(after.time - before.time);
 }
 
+}  // namespace
+
 float distance_in_focus(const Camera& camera) {
     return camera.focus_distance > 0 ? camera.focus_distance : glm::distance(camera.position, camera.target);
 }
-
-}  // namespace
 
 CameraAxes axes_of(const Camera& camera) {
     const glm::dvec3 forward = glm::normalize(glm::dvec3(camera.target) - glm::dvec3(camera.position));

@@ -39,6 +39,9 @@ CameraAxes axes_of(const Camera& camera);
 /// Half of the image's height: at distance 1 for a perspective camera, and in world units for an orthographic one.
 float half_image_height(const Camera& camera);
 
+/// The focus distance, or else the distance to the target.
+float distance_in_focus(const Camera& camera);
+
 /// A camera at this pose, which looks along its own -Z with +Y up. Throws an Error unless the matrix is finite, and
 /// only rotates, translates and scales evenly.
 Camera camera_with_pose(const glm::dmat4& to_world, glm::dvec3 world_offset);

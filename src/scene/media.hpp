@@ -52,9 +52,9 @@ public:
     /// A grid that fills the unit cube, with each value at the centre of its own part. x changes fastest in `values`.
     static Grid filling_unit_cube(ivec3 size, std::span<const float> values);
 
-    /// The space of the cells, in which the first voxel is at the origin.
+    /// From the grid's own space, in which the first voxel is at the origin, to the object's.
     const mat4& to_object() const { return to_object_; }
-    const Box& bounds() const { return bounds_; }  ///< in that space; beyond them, the grid is 0
+    const Box& bounds() const { return bounds_; }  ///< in the grid's space; beyond them, the grid is 0
     Box object_bounds() const { return transform_box(to_object_, bounds_); }
 
     ivec3 cell_counts() const { return counts_; }

@@ -27,7 +27,7 @@ void FrameWorkload::submit() {
     renderer_.submit({settings_.samples, settings_.display});
 }
 
-BatchTimes FrameWorkload::wait() {
+SubmissionTimes FrameWorkload::wait() {
     FrameReport report = renderer_.wait();
     frame_totals_.push_back({static_cast<uint64_t>(settings_.samples), report.rays, report.dropped_samples});
     return std::move(report.times);

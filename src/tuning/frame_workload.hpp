@@ -23,7 +23,7 @@ public:
 
     void start_run() override;
     void submit() override;
-    BatchTimes wait() override;
+    SubmissionTimes wait() override;
     Queue& queue() override { return renderer_.queue(); }
 
     /// The rays and the dropped samples of the last `frames` frames.

@@ -31,6 +31,7 @@ struct Roles {
         for (const char* name : {"temperature", "flames", "flame", "emission"})
             emission = named(name) ? named(name) : emission;
         is_temperature = emission && emission == named("temperature");
+        // If no name is known, the first grid is the density.
         density = named("density") || emission ? named("density") : 0;
     }
 
@@ -38,9 +39,9 @@ struct Roles {
     bool is_temperature = false;
 };
 
-/// Both libraries have these names for the parts of a grid.
-template <class Coord, class Grid, class Accessor, class ToWorld>
-void send_grid(Message role, const Roles& roles, const Grid& bounds, Accessor accessor, ToWorld to_world) {
+/// Sends one grid of either library. `accessor` must have NanoVDB's `probeLeaf`, `isActive` and `getValue`.
+template <class Coord, class Bounds, class Accessor, class ToWorld>
+void send_grid(Message role, const Roles& roles, const Bounds& bounds, Accessor accessor, ToWorld to_world) {
     if (bounds.empty()) return;
     GridHeader header{.is_temperature = roles.is_temperature};
     for (int column = 0; column < 4; ++column) {

@@ -15,7 +15,8 @@ class Presentation;
 
 inline constexpr float min_render_scale = 0.125f;
 
-/// The viewer gives every pixel the same number of samples, so it does not offer the layer that shows those.
+/// The layers that the viewer offers. It leaves out `samples`, because it gives every pixel the same number, and the
+/// exact layers, which follow that in `Layer`.
 inline Names viewable_layers() {
     return names_of(Layer{}).first(static_cast<size_t>(Layer::samples));
 }

@@ -70,9 +70,9 @@ TEST(Pairing, KeepsEveryTriangleOfATangledMesh) {
 TEST(Pairing, SeparatesPairsThatCouldOpenWhenTheirVerticesMove) {
     const TriangleMesh shared = terrain(10), separate = without_shared_vertices(shared);
     std::vector<Pairing> pairings = pairings_of(shared);
-    part_loose_pairs(shared.triangles, pairings);
+    separate_loose_pairs(shared.triangles, pairings);
     EXPECT_EQ(pairings, pairings_of(shared));
-    part_loose_pairs(separate.triangles, pairings);
+    separate_loose_pairs(separate.triangles, pairings);
     EXPECT_EQ(pairings.size(), separate.triangles.size());
     expect_same_triangles(separate, pairings);
 }

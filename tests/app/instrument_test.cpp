@@ -77,6 +77,7 @@ TEST_F(Program, FollowsACameraPath) {
         path = [{ time = 0, position = [0, 0, 1], fov = 90 }, { time = 1, position = [50, 0, 1], target = [50, 0, 0], fov = 90 }])");
     // Only the first of the ten frames sees the card, from which 64 rays bounce.
     EXPECT_EQ(json_of("bench path.toml --frames 10")["rays_per_frame"], 128 + 6);
+    EXPECT_EQ(json_of("bench path.toml --frames 10 --focus 2")["rays_per_frame"], 128 + 6);
     EXPECT_EQ(json_of("bench path.toml --frames 10 --still")["rays_per_frame"], 128 + 64);
 }
 

@@ -166,6 +166,7 @@ TEST_F(Studios, VideosHoldEveryFrameAndAMissingEncoderIsNamedAtOnce) {
     EXPECT_THAT(run(turntable + "-o b.mp4", "PATH=/nowhere"),
                 testing::FieldsAre(1, "", testing::HasSubstr("needs the program ffmpeg")));
     expect_refusal("render card.toml -o a.mp4", 2, "a video needs");
+    expect_refusal(turntable + "-o a.mp4 -o '{layer}.webm'", 2, "{layer}.webm: a video");
 }
 
 }  // namespace

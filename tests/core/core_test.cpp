@@ -9,6 +9,7 @@
 #include "core/math.hpp"
 #include "core/names.hpp"
 #include "core/parallel.hpp"
+#include "core/parse.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
 #include "support/files.hpp"
@@ -19,6 +20,12 @@ namespace fs = std::filesystem;
 
 ptrdiff_t entry_count(const fs::path& folder) {
     return std::distance(fs::directory_iterator(folder), fs::directory_iterator());
+}
+
+TEST(Parse, TakesOneSign) {
+    EXPECT_EQ(parse_number("+5", -9, 9), 5);
+    EXPECT_EQ(parse_number("-5", -9, 9), -5);
+    EXPECT_THROW(parse_number("+-5", -9, 9), Error);
 }
 
 TEST(Files, WritingReplacesTheBytesAndLeavesNothingBeside) {

@@ -85,6 +85,18 @@ TEST_P(Denoising, OneSampleInMotionBeatsSixteenRawOnesAndKeepsTheLight) {
     EXPECT_NEAR(mean_component(mean_of(denoised)) / mean_component(mean_of(reference)), 1, 0.05);
 }
 
+TEST_P(Denoising, AShiftedLensKeepsItsHistory) {
+    open(dim_room());
+    const auto error_with = [&](vec2 shift) {
+        view.camera.shift = shift;
+        view.camera.position.x = 0;
+        renderer->restart();
+        const FloatImage denoised = after_sliding();
+        return error_of(denoised, raw(256));
+    };
+    EXPECT_LT(error_with({0.5f, -0.5f}), 1.2 * error_with({0, 0}));
+}
+
 TEST_P(Denoising, AMirrorKeepsTheEdgesOfWhatItShows) {
     open(dim_room(
         R"({ shape = "quad", size = [3.9, 2.3], rotate = [90, 0, 0], translate = [0, 1.2, -1], material = "mirror" })"));

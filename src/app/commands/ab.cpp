@@ -158,7 +158,7 @@ private:
         }
         if (std::ranges::count(all, away_view, &Camera::name) == 0)
             all.push_back(facing_away(all[0], bounds_of(scene)));
-        if (views_.empty()) return options_.scene.places_camera() ? std::vector{all[0]} : all;
+        if (views_.empty()) return options_.scene.overrides_camera() ? std::vector{all[0]} : all;
         chosen.reserve(views_.size());
         for (const std::string& name : views_) chosen.push_back(all[find_camera(all, name, "--views")]);
         return chosen;

@@ -57,7 +57,7 @@ private:
     /// Returns null if nothing moves. The timed frames span the whole of the animation and the camera path.
     std::function<void(double)> motion_of(Workbench& bench) const {
         const bool is_animated = bench.scene.animation.duration > 0;
-        if (!is_animated && (bench.scene.path.empty() || options_.scene.places_camera())) return nullptr;
+        if (!is_animated && (bench.scene.path.empty() || options_.scene.moves_camera())) return nullptr;
         return [this, &bench, is_animated](double fraction) {
             Scene& scene = bench.scene;
             options_.scene.move_to(scene,

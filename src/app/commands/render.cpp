@@ -288,9 +288,10 @@ private:
         }
         views_.check(scene_, sequence_.is_given());
         sequence_.check(!videos_.empty());
-        if (!videos_.empty() && (!has_numbers() || videos_[0].string().find("{layer}") != std::string::npos))
-            throw UsageError("{}: a video needs --turntable, --frames or --views, and has no {{layer}}",
-                             videos_[0].string());
+        for (const std::string video : videos_) {
+            if (!has_numbers() || video.find("{layer}") != std::string::npos)
+                throw UsageError("{}: a video needs --turntable, --frames or --views, and has no {{layer}}", video);
+        }
         if (sequence_.blurs() && (noise_level_ || denoising_.needs_whole_picture()))
             throw UsageError("--shutter cannot be combined with {}",
                              noise_level_ ? "--noise" : denoising_.needs_whole_picture());
@@ -362,7 +363,7 @@ private:
         views_.plan(scene_, scene, job);
         check_view(job.view);
         if (sequence_.is_given() && !job.cameras.empty())
-            throw UsageError("--camera all shows one moment, so it cannot be combined with --frames");
+            throw UsageError("--camera all shows one moment, so it cannot be combined with --frames or --turntable");
         sequence_.plan(scene_, scene, job);
         if (!videos_.empty() && job.frames.empty())
             throw UsageError("{}: a video needs several pictures", videos_[0].string());

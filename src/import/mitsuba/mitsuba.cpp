@@ -55,15 +55,15 @@ private:
         if (plugin.kind == "shape") return add_shape(plugin, std::nullopt);
         if (plugin.kind == "emitter") return add_emitter(plugin);
         if (plugin.kind == "sensor") return add_sensor(plugin);
-        if (plugin.kind == "integrator") return set_integrator(plugin);
+        if (plugin.kind == "integrator") return warn_unless_path_tracer(plugin);
         if (!find_name(only_declared, plugin.kind)) translation_.leave_out("element", plugin.kind);
     }
 
-    void set_integrator(const Plugin& integrator) {
+    void warn_unless_path_tracer(const Plugin& integrator) {
         static constexpr std::string_view path_tracers[] = {"path",   "volpath", "volpathmis", "volpath_simple",
                                                             "direct", "prb",     "prbvolpath"};
-        translation_.set_integrator(integrator.type, path_tracers);
-        if (const Plugin* nested = integrator.of_kind("integrator")) return set_integrator(*nested);
+        translation_.warn_unless_path_tracer(integrator.type, path_tracers);
+        if (const Plugin* nested = integrator.of_kind("integrator")) return warn_unless_path_tracer(*nested);
         // Mitsuba counts the segments of a path.
         const int depth =
             integrator.parameters.integer("max_depth", integrator.type == "direct" ? 2 : -1, -1, INT32_MAX);
@@ -95,7 +95,7 @@ private:
         if (const Plugin* medium = sensor.of_kind("medium"); medium && is_first)
             translation_.around_camera = medium_of(medium);
         const mat4 to_world = sensor.transform();
-        Camera& camera = translation_.set_camera(to_world, -1);
+        Camera& camera = translation_.add_camera(to_world, -1);
         camera.name = sensor.id;
         camera.near_distance =
             std::clamp(given.number("near_clip", 0.01f) * glm::length(to_world[2]), 0.0f, max_coordinate);

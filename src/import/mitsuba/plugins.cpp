@@ -24,7 +24,7 @@ std::string snake_case(std::string_view name) {
 /// One file's text, parsed.
 class XmlFile {
 public:
-    XmlFile(std::string_view text, Place place) : place_(std::move(place)) {
+    XmlFile(std::string_view text, FileLocation place) : place_(std::move(place)) {
         place_.in_errors([&] { refuse_utf16(text); });
         for (size_t at = 0; (at = text.find('\n', at)) != text.npos;) line_starts_.push_back(++at);
         const auto result = document_.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
@@ -32,17 +32,17 @@ public:
     }
 
     pugi::xml_node root() const { return document_.document_element(); }
-    Place place_of(pugi::xml_node node) const { return place_at(node.offset_debug()); }
+    FileLocation place_of(pugi::xml_node node) const { return place_at(node.offset_debug()); }
 
 private:
-    Place place_at(size_t offset) const {
+    FileLocation place_at(size_t offset) const {
         return {place_.included_file,
                 1 + static_cast<size_t>(std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin())};
     }
 
     pugi::xml_document document_;
     std::vector<size_t> line_starts_;
-    Place place_;
+    FileLocation place_;
 };
 
 using Defaults = std::map<std::string, std::string, std::less<>>;
@@ -50,7 +50,7 @@ using Defaults = std::map<std::string, std::string, std::less<>>;
 /// An element, whose attributes have their defaults substituted.
 struct Element {
     pugi::xml_node node;
-    Place place;
+    FileLocation place;
     const Defaults& defaults;
 
     std::string tag() const { return lower_case(node.name()); }
@@ -173,7 +173,7 @@ private:
         if (tag == "include") {
             return translation_.includes.read(
                 element.text("filename"), element.place, translation_.scene,
-                [&](std::string_view text, const Place& place) {
+                [&](std::string_view text, const FileLocation& place) {
                     const XmlFile included(text, place);
                     const pugi::xml_node root = included.root();
                     read_children(included, root.name() == std::string_view("scene") ? root : root.parent(), owner,
@@ -205,7 +205,7 @@ private:
     glm::dmat4 read_transform(const XmlFile& file, pugi::xml_node transform) const {
         glm::dmat4 matrix(1);
         for (const pugi::xml_node node : transform.children()) {
-            const Place place = file.place_of(node);
+            const FileLocation place = file.place_of(node);
             if (node.type() == pugi::node_element)
                 place.in_errors([&] { matrix = read_transform_step({node, place, defaults_}) * matrix; });
         }

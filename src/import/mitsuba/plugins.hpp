@@ -17,7 +17,7 @@ struct Plugin {
     std::string kind, type, id;
     Parameters parameters;
     std::vector<Child> children;  ///< with the references resolved
-    Place place;
+    FileLocation place;
     int height = 0;  ///< of the tree below it
 
     /// The first child that is of this kind, or that has this name.

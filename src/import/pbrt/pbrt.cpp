@@ -60,7 +60,7 @@ public:
         const std::vector<Material> materials = translate_materials();
         for (PendingShape& shape : shapes_)
             shape.place.in_errors([&] { add_shape(shape, materials[shape.attributes.material]); });
-        for (const Placed& placed : instances_) {
+        for (const PendingInstance& placed : instances_) {
             const auto object = objects_.find(placed.name);
             if (object == objects_.end()) placed.place.fail("no object is called \"{}\"", printable(placed.name));
             translation_.add_instance(object->second, placed.transform);
@@ -69,10 +69,10 @@ public:
     }
 
 private:
-    struct Placed {
+    struct PendingInstance {
         std::string name;
         mat4 transform;
-        Place place;
+        FileLocation place;
     };
 
     /// Shapes and materials wait for the end of the file, because they may use names that are defined after them.
@@ -80,7 +80,7 @@ private:
         Shape shape;
         Attributes attributes;
         Paint alpha;
-        Place place;
+        FileLocation place;
     };
 
     std::vector<Material> translate_materials() {
@@ -108,7 +108,7 @@ private:
         chosen_materials_.push_back(statement);
     }
 
-    void read(std::string_view text, const Place& file) {
+    void read(std::string_view text, const FileLocation& file) {
         parse_statements(text, file, [this](const Statement& statement) {
             if (!change_transform(statement) && !change_attributes(statement) && !add_to_world(statement))
                 set_option(statement);
@@ -217,7 +217,7 @@ private:
         } else if (keyword == "PixelFilter") {
             translation_.set_pixel_filter(statement.texts[0]);
         } else if (keyword == "Integrator") {
-            translation_.set_integrator(statement.texts[0], path_tracers);
+            translation_.warn_unless_path_tracer(statement.texts[0], path_tracers);
             const int depth = given.integer("maxdepth", 5, 0, INT32_MAX);
             settings.trace.bounces = std::min(depth, max_bounces);
             if (depth > max_bounces) warn(scene_, "paths end after {} bounces", max_bounces);
@@ -232,7 +232,7 @@ private:
     void finish_camera() {
         const Parameters& given = camera_->parameters;
         const std::string& type = camera_->texts[0];
-        Camera& camera = translation_.set_camera(systems_["camera"], 1);
+        Camera& camera = translation_.add_camera(systems_["camera"], 1);
         // The field of view is that of the screen window from -1 to 1, which by default is the picture's shorter side.
         float half_height = std::max(static_cast<float>(scene_.settings.size->y) / scene_.settings.size->x, 1.0f);
         if (const Parameter* window = given.find("screenwindow")) {
@@ -347,11 +347,11 @@ private:
     Scene& scene_ = translation_.scene;
     Materials materials_{translation_};
     Attributes now_;
-    std::vector<std::pair<Attributes, Place>> saved_;
+    std::vector<std::pair<Attributes, FileLocation>> saved_;
     std::map<std::string, glm::dmat4> systems_{{"world", glm::dmat4(1)}};
     std::map<std::string, Medium> media_;
     std::map<std::string, uint32_t> objects_;
-    std::deque<Placed> instances_;
+    std::deque<PendingInstance> instances_;
     std::deque<PendingShape> shapes_;
     std::deque<Statement> named_materials_, chosen_materials_{Statement{.keyword = "Material", .texts = {"diffuse"}}};
     std::map<std::string, size_t> chosen_names_;

@@ -16,14 +16,14 @@ struct Token {
 
 class Tokens {
 public:
-    Tokens(std::string_view text, Place file) : file_(std::move(file)) {
+    Tokens(std::string_view text, FileLocation file) : file_(std::move(file)) {
         file_.in_errors([&] { rest_ = utf8_text(text); });
         next();
     }
 
     const Token& peek() const { return ahead_; }
     Token next() { return std::exchange(ahead_, scan()); }
-    Place place_of(const Token& token) const { return {file_.included_file, token.line}; }
+    FileLocation place_of(const Token& token) const { return {file_.included_file, token.line}; }
 
     bool skip(Token::Kind kind) {
         if (ahead_.kind != kind) return false;
@@ -50,7 +50,7 @@ private:
             return {Token::Kind::word, take(std::ranges::find_if(rest_, ends_word) - rest_.begin()), line_};
         const size_t end = rest_.find_first_of("\"\r\n", 1);
         if (end == rest_.npos || rest_[end] != '"')
-            Place{file_.included_file, line_}.fail("a string has no closing quote");
+            FileLocation{file_.included_file, line_}.fail("a string has no closing quote");
         return {Token::Kind::string, take(end + 1).substr(1, end - 1), line_};
     }
 
@@ -59,7 +59,7 @@ private:
     }
 
     std::string_view rest_;
-    Place file_;
+    FileLocation file_;
     size_t line_ = 1;
     Token ahead_;
 };
@@ -183,7 +183,8 @@ void Statement::warn_of_unused(Scene& scene, std::string_view kind, std::string_
     parameters.warn_of_unused(scene, fmt::format("the {} \"{}\"", kind, printable(type)));
 }
 
-void parse_statements(std::string_view text, const Place& file, const std::function<void(const Statement&)>& handle) {
+void parse_statements(std::string_view text, const FileLocation& file,
+                      const std::function<void(const Statement&)>& handle) {
     Tokens tokens(text, file);
     for (bool is_first = true; tokens.peek().kind != Token::Kind::end; is_first = false) {
         stop_if_cancelled();

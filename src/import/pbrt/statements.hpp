@@ -12,14 +12,15 @@ struct Statement {
     std::vector<double> numbers;
     std::vector<std::string> texts;  ///< before the parameters
     Parameters parameters;
-    Place place;
+    FileLocation place;
 
     const Parameter& require(const std::string& name) const;
     void warn_of_unused(Scene& scene, std::string_view kind, std::string_view type) const;
 };
 
 /// Calls `handle` with each statement, which has as many numbers and texts as its keyword needs.
-void parse_statements(std::string_view text, const Place& file, const std::function<void(const Statement&)>& handle);
+void parse_statements(std::string_view text, const FileLocation& file,
+                      const std::function<void(const Statement&)>& handle);
 
 /// Translates the textures and the materials, and keeps those that have names.
 class Materials {

@@ -72,7 +72,7 @@ Geometry read_vertices(ply::File& file, const Element& element, Scene& scene) {
     vertices.uvs[0].resize(uv ? element.count : 0);
     vertices.colors.resize(color ? element.count : 0);
     std::vector<ply::Chunk> chunks = file.take(element);
-    parallel_for_in_order(chunks.size(), [&](size_t index) {
+    parallel_for_first_error(chunks.size(), [&](size_t index) {
         ply::Chunk chunk = std::move(chunks[index]);
         for (size_t i = chunk.begin; i < chunk.end; ++i) {
             const Record& record = chunk.items.next(element);
@@ -181,7 +181,7 @@ std::vector<Geometry> read_faces(ply::File& file, const Element& element, Geomet
     }
     std::vector<std::vector<Geometry>> pieces(chunks.size());
     std::atomic<size_t> left_out = 0;
-    parallel_for_in_order(chunks.size(), [&](size_t index) {
+    parallel_for_first_error(chunks.size(), [&](size_t index) {
         ply::Chunk chunk = std::move(chunks[index]);
         FaceReader faces = blank;
         for (size_t i = chunk.begin; i < chunk.end; ++i) {

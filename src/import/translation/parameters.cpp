@@ -17,12 +17,12 @@ struct PlacedError : Error {
 
 }  // namespace
 
-void Place::fail_with(const std::string& cause) const {
+void FileLocation::fail_with(const std::string& cause) const {
     if (included_file) throw PlacedError("{}:{}: {}", *included_file, line, cause);
     throw LineError(line, "{}", cause);
 }
 
-void Place::in_errors(const std::function<void()>& action) const {
+void FileLocation::in_errors(const std::function<void()>& action) const {
     try {
         action();
     } catch (const LineError&) {
@@ -109,8 +109,8 @@ Includes::Includes(const Source& source) : source_(source) {
     open_.push_back(weakly_canonical(source.path, ignored));
 }
 
-void Includes::read(const std::string& reference, const Place& place, Scene& scene,
-                    const std::function<void(std::string_view, const Place&)>& read) {
+void Includes::read(const std::string& reference, const FileLocation& place, Scene& scene,
+                    const std::function<void(std::string_view, const FileLocation&)>& read) {
     stop_if_cancelled();
     std::filesystem::path path;
     std::string text;

@@ -9,7 +9,7 @@
 namespace rayscope::import::translation {
 
 /// A line of the scene's own file, or of one that it includes.
-struct Place {
+struct FileLocation {
     std::shared_ptr<const std::string> included_file;
     size_t line = 0;
 
@@ -29,7 +29,7 @@ struct Parameter {
     std::string type;
     std::vector<double> numbers;
     std::vector<std::string> texts;
-    Place place;
+    FileLocation place;
     mutable bool is_used = false;
 
     /// Each fails unless the value has that form.
@@ -68,8 +68,8 @@ public:
     explicit Includes(const Source& source);
 
     /// Calls `read` with the text of the file, and a place in it.
-    void read(const std::string& reference, const Place& place, Scene& scene,
-              const std::function<void(std::string_view, const Place&)>& read);
+    void read(const std::string& reference, const FileLocation& place, Scene& scene,
+              const std::function<void(std::string_view, const FileLocation&)>& read);
 
 private:
     const Source& source_;

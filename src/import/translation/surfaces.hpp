@@ -15,7 +15,7 @@ struct Paint {
 
     vec3 factor;
     std::optional<Texture> texture;
-    bool is_srgb = true;         ///< whether the texture's integers are
+    bool is_srgb = true;         ///< whether an image of integers holds sRGB
     bool prefers_alpha = false;  ///< whether a number comes from the image's alpha, if it has one
 };
 

@@ -45,7 +45,7 @@ uint32_t Translation::add_group(const std::string& name) {
     return scene.meshes.size() - 1;
 }
 
-uint32_t Translation::add_geometry(Shape shape, const Place& place) {
+uint32_t Translation::add_geometry(Shape shape, const FileLocation& place) {
     const uint32_t index = scene.geometries.size();
     if (!shape.key.empty() && !geometries_.try_emplace(shape.key, index).second) return geometries_[shape.key];
     check_limit(triangles_ += shape.triangles, max_triangles, "triangles");
@@ -62,7 +62,7 @@ void Translation::place_grid(const Medium& medium) {
     warn(scene, "a medium with a grid fills the grid's own box, whatever shape encloses it");
 }
 
-void Translation::add_shape(Shape shape, const Place& place, const mat4& transform, Material material,
+void Translation::add_shape(Shape shape, const FileLocation& place, const mat4& transform, Material material,
                             const Medium* inside, const Medium* outside, std::optional<uint32_t> group) {
     if (material.volume && max_component(material.emission) > 0) {
         warn(scene, "an emitter without a surface is approximated by a black one");
@@ -154,7 +154,7 @@ void Translation::set_environment_map(const Parameter& file, vec3 tint, const ma
     scene.environment = {.source = std::move(map), .file = source.path};
 }
 
-Camera& Translation::set_camera(const mat4& to_world, float right) {
+Camera& Translation::add_camera(const mat4& to_world, float right) {
     const vec3 position = to_world[3], forward = unit_or_zero(vec3(to_world[2]));
     if (scene.cameras.empty()) is_left_handed_ = right * glm::determinant(mat3(to_world)) > 0;
     return scene.cameras.emplace_back(Camera{.position = position,
@@ -168,7 +168,7 @@ void Translation::set_pixel_filter(const std::string& type) {
     if (!known) approximate("pixel filter", type, "a Gaussian");
 }
 
-void Translation::set_integrator(const std::string& type, Names path_tracers) {
+void Translation::warn_unless_path_tracer(const std::string& type, Names path_tracers) {
     if (!find_name(path_tracers, type))
         warn(scene, "the integrator \"{}\" is replaced by path tracing", printable(type));
 }

@@ -26,8 +26,8 @@ public:
     uint32_t add_group(const std::string& name);
 
     /// Adds an instance of the shape, or else a part of the group. A material that is only a `volume` has no surface.
-    void add_shape(Shape shape, const Place& place, const mat4& transform, Material material, const Medium* inside,
-                   const Medium* outside, std::optional<uint32_t> group = std::nullopt);
+    void add_shape(Shape shape, const FileLocation& place, const mat4& transform, Material material,
+                   const Medium* inside, const Medium* outside, std::optional<uint32_t> group = std::nullopt);
 
     void add_instance(uint32_t mesh, const mat4& transform);
 
@@ -42,9 +42,9 @@ public:
                              const std::function<vec2(vec3)>& texel_of);
 
     /// The camera looks along its +Z with +Y up. `right` is 1 if its +X is to the right of the picture, or else -1.
-    Camera& set_camera(const mat4& to_world, float right);
+    Camera& add_camera(const mat4& to_world, float right);
     void set_pixel_filter(const std::string& type);
-    void set_integrator(const std::string& type, Names path_tracers);
+    void warn_unless_path_tracer(const std::string& type, Names path_tracers);
 
     Scene finish();
 
@@ -60,10 +60,10 @@ private:
     struct PendingShape {
         uint32_t geometry = 0;
         Shape shape;
-        Place place;
+        FileLocation place;
     };
 
-    uint32_t add_geometry(Shape shape, const Place& place);
+    uint32_t add_geometry(Shape shape, const FileLocation& place);
     void place_grid(const Medium& medium);
     void replace_environment();
     void mirror();

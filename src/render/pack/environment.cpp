@@ -27,8 +27,8 @@ double fill_intervals(std::span<const double> weights, std::span<gpu::Interval> 
     uint32_t holder = 0;
     for (size_t i = 0; i <= count; ++i) {
         while (holder + 1 < count && intervals[holder + 1].cdf <= static_cast<double>(i) / count) ++holder;
-        if (i < count) intervals[i].guide = holder;
-        if (i > 0) intervals[i - 1].next_guide = holder;
+        if (i < count) intervals[i].search_first = holder;
+        if (i > 0) intervals[i - 1].search_last = holder;
     }
     return total;
 }

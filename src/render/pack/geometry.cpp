@@ -144,7 +144,7 @@ void pack_geometry(const Scene& scene, const Movers& movers, bool with_extras, G
     parallel_for(pairings.size(), [&](size_t i) {
         pairings[i] = pair_triangles(scene.geometries[i].positions, scene.geometries[i].triangles);
     });
-    for (const uint32_t i : movers.geometries) part_loose_pairs(scene.geometries[i].triangles, pairings[i]);
+    for (const uint32_t i : movers.geometries) separate_loose_pairs(scene.geometries[i].triangles, pairings[i]);
 
     PartOffset end;
     layout.offsets = {end};

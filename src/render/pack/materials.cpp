@@ -87,8 +87,8 @@ uint32_t flags_of(const Material& material) {
            flag_if(is_cullable && (material.is_from_gltf || material.shadow_catcher), MATERIAL_CULLED_BY_DEFAULT) |
            flag_if(material.shadow_catcher, MATERIAL_SHADOW_CATCHER) |
            flag_if(material.hidden_from_camera, MATERIAL_HIDDEN_FROM_CAMERA) |
-           flag_if(material.alpha_mode == AlphaMode::mask && !material.volume, MATERIAL_MASK) |
-           flag_if(material.alpha_mode == AlphaMode::blend || material.volume, MATERIAL_BLEND) |
+           flag_if(material.alpha_mode == AlphaMode::mask && !material.volume, MATERIAL_ALPHA_MASK) |
+           flag_if(material.alpha_mode == AlphaMode::blend || material.volume, MATERIAL_ALPHA_BLEND) |
            flag_if(material.emits(), MATERIAL_EMITS) | flag_if(material.needs_tangents(), MATERIAL_NEEDS_TANGENT) |
            flag_if(material.is_boundary(), MATERIAL_BOUNDARY) | flag_if(material.subsurface > 0, MATERIAL_SUBSURFACE) |
            flag_if(material.is_conductor(), MATERIAL_CONDUCTOR) | flag_if(material.beckmann, MATERIAL_BECKMANN) |

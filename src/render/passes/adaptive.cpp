@@ -29,7 +29,7 @@ uint32_t min_samples(float noise_level) {
 
 /// There is a check at the end of each batch.
 uint32_t next_check(float noise_level, uint32_t sample) {
-    const uint32_t length = gpu::batch_length(sample);
+    const uint32_t length = gpu::noise_batch_length(sample);
     return sample < min_samples(noise_level) ? min_samples(noise_level) : (sample / length + 1) * length;
 }
 

@@ -53,8 +53,9 @@ void advance(DenoiserState& state, const FrameState& frame) {
     if (now.history != before.history || pixels > state.largest_image) step = {};
     state.largest_image = std::max(state.largest_image, pixels);
 
+    const Camera& camera = frame.view.camera;
     const glm::uvec2 size = frame.view.size;
-    step.previous = std::exchange(step.current, {pack_camera(frame.view.camera, size), size.x, size.y});
+    step.previous = std::exchange(step.current, {pack_camera(camera, size), size.x, size.y, camera.shift});
     // A smaller previous picture holds fewer samples for each pixel of the current one.
     const double growth = static_cast<double>(step.current.height) / std::max(step.previous.height, 1u);
     if (growth > 1) step.picture_age /= growth * growth;

@@ -11,6 +11,8 @@ constexpr KernelName megakernel_kernel{"megakernel", "megakernel"};
 constexpr KernelName draft_kernel{"draft", "shade_draft"};
 constexpr KernelName layers_kernel{"layers", "evaluate_layers"};
 
+static_assert(max_bounces <= 256, "pack_mis keeps the bounces that are left in one byte");
+
 template <class Entry>
 constexpr PassBuffer queue_of(std::string_view name, bool is_used = true) {
     return {name, "the paths in flight", is_used ? Per::path : Per::frame, sizeof(Entry)};

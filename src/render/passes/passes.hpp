@@ -100,7 +100,7 @@ Pass megakernel(const FramePlan& plan);
 /// Completes the samples whose camera rays have hit a shadow catcher.
 Pass catch_shadows();
 
-/// Takes their place in a draft.
+/// In a draft, this takes the place of `wavefront` or `megakernel`.
 Pass shade_draft();
 
 /// The kernel of the strategy's pipeline that shades hits.
@@ -208,7 +208,8 @@ gpu::NetworkFrame describe_network_frame(FrameState& frame);
 /// Does nothing unless the view upscales.
 Pass upscale();
 
-/// In a view that upscales, these two show their work the upscaled picture as a plain film of the full size.
+/// These run `use` or `body` on the film that is shown. In a view that upscales, that is the upscaled picture, as a
+/// plain film of the full size.
 void use_shown_film(FrameState& frame, const std::function<void()>& use);
 Pass on_shown_film(Passes body);
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <deque>
-#include <future>
 #include <memory>
-#include <stdexcept>
 
 #include "core/stopwatch.hpp"
 #include "render/renderer.hpp"
@@ -84,9 +82,9 @@ public:
     bool has_whole_image_of(const View& view) const { return whole_view_ == view; }
 
     /// Other threads may build kernels through this pointer at any time. One may also render with it while the queue is
-    /// empty and left alone, if `read_back_workload` is called afterwards.
+    /// empty and left alone, if `take_config_from_renderer` is called afterwards.
     const std::shared_ptr<Renderer>& renderer() const { return renderer_; }
-    void read_back_workload();
+    void take_config_from_renderer();
 
     SwapChain& swap_chain() { return swap_chain_; }
     const SwapChain& swap_chain() const { return swap_chain_; }
@@ -112,42 +110,6 @@ private:
     std::deque<PendingFrame> in_flight_;
     Stopwatch clock_;
     double last_finished_at_ms_ = 0;
-};
-
-/// Kernels that a change of settings needs did not build. The message holds the compiler's log.
-struct BuildFailure : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
-/// Builds the kernels that a running renderer lacks, on another thread. Each question starts the build that it needs,
-/// so the caller keeps asking until the answer is true. The destructor waits for the builds.
-class KernelBuilds {
-public:
-    explicit KernelBuilds(const Renderer& renderer) : renderer_(renderer) {}
-
-    /// Whether the renderer can switch from `current` to `wanted` without compiling. Throws a BuildFailure.
-    bool are_ready(const FrameConfig& current, const FrameConfig& wanted);
-
-    /// Whether the kernels for picking and for moving geometry have been built.
-    bool are_ready_for_editing();
-
-    /// Starts FrameReport::build_missing_kernels of a frame, unless another such build is running or has failed for the
-    /// same method.
-    void build_for_guide(std::function<void()> build, const FrameConfig& config);
-
-    /// Throws a BuildFailure, once, if that build has failed.
-    void check_guide();
-
-    bool is_idle() const;
-
-private:
-    const Renderer& renderer_;
-    FrameConfig building_for_;
-    std::future<void> building_;
-    std::shared_future<void> editing_;
-    Method guide_method_;  ///< keeps the kernels' library alive while `guide_` builds
-    bool has_guide_failed_ = false;
-    std::future<void> guide_;
 };
 
 }  // namespace rayscope::viewer

@@ -49,7 +49,7 @@ void FrameStream::submit(const State& state, ivec2 window_size) {
     const FrameConfig wanted = std::exchange(config, upgrades_.available(config));
     is_building_kernels_ = !builds_.are_ready(queue_.config(), config);
     if (is_building_kernels_) keep_built_kernels(config);
-    // A faster picture comes after the right one.
+    // Upgrades only make frames faster, so they wait until the kernels that the settings need are built.
     if (has_picture() && !is_building_kernels_) upgrades_.start(wanted, since_scene_changed_.milliseconds() > rest_ms);
     // Configuring only when a frame can follow skips most of the sizes that a window has while it is being resized.
     if (queue_.is_full()) return;
@@ -78,7 +78,7 @@ void FrameStream::start_or_stop_test(const FrameSettings& settings, const SidePa
     const bool is_toggled = std::exchange(wants_test_toggled_, false);
     if (is_testing()) {
         if (is_toggled) test_->fail("the test was stopped.");
-        if (!test_->is_testing(settings, sides)) test_->fail("the view or a side changed during the test.");
+        if (!test_->has_settings(settings, sides)) test_->fail("the view or a side changed during the test.");
     } else if (is_toggled && !test_) {
         test_.emplace(settings, sides);
         tested_ = {settings, sides};

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "viewer/frames/dynamic_resolution.hpp"
-#include "viewer/frames/frame_queue.hpp"
+#include "viewer/frames/kernel_builds.hpp"
 #include "viewer/frames/live_test.hpp"
 #include "viewer/frames/upgrades.hpp"
 #include "viewer/state.hpp"

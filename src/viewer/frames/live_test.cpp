@@ -45,7 +45,7 @@ void LiveTest::advance(FrameQueue& queue) {
     if (is_preparing()) {
         if (!is_ready(preparation_)) return;
         finish_preparing();
-        queue.read_back_workload();
+        queue.take_config_from_renderer();
     }
     if (is_timing()) {
         submit_frames(queue);

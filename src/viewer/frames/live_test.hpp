@@ -20,7 +20,7 @@ public:
     LiveTest(const LiveTest&) = delete;
     LiveTest& operator=(const LiveTest&) = delete;
 
-    bool is_testing(const FrameSettings& settings, const SidePair& sides) const {
+    bool has_settings(const FrameSettings& settings, const SidePair& sides) const {
         return settings == settings_ && sides == sides_;
     }
 

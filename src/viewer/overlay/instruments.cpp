@@ -124,7 +124,9 @@ void RuntimeTables::show(const std::vector<KernelMemory>& kernels) {
              colors::warning);
     }
     ImGui::BeginGroup();
-    show_table(object_table(object_counts()));
+    auto objects = object_table(object_counts());
+    objects.legend = "created counts all the objects that were made so far, and alive those that exist.";
+    show_table(objects);
     ImGui::EndGroup();
     ImGui::SameLine(0, em(2));
     ImGui::BeginGroup();

@@ -29,7 +29,7 @@ void show_tools(State& state) {
     }
     ImGui::Dummy({em(0.3f), 0});
     if (toggle_button("Snap", state.snaps)) state.snaps ^= true;
-    tooltip("Moves, turns and scales in round steps. Holding Ctrl does so too.");
+    tooltip("Moves, turns and scales in round steps. Holding Ctrl switches this on or off for the moment.");
     if (toggle_button("Parts", state.picks_parts)) state.picks_parts ^= true;
     tooltip("A click selects one part of a model, instead of all of it.");
     ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetWindowWidth() - em(5.5f)));

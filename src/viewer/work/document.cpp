@@ -177,7 +177,7 @@ void Document::restructure(std::string_view description, SceneText before, Measu
     // A save may overwrite the file, which could then no longer serve the scene that an undo brings back.
     current_.text = std::move(before);
     next.scene->framed_bounds = scene().framed_bounds;
-    if (source_ && source_->extension() == ".toml") next.scene->files.insert(next.scene->files.begin(), *source_);
+    if (source_ && extension_of(*source_) == ".toml") next.scene->files.insert(next.scene->files.begin(), *source_);
     const uint64_t bytes = bytes_of(scene());
     end_gesture();
     add_edit(this, description, {.lights = true}, [this, held = std::move(next)]() mutable {
@@ -232,7 +232,7 @@ void Document::prepare_to_save(const Camera& viewpoint, const Settings& settings
 
 void Document::note_saved(const std::filesystem::path& file, uint64_t saved_revision) {
     // The scene no longer depends on the scene file that it came from, but it does still depend on a model.
-    if (source_ && source_->extension() == ".toml" && !current_.scene->files.empty())
+    if (source_ && extension_of(*source_) == ".toml" && !current_.scene->files.empty())
         current_.scene->files.erase(current_.scene->files.begin());
     current_.scene->files.insert(current_.scene->files.begin(), file);
     source_ = file;

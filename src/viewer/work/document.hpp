@@ -39,7 +39,7 @@ struct MeasuredScene {
     std::shared_ptr<Scene> scene;
     uint64_t triangles;
     Box bounds;
-    std::optional<SceneText> text;  ///< that it was loaded from, if its file has other objects
+    std::optional<SceneText> text;  ///< the scene file's text, after objects have been added or removed
 };
 
 /// The open scene, with the edits that can be undone. Only the window's thread uses it: other threads get a snapshot.

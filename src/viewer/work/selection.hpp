@@ -12,7 +12,7 @@ struct Item {
     enum class Kind { object, part, light, area_light, area_light_target };
 
     Kind kind = Kind::object;
-    uint32_t index = 0;  ///< of a part, it is that of the instance
+    uint32_t index = 0;  ///< for a part, the index of its instance
 
     bool has_surfaces() const { return kind == Kind::object || kind == Kind::part; }
     auto operator<=>(const Item&) const = default;

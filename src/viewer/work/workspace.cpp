@@ -234,7 +234,7 @@ void Workspace::submit(ivec2 window_size, bool is_mid_gesture) {
     try {
         stream()->submit(state_, window_size);
     } catch (const BuildFailure& failure) {
-        // A draft is nothing to go back to.
+        // While only a draft is shown, there are no earlier kernels to go back to.
         if (stream()->shows_draft() && !state_.denoises) throw Error("{}", failure.what());
         kernels_.report_failure(failure);
         stream()->revert_to_built_kernels(state_);

@@ -5,7 +5,7 @@
 #include "export/restructuring.hpp"
 #include "viewer/work/document_store.hpp"
 #include "viewer/work/kernel_reloader.hpp"
-#include "viewer/work/render_job.hpp"
+#include "viewer/work/render_process.hpp"
 #include "viewer/work/renderer_builder.hpp"
 #include "viewer/work/viewport.hpp"
 

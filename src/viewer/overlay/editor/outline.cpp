@@ -64,7 +64,7 @@ private:
         return is_clicked;
     }
 
-    /// The parts get other numbers.
+    /// Hiding renumbers the instances, so this first deselects the parts.
     void restructure(const Workspace::StructureEdit& edit) {
         std::erase_if(selection_.items, [](Item item) { return item.kind == Item::Kind::part; });
         scrolls_ = false;

@@ -1,17 +1,12 @@
 #include <glm/gtx/euler_angles.hpp>
 #include <glm/gtx/transform.hpp>
 
+#include "import/transforms.hpp"
 #include "viewer/overlay/editor/editor.hpp"
 #include "viewer/overlay/editor/fields.hpp"
 
 namespace rayscope::viewer {
 namespace {
-
-/// Rotates about X, then Y, then Z, as scene files do.
-mat3 rotation_by(vec3 degrees) {
-    const vec3 radians = glm::radians(degrees);
-    return glm::eulerAngleZYX(radians.z, radians.y, radians.x);
-}
 
 /// A matrix that mirrors is shown with a negative scale along X.
 vec3 scale_of(const mat3& matrix) {
@@ -32,7 +27,7 @@ bool edit_linear_part(mat3& matrix, vec3& degrees) {
     vec3 scale = scale_of(matrix);
     const vec3 degrees_before = degrees, scale_before = scale;
     const bool turns = edit_vector("Rotation", degrees, 0.5f);
-    if (turns) matrix = rotation_by(degrees) * glm::transpose(rotation_by(degrees_before)) * matrix;
+    if (turns) matrix = import::rotation_of(degrees) * glm::transpose(import::rotation_of(degrees_before)) * matrix;
     const bool scales =
         edit_vector("Scale", scale, 0.005f * max_component(glm::abs(scale))) && scale.x * scale.y * scale.z != 0;
     for (int axis = 0; scales && axis < 3; ++axis) matrix[axis] *= scale[axis] / scale_before[axis];

@@ -1,4 +1,4 @@
-#include "viewer/work/render_job.hpp"
+#include "viewer/work/render_process.hpp"
 
 #include <fmt/format.h>
 
