@@ -23,7 +23,7 @@ BLOCK = 8
 Array = NDArray[np.float64]
 
 ROOM = """<scene version="3.0.0">
-<integrator type="volpath"><integer name="max_depth" value="33"/></integrator>
+<integrator type="{integrator}"><integer name="max_depth" value="33"/></integrator>
 <sensor type="perspective">
   <float name="fov" value="35"/>
   <transform name="to_world"><lookat origin="0, 2.5, 5" target="0, 0.9, 0" up="0, 1, 0"/></transform>
@@ -81,7 +81,10 @@ def write_own_scenes(folder: Path) -> list[Path]:
     along = np.arange(256, dtype=np.float32) * (2 * np.pi / 256)
     mi.Bitmap(0.5 + 0.5 * np.outer(np.cos(3 * along), np.sin(8 * along))).write(str(folder / "waves.exr"))
     for name, (shape, inside) in OWN_SCENES.items():
-        (folder / f"{name}.xml").write_text(ROOM.format(shape=shape, inside=inside))
+        # Glass traps long paths. In a coloured medium, `volpath` gives a few of those huge weights, so its mean
+        # converges very slowly, and from below.
+        integrator = "volpathmis" if name == "medium in glass" else "volpath"
+        (folder / f"{name}.xml").write_text(ROOM.format(integrator=integrator, shape=shape, inside=inside))
     return [folder / f"{name}.xml" for name in OWN_SCENES]
 
 

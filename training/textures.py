@@ -1,6 +1,7 @@
 """Writes the pool of procedural textures, environment maps, meshes and clouds that the training scenes share."""
 
 import colorsys
+import struct
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -263,9 +264,9 @@ def write_cloud(stem: Path, rng: Generator) -> None:
     frequency = np.linalg.norm(np.meshgrid(along, along, along), axis=0)
     spectrum = np.fft.fftn(rng.standard_normal((side,) * 3)) * (frequency + 2) ** -rng.uniform(1.8, 2.6)
     field = np.fft.ifftn(spectrum * (frequency > 0)).real
-    radius = np.linalg.norm(np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j, -1 : 1 : side * 1j], axis=0)
+    radius = np.linalg.norm(np.meshgrid(*[np.linspace(-1, 1, side)] * 3), axis=0)
     density = np.clip(rng.uniform(2, 12) * (0.65 - radius + 0.16 * field / field.std()), 0, 1) * (radius < 1)
-    header = b"VOL\3" + np.array([1, side, side, side, 1], "<i4").tobytes() + np.repeat([0, 1], 3).astype("<f4").tobytes()
+    header = struct.pack("<4s5i6f", b"VOL\3", 1, side, side, side, 1, 0, 0, 0, 1, 1, 1)
     stem.with_suffix(".vol").write_bytes(header + density.astype("<f4").tobytes())
     albedo, scale = 1 - rng.uniform(0.1, 0.7) ** 2, np.exp(rng.uniform(1.5, 3.5))
     stem.with_suffix(".xml").write_text(CLOUD.format(name=stem.name, albedo=albedo, scale=scale, g=rng.uniform(0, 0.8)))

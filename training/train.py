@@ -17,9 +17,6 @@ MUON_RATE, ADAM_RATE, WEIGHT_DECAY, MOMENTUM = 4e-3, 1.5e-3, 0.04, 0.95
 WARM_UP_STEPS = 300
 STEPS_BETWEEN_SAVES = 2000
 
-# For the first and the second round. The second is gentler, so that it keeps what the first one's scenes taught.
-ROUND_STEPS, ROUND_RATES = (67_000, 36_000), (1.0, 0.5)
-
 # Without this factor, the gradients would be too small for half floats.
 LOSS_SCALE = 2.0**14
 
@@ -161,24 +158,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--renderer", type=Path, default=Path("build/render_clips"))
     parser.add_argument("--weights", type=Path, default=Path("assets/denoiser.bin"))
-    parser.add_argument("--round", type=int, choices=(1, 2), default=1, help="round 2 starts from --weights")
-    parser.add_argument("--checkpoint", type=Path, help="resumed if it exists (default: build/denoiser-ROUND.pt)")
+    parser.add_argument("--checkpoint", type=Path, default=Path("build/denoiser.pt"), help="resumed if it exists")
+    parser.add_argument("--train-on", action="store_true", help="start from --weights, at half the rate, on new scenes")
     parser.add_argument("--scenes", type=int, default=120, help="each takes 200 MB on the device")
-    parser.add_argument("--steps", type=int, help="of the whole round")
-    parser.add_argument("--stop", type=int, help="the step at which this piece of the round ends")
+    parser.add_argument("--steps", type=int, default=67_000, help="of the whole training")
+    parser.add_argument("--stop", type=int, help="the step at which this piece of the training ends")
     args = parser.parse_args()
-    steps, peak_rate = args.steps or ROUND_STEPS[args.round - 1], ROUND_RATES[args.round - 1]
-    checkpoint = args.checkpoint or Path(f"build/denoiser-{args.round}.pt")
+    first_seed, peak_rate = (1_000_000, 0.5) if args.train_on else (0, 1)
 
     start, device = time.monotonic(), torch.device("cuda")
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
     trainer = Trainer(device)
-    if checkpoint.exists():
-        trainer.load(checkpoint)
-    elif args.round == 2:
+    if args.checkpoint.exists():
+        trainer.load(args.checkpoint)
+    elif args.train_on:
         trainer.model.load(args.weights.read_bytes())
-    seed = (args.round - 1) * 1_000_000 + trainer.steps
+    seed = first_seed + trainer.steps
     data, held_out = Clips(args.scenes, device), Clips(CLIPS_IN_BATCH, device)
     with ThreadPoolExecutor() as pool:
         # Each piece of the training has scenes of its own. PyTorch compiles the step while they are rendered.
@@ -192,17 +188,17 @@ def main() -> None:
     print(f"held out, before: {trainer.validate(held_out)}", flush=True)
 
     torch.manual_seed(seed)
-    step, last = captured(lambda: trainer.step(data)), args.stop or steps
+    step, last = captured(lambda: trainer.step(data)), args.stop or args.steps
     while trainer.steps < last:
         count = min(STEPS_BETWEEN_SAVES, last - trainer.steps)
         trainer.losses.zero_()
         for index in range(trainer.steps, trainer.steps + count):
-            trainer.rate.fill_(peak_rate * min((index + 1) / WARM_UP_STEPS, 1, 1.25 * (1 - index / steps)))
+            trainer.rate.fill_(peak_rate * min((index + 1) / WARM_UP_STEPS, 1, 1.25 * (1 - index / args.steps)))
             step()
         trainer.steps += count
         seconds = time.monotonic() - start
         print(f"step {trainer.steps} after {seconds:.0f} s: {describe(trainer.losses / count)}", flush=True)
-        trainer.save(checkpoint)
+        trainer.save(args.checkpoint)
         args.weights.write_bytes(trainer.model.export())
     print(f"held out, after: {trainer.validate(held_out)}")
 

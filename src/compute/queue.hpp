@@ -37,8 +37,7 @@ private:
 
     std::vector<Command> commands_;
     bool has_times_ = true;
-    mutable std::shared_ptr<CompileClock>
-        clock_;  ///< set while it has first launches that it has not counted
+    mutable std::shared_ptr<CompileClock> clock_;  ///< set while it has first launches that it has not counted
 };
 
 /// The work-items of a launch. `items` is rounded up to whole groups.

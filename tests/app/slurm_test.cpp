@@ -124,7 +124,7 @@ TEST_F(Slurm, NamesMayStartWithADash) {
 
 TEST_F(Slurm, WhatRenderRefusesIsNotSubmitted) {
     EXPECT_THAT(submit("--tasks 2 corner.toml --spp 64 --noise 0.1 -o a.exr"),
-                testing::FieldsAre(2, "", testing::HasSubstr("--noise needs --frames")));
+                testing::FieldsAre(2, HasSubstr("--noise needs --frames"), ""));
     EXPECT_EQ(submit("--tasks 2 absent.toml --spp 2 -o a.png").status, 1);
     EXPECT_EQ(submit("--tasks 2 corner.toml --spp 2 -o a.png --aov picture,depth").status, 2);
     EXPECT_FALSE(exists(folder / "job"));

@@ -87,14 +87,10 @@ TEST_P(Denoising, OneSampleInMotionBeatsSixteenRawOnesAndKeepsTheLight) {
 
 TEST_P(Denoising, AShiftedLensKeepsItsHistory) {
     open(dim_room());
-    const auto error_with = [&](vec2 shift) {
-        view.camera.shift = shift;
-        view.camera.position.x = 0;
-        renderer->restart();
-        const FloatImage denoised = after_sliding();
-        return error_of(denoised, raw(256));
-    };
-    EXPECT_LT(error_with({0.5f, -0.5f}), 1.2 * error_with({0, 0}));
+    view.camera.shift = {0.5f, -0.5f};
+    const FloatImage denoised = after_sliding(), reference = raw(512);
+    const double factor = GetParam() == Denoiser::filter ? 0.5 : 0.9;
+    EXPECT_LT(error_of(denoised, reference), factor * error_of(frame(), reference)) << "which has no history";
 }
 
 TEST_P(Denoising, AMirrorKeepsTheEdgesOfWhatItShows) {
