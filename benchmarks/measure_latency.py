@@ -20,7 +20,7 @@ from Xlib import XK, X, display
 from Xlib.ext import xtest
 
 ROOT = Path(__file__).resolve().parent.parent
-STRIP = (800, 20, 200, 20)  # of the help's first line, in a window of 1280x720
+STRIP = (20, 60, 200, 20)  # of the help's second line, in a window of 1280x720
 SHOW_THROUGH = 32  # the picture behind the help changes its pixels by less
 
 
