@@ -145,7 +145,7 @@ def test_the_environment_of_a_call_does_not_stay(renderer):
 
 
 def test_a_new_environment_keeps_the_backdrop(renderer, cameras, tmp_path):
-    (tmp_path / "a.toml").write_text('version = 1\nenvironment = { type = "color", backdrop = [1, 2, 3] }')
+    (tmp_path / "a.toml").write_text('version = 1\nenvironment = { type = "sky", backdrop = [1, 2, 3] }')
     scene = rayscope.load(tmp_path / "a.toml")
     scene.set_environment(0.5)
     np.testing.assert_allclose(renderer.render(scene, cameras, size=(1, 1), spp=1)["picture"][0, 0, 0], [1, 2, 3, 1])

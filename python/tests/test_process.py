@@ -18,6 +18,8 @@ import rayscope
 
 def test_ctrl_c_ends_a_render_that_holds_no_lock(renderer, stage, cameras):
     expected = renderer.render(stage, cameras, size=(8, 8), spp=1)["picture"]
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can run only if the render has released the GIL. The render itself would take hours.
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):

@@ -8,6 +8,9 @@ namespace {
 /// This is a multiple of each side of every work-group.
 constexpr int alignment = 32;
 
+/// About as many work-items as one compute unit of a GPU can hold at once.
+constexpr uint32_t resident_items = 1536;
+
 /// The view's region, with its top left corner rounded down to the alignment if the strategy asks for that.
 Region covered_region(const View& view, const Strategy& strategy) {
     const auto [origin, size] = view.rendered_region();
@@ -70,18 +73,20 @@ uint32_t wave_capacity(const Device& device) {
 }
 
 WaveLimit::WaveLimit(const Device& device)
-    : ceiling_(std::min(wave_capacity(device), device.shares_host_memory ? 1u << 19 : UINT32_MAX)),
-      paths_(std::min(ceiling_, device.shares_host_memory ? 1u << 16 : UINT32_MAX)) {}
+    : is_integrated_(device.shares_host_memory),
+      ceiling_(std::min(wave_capacity(device), is_integrated_ ? 1u << 19 : UINT32_MAX)),
+      floor_(std::clamp(is_integrated_ ? 0 : device.compute_units * resident_items, 1u << 12, ceiling_)),
+      paths_(std::min(ceiling_, is_integrated_ ? 1u << 16 : UINT32_MAX)) {}
 
 void WaveLimit::record(size_t paths, double longest_launch_ms) {
     // The shortest watchdog is Intel's, at 640 ms.
-    constexpr double aimed_ms = 50, longest_allowed_ms = 300, smallest = 1 << 12;
+    constexpr double aimed_ms = 50, longest_allowed_ms = 300;
     const auto paths_in = [&](double ms) {
         const double fitting = static_cast<double>(paths) * ms / longest_launch_ms;
-        return std::bit_floor(static_cast<uint32_t>(std::clamp<double>(fitting, smallest, ceiling_)));
+        return std::bit_floor(static_cast<uint32_t>(std::clamp<double>(fitting, floor_, ceiling_)));
     };
     // A short launch may be mostly overhead, so it is no reason to shrink.
-    if (longest_launch_ms > aimed_ms / 2) ceiling_ = paths_in(longest_allowed_ms);
+    if (is_integrated_ && longest_launch_ms > aimed_ms / 2) ceiling_ = paths_in(longest_allowed_ms);
     paths_ =
         longest_launch_ms > 2 * aimed_ms ? std::min(paths_, paths_in(aimed_ms)) : std::max(paths_, paths_in(aimed_ms));
     paths_ = std::min(paths_, ceiling_);
@@ -153,7 +158,7 @@ std::vector<WaveLaunch> plan_sparse_waves(ActiveTiles tiles, const Strategy& str
 Range stream_range(const Device& device, const Strategy& strategy, size_t max_rays) {
     if (device.is_mesa() && device.is_cpu) return list_range(max_rays, items_of(strategy.workgroup));
     const size_t group = device.is_cpu && strategy.warps == Warps::solo ? 1 : items_of(strategy.workgroup);
-    const size_t resident = device.compute_units * (device.is_cpu ? group : 1536);
+    const size_t resident = device.compute_units * (device.is_cpu ? group : resident_items);
     return list_range(std::min(resident, max_rays), group);
 }
 

@@ -14,7 +14,10 @@ namespace rayscope {
 uint32_t wave_capacity(const Device& device);
 
 /// Sizes a GPU's waves by their measured time, because a driver resets a GPU whose launch takes too long. An integrated
-/// GPU starts with small waves. The waves of a cheap view stay small enough for the costliest view so far.
+/// GPU starts with small waves, and its waves for a cheap view stay small enough for the costliest view so far.
+///
+/// A launch also takes long while other programs use the GPU, and smaller waves would then only wait more often. So the
+/// waves of a discrete GPU always have enough paths to fill it, and they grow back once its launches are short.
 class WaveLimit {
 public:
     explicit WaveLimit(const Device& device);
@@ -25,7 +28,8 @@ public:
     void record(size_t paths, double longest_launch_ms);
 
 private:
-    uint32_t ceiling_, paths_;
+    bool is_integrated_;
+    uint32_t ceiling_, floor_, paths_;
 };
 
 /// A launch with a work-item for each pixel of a rectangle, and possibly for more pixels around it.

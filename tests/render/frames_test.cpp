@@ -168,6 +168,14 @@ TEST(Waves, ShrinkOnASlowGpuAndGrowOnAFastOne) {
     EXPECT_LE(limit.paths() * 5e-3, 300) << "the costly view may come back";
 }
 
+TEST(Waves, StillFillAGpuThatOtherProgramsKeepBusyAndGrowBack) {
+    WaveLimit limit({.is_gpu = true, .compute_units = 132, .global_memory = uint64_t{80} << 30});
+    for (int frame = 0; frame < 20; ++frame) limit.record(limit.paths(), 400);
+    EXPECT_EQ(limit.paths(), 1 << 17);
+    limit.record(limit.paths(), 0.2);
+    EXPECT_EQ(limit.paths(), 1 << 21);
+}
+
 TEST(Waves, OfAnySizeGiveTheSameBatch) {
     const Scene scene = small_scene();
     View view = view_of(scene, {200, 150});
