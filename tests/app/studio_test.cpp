@@ -52,6 +52,14 @@ TEST_F(Studios, TheAutomaticCameraReplacesTheScenesOwn) {
     EXPECT_EQ(render("own.toml --camera auto --aov z").pixels, render("none.toml --aov z").pixels);
 }
 
+TEST_F(Studios, AProductShotIsDenoisedUnlessItsSamplesAreChosen) {
+    const std::string shot = "card.toml --env studio --ground ";
+    const FloatImage unasked = render(shot);
+    EXPECT_EQ(unasked.pixels, render(shot + "--spp 2 --denoise").pixels);
+    EXPECT_NE(unasked.pixels, render(shot + "--spp 2").pixels);
+    EXPECT_EQ(render(shot + "--aov z").pixels, render(shot + "--aov z --spp 2").pixels);
+}
+
 TEST_F(Studios, AnEmptyCatcherCannotBeSeenAndTheBackdropLightsNothing) {
     write_scene("floor.toml",
                 "material.floor.shadow_catcher = true\nobject = { shape = 'quad', material = 'floor' }\n"

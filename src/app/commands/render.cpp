@@ -48,7 +48,7 @@ public:
             "--aov", "LAYER,...",
             list_names(names_of(Layer{})) + "; several layers need an EXR file, or {layer} in the name",
             [this](auto& text) { add_layers(text); }, Arguments::Need::repeatable);
-        denoising_.declare(arguments, "Denoise the picture");
+        denoising_.declare(arguments, "Denoise the picture. --ground does so too, unless an option sets the samples");
         output_.creates_folders = scene_.takes_all_cameras = true;
         output_.declare(arguments);
         arguments.flag("--progress", "Print a line on standard error for each percent that is finished",
@@ -332,6 +332,12 @@ private:
         if (!layers_.empty()) {
             view.trace.layer = *layers_.begin();
             view.extra_layers = {std::next(layers_.begin()), layers_.end()};
+        }
+        // A product shot should be clean without further options, and the default samples leave visible grain.
+        const bool chooses_samples = scene_.samples() || time_limit_ || noise_level_;
+        if (scene_.has_ground() && !chooses_samples && !view.denoises && view.trace.layer == Layer::picture) {
+            view.denoises = true;
+            view.denoiser = Denoiser::network;
         }
         return view;
     }
