@@ -11,14 +11,10 @@ INLINE float pixel_width(const Projection* projection, float depth) {
            (projection->camera.forward_focus.w == 0 ? 1 : depth);
 }
 
-/// The UV of the point that the camera's axis goes through.
-INLINE float2 principal_point(const Projection* projection) {
-    return 0.5f - projection->image_shift * (float2)(0.5f, -0.5f);
-}
-
-/// From the principal point to the pixel's centre, in pixels.
+/// From the camera's axis to the pixel's centre, in pixels.
 INLINE float2 offset_from_axis(const Projection* projection, int2 pixel) {
-    return convert_float2(pixel) + 0.5f - principal_point(projection) * (float2)(projection->width, projection->height);
+    const float2 axis = 0.5f - projection->image_shift * (float2)(0.5f, -0.5f);
+    return convert_float2(pixel) + 0.5f - axis * (float2)(projection->width, projection->height);
 }
 
 /// The point at `depth` on the ray through the pixel's centre.
@@ -28,13 +24,14 @@ INLINE float3 point_at(const Projection* projection, int2 pixel, float depth) {
            depth * projection->camera.forward_focus.xyz;
 }
 
-/// Returns the point's UV in xy, which is (0, 0) at the image's top left corner, and its depth in z.
+/// Returns the point's UV in xy, which is (0, 0) at the image's top left corner, and its depth in z. The UV leaves out
+/// the lens's shift, which cancels in the motion between two frames.
 INLINE float3 project(const Projection* projection, float3 point) {
     const float2 size = (float2)(projection->width, projection->height);
     const float depth = dot(point, projection->camera.forward_focus.xyz);
     const float2 offset =
         (float2)(dot(point, projection->camera.right_extent.xyz), -dot(point, projection->camera.up_extent.xyz));
-    return (float3)(principal_point(projection) + offset / (pixel_width(projection, depth) * size), depth);
+    return (float3)(0.5f + offset / (pixel_width(projection, depth) * size), depth);
 }
 
 /// A plane through the surface that a pixel shows, in a form that is quick to evaluate for the pixels around it.
