@@ -99,7 +99,7 @@ public:
     LoadOptions load_options() const { return {gltf_scene_, time.animation, variant_, confine_}; }
 
     /// Like `moves_camera`, but `--up`, `--aperture` and `--focus` count too.
-    bool overrides_camera() const { return camera_ || position_ || target_ || !camera_changes_.empty(); }
+    bool overrides_camera() const { return moves_camera() || !camera_changes_.empty(); }
 
     const std::optional<ivec2>& size() const { return size_; }
     const std::optional<int>& samples() const { return samples_; }

@@ -55,15 +55,15 @@ private:
         if (plugin.kind == "shape") return add_shape(plugin, std::nullopt);
         if (plugin.kind == "emitter") return add_emitter(plugin);
         if (plugin.kind == "sensor") return add_sensor(plugin);
-        if (plugin.kind == "integrator") return warn_unless_path_tracer(plugin);
+        if (plugin.kind == "integrator") return set_integrator(plugin);
         if (!find_name(only_declared, plugin.kind)) translation_.leave_out("element", plugin.kind);
     }
 
-    void warn_unless_path_tracer(const Plugin& integrator) {
+    void set_integrator(const Plugin& integrator) {
         static constexpr std::string_view path_tracers[] = {"path",   "volpath", "volpathmis", "volpath_simple",
                                                             "direct", "prb",     "prbvolpath"};
         translation_.warn_unless_path_tracer(integrator.type, path_tracers);
-        if (const Plugin* nested = integrator.of_kind("integrator")) return warn_unless_path_tracer(*nested);
+        if (const Plugin* nested = integrator.of_kind("integrator")) return set_integrator(*nested);
         // Mitsuba counts the segments of a path.
         const int depth =
             integrator.parameters.integer("max_depth", integrator.type == "direct" ? 2 : -1, -1, INT32_MAX);
