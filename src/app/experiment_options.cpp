@@ -1,5 +1,7 @@
 #include "app/experiment_options.hpp"
 
+#include "app/reports/reports.hpp"
+#include "core/files.hpp"
 #include "core/parse.hpp"
 
 namespace rayscope {
@@ -41,9 +43,21 @@ std::string ExperimentOptions::describe_delay() const {
     return planted_ > 0 ? fmt::format(", slowed by {:g}%", 100 * planted_) : "";
 }
 
-void declare_timeline(Arguments& arguments, std::optional<std::filesystem::path>& file) {
+void TimelineOption::declare(Arguments& arguments) {
     arguments.option("--timeline", "FILE", "Write the host's calls and the device's commands as a Chrome trace",
-                     [&file](auto& text) { file = text; });
+                     [this](auto& text) { file_ = text; });
+}
+
+void TimelineOption::claim_file(FileClaims& claims) const {
+    if (file_) claims.write("the timeline", *file_);
+}
+
+void TimelineOption::start() const {
+    if (file_) start_timeline();
+}
+
+void TimelineOption::write(const Device& device) const {
+    if (file_) write_file(*file_, chrome_trace_of(stop_timeline(), device.name));
 }
 
 }  // namespace rayscope

@@ -33,6 +33,16 @@ private:
     double planted_ = 0;
 };
 
-void declare_timeline(Arguments& arguments, std::optional<std::filesystem::path>& file);
+/// `--timeline`. Its functions do nothing unless the option is given.
+class TimelineOption {
+public:
+    void declare(Arguments& arguments);
+    void claim_file(FileClaims& claims) const;
+    void start() const;
+    void write(const Device& device) const;
+
+private:
+    std::optional<std::filesystem::path> file_;
+};
 
 }  // namespace rayscope

@@ -292,4 +292,9 @@ View view_of(const Scene& scene) {
             .trace = scene.settings.trace};
 }
 
+void declare_region(Arguments& arguments, std::optional<Region>& region) {
+    arguments.option("--region", "X,Y,W,H", "Render only this rectangle, measured from the top left corner",
+                     [&region](auto& text) { region = parse_region(text); });
+}
+
 }  // namespace rayscope

@@ -134,4 +134,6 @@ void claim_files(const Scene& scene, FileClaims& claims);
 /// ratio and fits in 1280x720.
 View view_of(const Scene& scene);
 
+void declare_region(Arguments& arguments, std::optional<Region>& region);
+
 }  // namespace rayscope

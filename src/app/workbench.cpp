@@ -51,8 +51,7 @@ Json Workbench::json() const {
 
 void WorkbenchOptions::declare(Arguments& arguments) {
     scene.declare_file(arguments, Arguments::Need::required);
-    arguments.option("--region", "X,Y,W,H", "Render only this rectangle, measured from the top left corner",
-                     [this](auto& text) { region = parse_region(text); });
+    declare_region(arguments, region);
     denoising.declare(arguments, "Denoise each frame, as the viewer does");
     output.declare_for_report(arguments);
     scene.declare_looks(arguments, "Samples per pixel in each frame. Default: 1");
@@ -62,7 +61,7 @@ void WorkbenchOptions::declare(Arguments& arguments) {
 Workbench WorkbenchOptions::open(bool for_experiments) const {
     FileClaims claims = output.check();
     if (difference) claims.write("the difference image", *difference);
-    if (timeline) claims.write("the timeline", *timeline);
+    timeline.claim_file(claims);
     const Stopwatch watch;
     Workbench bench{scene.path->filename().string(), scene.load()};
     bench.load_seconds = watch.milliseconds() / 1000;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/device_options.hpp"
+#include "app/experiment_options.hpp"
 #include "app/output.hpp"
 #include "app/scene_options.hpp"
 #include "tuning/frame_workload.hpp"
@@ -28,7 +29,7 @@ struct WorkbenchOptions {
     DeviceOptions device;
     Output output;
     std::optional<Region> region;
-    std::optional<std::filesystem::path> timeline;    ///< the file of `--timeline`
+    TimelineOption timeline;
     std::optional<std::filesystem::path> difference;  ///< the file of `ab --difference`
     DenoiseOptions denoising;
     bool may_animate = false;  ///< builds a renderer that can follow the scene's animation

@@ -108,7 +108,7 @@ public:
                          "them, unless an option places the camera",
                          [this](auto& text) { views_ = split(text, ','); });
         experiments_.declare(arguments);
-        declare_timeline(arguments, options_.timeline);
+        options_.timeline.declare(arguments);
         arguments.flag("--allow-different",
                        "Compare sides whose pictures differ, and report their errors. A side may then also set spp, "
                        "bounces, integrator, guiding, denoise, denoiser or upscale",
@@ -130,7 +130,7 @@ public:
         if (changes_picture && !allows_different_)
             throw UsageError("a side that changes the picture needs --allow-different");
         if (options_.difference && !allows_different_) throw UsageError("--difference needs --allow-different");
-        if (options_.timeline) start_timeline();
+        options_.timeline.start();
         const Workbench bench = options_.open(true);
         const std::vector<Camera> cameras = cameras_of(bench.scene);
         const std::string delay = experiments_.describe_delay();
@@ -141,8 +141,7 @@ public:
                                 are_same_code(*bench.renderer, a.view, findings.sides[0], findings.sides[1]);
         if (findings.is_same_code) log::warning("both sides are the same code");
         for (const Camera& camera : cameras) compare(camera, findings);
-        if (options_.timeline)
-            write_file(*options_.timeline, chrome_trace_of(stop_timeline(), bench.renderer->device().name));
+        options_.timeline.write(bench.renderer->device());
 
         Report report = report_of(findings);
         report.pictures = std::move(pictures_);

@@ -21,7 +21,7 @@ public:
             "--sweep", "AXIS,...", "Rank every combination of the values of these axes",
             [this](auto& text) { add_axes(text); }, Arguments::Need::repeatable);
         baseline_.declare(arguments);
-        declare_timeline(arguments, options_.timeline);
+        options_.timeline.declare(arguments);
         arguments.option("--overhead", "yes|no",
                          "Measure what profiling costs. Default: yes on a GPU if a frame takes under 8 ms",
                          [this](auto& text) { overhead_ = parse_yes_or_no(text); });
@@ -30,7 +30,7 @@ public:
 
     ExitStatus run() override {
         baseline_.read("bench");
-        if (options_.timeline) start_timeline();
+        options_.timeline.start();
         options_.may_animate = !is_still_;
         Workbench bench = options_.open(!axes_.empty());
         // A guided frame does more work, which must not count as a regression.
@@ -77,7 +77,7 @@ private:
         FrameWorkload workload(renderer, bench.frames, {bench.strategy});
         BenchFindings findings{bench, run_bench(workload, plan), workload.totals_of_last(frames),
                                plan.advance != nullptr};
-        if (options_.timeline) write_file(*options_.timeline, chrome_trace_of(stop_timeline(), renderer.device().name));
+        options_.timeline.write(renderer.device());
         if (const uint64_t created = objects_created(findings.result.api); created > 0) {
             log::warning(fmt::format("{} OpenCL objects were created in the steady state", created));
         }

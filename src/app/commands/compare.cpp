@@ -17,19 +17,19 @@ public:
             [this](auto& text) { path_ = text; }, Arguments::Need::required);
         experiments_.declare(arguments);
         baseline_.declare(arguments);
-        declare_timeline(arguments, timeline_);
+        timeline_.declare(arguments);
         output_.declare_for_report(arguments);
         device_.declare_device(arguments);
     }
 
     ExitStatus run() override {
         FileClaims claims = output_.check();
-        if (timeline_) claims.write("the timeline", *timeline_);
+        timeline_.claim_file(claims);
         baseline_.read("compare", "variants");
         const compare::ExperimentFile file = compare::read_experiment_file(path_);
         claims.read("a file of the experiment", file.files);
 
-        if (timeline_) start_timeline();
+        timeline_.start();
         const Context context = device_.open();
         compare::DeviceArrays arrays(context, file.arrays);
         compare::Workloads variants = compare::prepare_variants(file, arrays);
@@ -40,7 +40,7 @@ public:
             findings.outcomes.push_back(experiments_.run(variants[i].variant().name + experiments_.describe_delay(),
                                                          variants[0], variants[i], i, findings.criteria, bar));
         }
-        if (timeline_) write_file(*timeline_, chrome_trace_of(stop_timeline(), context.device().name));
+        timeline_.write(context.device());
 
         Report report = report_of(findings);
         Json json = json_of(findings);
@@ -54,7 +54,7 @@ public:
 
 private:
     std::filesystem::path path_;
-    std::optional<std::filesystem::path> timeline_;
+    TimelineOption timeline_;
     ExperimentOptions experiments_{patience_ms};
     Baseline baseline_;
     Output output_;

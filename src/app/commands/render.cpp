@@ -42,8 +42,7 @@ public:
                          "The file to write: .png, .jpg, .exr, .pfm, .mp4, .webm or .gif; may be given several times\n"
                          "{name} stands for the model's name, {folder} for its folder's, and {layer} for each layer",
                          add_output, Arguments::Need::repeatable);
-        arguments.option("--region", "X,Y,W,H", "Render only this rectangle, measured from the top left corner",
-                         [this](auto& text) { region_ = parse_region(text); });
+        declare_region(arguments, region_);
         arguments.option(
             "--aov", "LAYER,...",
             list_names(names_of(Layer{})) + "; several layers need an EXR file, or {layer} in the name",
