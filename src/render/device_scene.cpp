@@ -29,7 +29,7 @@ void upload_geometry(DeviceScene& scene, std::optional<Bvh> bvh) {
     const Context& context = scene.kernels->context();
     SceneArrays& arrays = scene.arrays;
     // All the arrays are counted before any is sent, so that a refusal can say how much the whole scene needs.
-    uint64_t bytes = scene.layout.texels.bytes;
+    uint64_t bytes = arrays.texels.device.object ? 0 : scene.layout.texels.bytes;
     for_each_array(arrays, [&](const auto& array) { bytes += array.bytes().size(); });
     if (bvh) bytes += bvh->full_nodes.size() * (sizeof(gpu::FullNode) + sizeof(gpu::CompressedNode));
     context.check_room("the scene", bytes);
@@ -125,6 +125,9 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
         library.build(names, general_variant());
     });
 
+    // Textures that leave plenty of room for building the BVH are sent while the geometry is being packed.
+    const auto send_texels = [&] { upload_texels(library, scene, layout.texels, arrays); };
+    std::future<void> early_texels;
     std::optional<Bvh> bvh;
     // Each of these tasks fills different arrays.
     const auto pack_all_lights = [&] {
@@ -146,15 +149,17 @@ DeviceScene upload_scene(const Context& context, const Scene& scene, const Rende
         },
         [&] {
             layout.texels = lay_out_texels(scene, texture_budget(context.device(), options));
+            if (layout.texels.bytes <= context.device().global_memory / 16) early_texels = on_own_thread(send_texels);
             pack_materials(scene, layout.texels, arrays);
             pack_grids(scene, arrays);
         });
     result.instance_table = instance_table_of(layout.geometry);
     albedo_tables.get();
     upload_kernels.get();
+    if (early_texels.valid()) early_texels.get();
     upload_geometry(result, std::move(bvh));
     result.use_tree(*result.trees->latest(builder));
-    upload_texels(library, scene, layout.texels, arrays);
+    if (!arrays.texels.device.object) send_texels();
     kernels.get();
 
     if (layout.texels.warning) result.warnings.push_back(*layout.texels.warning);
