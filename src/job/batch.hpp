@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "render/renderer.hpp"
+#include "render/still.hpp"
 
 /// Renders many views of one scene into arrays, a batch at a time.
 namespace rayscope {

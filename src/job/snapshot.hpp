@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "render/renderer.hpp"
+#include "render/still.hpp"
 
 /// Copies of a film on the host, which know which samples they hold, and so can be added to each other.
 namespace rayscope {

@@ -7,6 +7,7 @@
 
 #include "compute/staging.hpp"
 #include "render/device_scene.hpp"
+#include "render/pack/view.hpp"
 #include "render/waves.hpp"
 #include "shared/guide.h"
 
@@ -103,6 +104,8 @@ public:
     /// Exchanges the memory of two buffers, without copying.
     void swap(const PassBuffer& a, const PassBuffer& b);
 
+    void release_large_buffers() { large_buffers_->clear(); }
+
     /// What a pass keeps on the host from frame to frame. There is one object of each type, made on first use.
     template <class State>
     State& state() {
@@ -191,14 +194,6 @@ ivec2 padded_size(ivec2 size);
 
 /// The size of the network's largest images for this view.
 ivec2 largest_padded_size(const View& view);
-
-/// The `view` that kernels get.
-gpu::View pack_view(const View& view);
-
-/// The record of `camera` as one of the view's cameras.
-gpu::BatchView pack_batch_view(const View& view, const Camera& camera);
-
-gpu::Camera pack_camera(const Camera& camera, ivec2 image_size);
 
 /// The `guide_view` that kernels get.
 gpu::GuideView pack_guide_view(const FrameState& frame);

@@ -91,6 +91,9 @@ public:
     /// Waits for all the frames in flight, and discards their reports. It never throws.
     void abandon_frames();
 
+    /// Frees the buffers of the paths and the pixels. No frame may be in flight, and none may follow.
+    void release_frame_buffers();
+
     /// The queue of the frames. A command that a caller puts on it becomes part of the next frame.
     Queue& queue();
 
@@ -169,27 +172,5 @@ private:
     double noisy_share_ = 1;
     std::atomic<bool> wants_guide_ = false;  ///< as for the latest samples
 };
-
-struct StillTotals {
-    uint64_t samples = 0;  ///< per pixel
-    uint64_t rays = 0;
-    uint64_t dropped_samples = 0;
-
-    void operator+=(const StillTotals& more) {
-        samples += more.samples;
-        rays += more.rays;
-        dropped_samples += more.dropped_samples;
-    }
-};
-
-/// Is called with the number of samples per pixel that each frame added. Once it returns false, no more frames are
-/// submitted.
-using KeepGoing = std::function<bool(uint32_t samples)>;
-
-/// Adds `samples` to each pixel of the renderer's view, or fewer where its noise level is reached first.
-StillTotals add_samples(Renderer& renderer, int samples, const KeepGoing& keep_going = {});
-
-/// Renders `view` from an empty film until each pixel has `samples`.
-StillTotals render_still(Renderer& renderer, const View& view, int samples, const KeepGoing& keep_going = {});
 
 }  // namespace rayscope

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "measure/workload.hpp"
-#include "render/renderer.hpp"
+#include "render/still.hpp"
 
 /// Joins the renderer to the measuring code, neither of which knows the other.
 namespace rayscope {

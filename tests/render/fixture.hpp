@@ -4,7 +4,7 @@
 
 #include "core/log.hpp"
 #include "image/image.hpp"
-#include "render/renderer.hpp"
+#include "render/still.hpp"
 #include "support/device.hpp"
 #include "support/files.hpp"
 
