@@ -71,7 +71,7 @@ struct State {
 
     float picture_aspect = 1;         ///< of the part of the window that shows the picture
     bool wants_full_picture = false;  ///< overrides the render scale and the frame target, until F12's picture is saved
-    bool yields_device = false;       ///< keeps the samples few, while a render needs the device
+    bool yields_device = false;       ///< keeps the samples few, while a render or a load needs the device
     RenderChoices render;
 
     Selection selection;

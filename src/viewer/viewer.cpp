@@ -109,9 +109,11 @@ void EventLoop::follow_document() {
 void EventLoop::turn() {
     const Input input = window_.wait_for_input(sleep_seconds());
     if (input.dropped) prompts_.open(*input.dropped);
+    const FrameStream* shown_before = workspace_.viewport().shown();
     const WorkspaceEvents events = workspace_.collect(screen_);
+    const bool has_first_picture = workspace_.viewport().shown() != shown_before;
     if (workspace_.document()) follow_document();
-    if (input.needs_redraw || events.task_ended) redraws_left_ = settling_redraws;
+    if (input.needs_redraw || events.task_ended || has_first_picture) redraws_left_ = settling_redraws;
     const bool is_status_due = (has_status() || shows_status_) && since_drawing_.milliseconds() > status_redraw_ms;
     const ivec2 size = window_.framebuffer_size();
     if (size == ivec2(0)) redraws_left_ = 0;
@@ -120,8 +122,9 @@ void EventLoop::turn() {
 
     const Requests requests = draws ? respond_to(input) : Requests();
     navigation_.follow_keys(window_, overlay_.wants_keys(), state_);
-    // Submitting comes before drawing, so that the device has work while the buffer swap waits for the display.
-    workspace_.submit(picture_pixels().size, overlay_.is_mid_gesture());
+    // Submitting comes before drawing, so that the device has work while the buffer swap waits for the display. But
+    // a renderer's first picture is drawn at once, because the builds that then start can hold up the driver.
+    if (!has_first_picture || !draws) workspace_.submit(picture_pixels().size, overlay_.is_mid_gesture());
     if (draws) draw(requests);
 }
 

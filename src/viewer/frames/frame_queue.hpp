@@ -48,7 +48,11 @@ public:
     ~FrameQueue();
 
     bool is_empty() const { return in_flight_.empty(); }
-    bool is_full() const { return in_flight_.size() == capacity_; }
+    bool is_full() const { return in_flight_.size() >= (prefers_latency_ ? 1 : capacity_); }
+
+    /// While this is set, the queue holds one frame on a GPU too. During a drag, a second frame would show the same
+    /// pose again, and would keep the GPU from drawing the window.
+    void prefer_latency(bool prefers) { prefers_latency_ = prefers; }
 
     /// Sets what the following frames render. Kernels that are missing are built here, so ask KernelBuilds first.
     void configure(const FrameConfig& config);
@@ -98,6 +102,7 @@ private:
 
     std::shared_ptr<const Presentation> presentation_;
     size_t capacity_;
+    bool prefers_latency_ = false;
     SwapChain swap_chain_;
     std::shared_ptr<Renderer> renderer_;
 

@@ -84,7 +84,13 @@ public:
     bool is_sampling() const { return is_sampling_; }
     bool is_building_kernels() const { return is_building_kernels_; }
 
+    void prefer_latency(bool prefers) { queue_.prefer_latency(prefers && !is_testing()); }
     void stop_upgrades() { upgrades_.stop(); }
+
+    /// Frees most of the device memory of a stream that will get no more frames, unless its last ones still need it.
+    void release_frame_buffers() {
+        if (queue_.is_empty() && (!test_ || test_->is_idle())) queue_.renderer()->release_frame_buffers();
+    }
 
     /// Whether the destructor would return at once.
     bool is_idle() const {

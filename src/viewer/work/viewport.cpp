@@ -21,13 +21,15 @@ FrameStream* Viewport::shown() const {
 bool Viewport::collect(const Screen& screen) {
     bool has_new_picture = false;
     for (const auto& stream : streams_) has_new_picture |= stream->collect(screen.draw_ms());
-    while (has_old_streams() && streams_[0].get() != shown() && streams_[0]->is_idle()) {
-        streams_.erase(streams_.begin());
-        // Each load allocates on other threads, whose heaps would otherwise each keep a scene's worth of free memory.
-        if (!releasing_memory_.valid() || is_ready(releasing_memory_)) {
-            releasing_memory_ = in_background(system::release_free_memory);
-        }
-    }
+    const FrameStream *on_screen = shown(), *newest = current();
+    const size_t dropped = std::erase_if(streams_, [&](const auto& stream) {
+        if (stream.get() == on_screen || stream.get() == newest) return false;
+        // The compiler may keep the stream for a minute, in which many more could pile up behind it.
+        stream->release_frame_buffers();
+        return stream->is_idle();
+    });
+    // Each load allocates on other threads, whose heaps would otherwise each keep a scene's worth of free memory.
+    if (dropped > 0 && has_ended(releasing_memory_)) releasing_memory_ = in_background(system::release_free_memory);
     return has_new_picture;
 }
 

@@ -136,7 +136,6 @@ void Workspace::cancel_render() {
 
 /// Returns whether it has ended.
 bool Workspace::poll_render() {
-    state_.yields_device = render_.has_value();
     try {
         if (!render_ || !render_->poll()) return false;
         notices_.note("rendered " + render_->output().string());
@@ -215,6 +214,7 @@ WorkspaceEvents Workspace::collect(const Screen& screen) {
     store_.resume_waiting_save();
     poll_files();
     events.task_ended |= poll_render();
+    state_.yields_device = render_ || builder_.is_building();
     events.new_picture = viewport_.collect(screen);
     return events;
 }
@@ -230,6 +230,7 @@ void Workspace::poll_files() {
 
 void Workspace::submit(ivec2 window_size, bool is_mid_gesture) {
     if (!document_) return;
+    stream()->prefer_latency(is_mid_gesture);
     if (window_size != ivec2(0)) send_edits(is_mid_gesture);
     try {
         stream()->submit(state_, window_size);
