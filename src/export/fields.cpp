@@ -148,6 +148,7 @@ Fields fields_of(const Light& light, glm::dvec3 world_offset) {
         only_if(is_spot, angle_field("inner_angle", light.inner_angle, defaults.inner_angle)),
         only_if(is_spot, angle_field("outer_angle", light.outer_angle, defaults.outer_angle)),
         only_if(is_distant, angle_field("angular_radius", light.angular_radius, defaults.angular_radius)),
+        plain_field("hidden", light.is_hidden, false),
     };
 }
 
@@ -162,6 +163,7 @@ Fields fields_of(const AreaLight& light, glm::dvec3 world_offset) {
         {"color", compact_literal(color), color == vec3(1), "intensity"},
         {"intensity", number_literal(strength), strength == 1, "color"},
         plain_field("visible_to_camera", light.visible_to_camera, AreaLight().visible_to_camera),
+        plain_field("hidden", light.is_hidden, false),
     };
 }
 

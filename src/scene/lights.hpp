@@ -28,6 +28,7 @@ struct Light {
     float outer_angle = pi / 4;  ///< radians from the axis at which a spot is dark
     float range = infinity;      ///< distance at which a point or spot has faded to nothing
     float angular_radius = 0;    ///< in radians; above 0, a directional light is a disc in the sky
+    bool is_hidden = false;      ///< a hidden light gives no light
     std::optional<Mount> mount;
     Animator<Light> animator;
 
@@ -49,6 +50,7 @@ struct AreaLight {
     vec2 size{1};  ///< the width and the height
     vec3 radiance{1};
     bool visible_to_camera = false;
+    bool is_hidden = false;
     uint32_t instance = 0;
 
     bool operator==(const AreaLight&) const = default;

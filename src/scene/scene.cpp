@@ -9,7 +9,8 @@ void warn_if_dark(const Scene& scene) {
     const auto shines = [](const Material& material) {
         return material.emits() || material.unlit || max_component(material.volume_emission) > 0;
     };
-    if (color && *color == vec3(0) && scene.lights.empty() && std::ranges::none_of(scene.materials, shines))
+    if (color && *color == vec3(0) && std::ranges::all_of(scene.lights, &Light::is_hidden) &&
+        std::ranges::none_of(scene.materials, shines))
         log::warning("nothing lights the scene: give it a light or an environment, such as --env sky");
 }
 

@@ -70,7 +70,10 @@ void place_area_light(const AreaLight& light, Scene& scene) {
     const vec3 scale(light.size.x, std::sqrt(light.size.x * light.size.y), light.size.y);
     move_instance(scene, light.instance, compose(light.position, {axes[0], axes[2], -axes[1]}, scale));
     Material& material = scene.materials[scene.meshes[scene.instances[light.instance].mesh].parts[0].material];
-    material.emission = light.radiance;
+    material.emission = light.is_hidden ? vec3(0) : light.radiance;
+    // A hidden panel keeps its instance, so that showing it again renumbers nothing.
+    material.alpha_mode = light.is_hidden ? AlphaMode::mask : AlphaMode::opaque;
+    material.opacity = light.is_hidden ? 0 : 1;
     material.hidden_from_camera = !light.visible_to_camera;
 }
 

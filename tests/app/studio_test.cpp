@@ -97,6 +97,17 @@ TEST_F(Studios, ARoundLightGivesTheIrradianceOfItsFormula) {
     EXPECT_EQ(mean_of(render("lit.toml" + view)).g, 0);
 }
 
+TEST_F(Studios, AHiddenLightGivesNoLightAndCastsNoShadow) {
+    write_scene("hidden.toml",
+                "material.white = { base_color = 1, specular = 0 }\n"
+                "object = { shape = 'quad', size = 9, material = 'white' }\n"
+                "area_light = { position = [0, 1, 0], size = 4, visible_to_camera = true, hidden = true }\n"
+                "light = [{ type = 'point', position = [0, 0.5, 0], hidden = true }, { type = 'directional' }]",
+                "color = 0");
+    const vec4 mean = mean_of(render("hidden.toml --look-from 0,5,0.001 --fov 0.1 --size 4x4 --spp 4 --bounces 1"));
+    EXPECT_NEAR(mean.g, 1 / pi, 1e-3) << "only the directional light's one lux arrives";
+}
+
 TEST_F(Studios, GlassLetsAsMuchOfTheBackgroundThroughAsFresnelSays) {
     write_scene("pane.toml",
                 "material.glass = { base_color = 1, transmission = 1, roughness = 0 }\nobject = { shape = 'quad', "

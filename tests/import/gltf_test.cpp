@@ -95,8 +95,9 @@ TEST_F(Gltf, LightsFollowTheirNodes) {
         {"type": "spot", "color": [1, 0.5, 0], "intensity": 8, "range": 6,
          "spot": {"innerConeAngle": 0.25, "outerConeAngle": 0.5}}, {"type": "directional"}]}})");
     ASSERT_EQ(scene.lights.size(), 2);
-    EXPECT_THAT(scene.lights[0], testing::FieldsAre(LightType::spot, vec3(8, 4, 0), vec3(1, 2, 3),
-                                                    is_near(vec3(0, -1, 0)), 0.25f, 0.5f, 6, 0, std::nullopt, nullptr));
+    EXPECT_THAT(scene.lights[0],
+                testing::FieldsAre(LightType::spot, vec3(8, 4, 0), vec3(1, 2, 3), is_near(vec3(0, -1, 0)), 0.25f, 0.5f,
+                                   6, 0, false, std::nullopt, nullptr));
     EXPECT_EQ(scene.lights[1].type, LightType::directional);
     EXPECT_EQ(scene.lights[1].intensity, vec3(1));
     EXPECT_EQ(scene.lights[1].direction, vec3(0, 0, -1));

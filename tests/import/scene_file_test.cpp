@@ -99,11 +99,11 @@ TEST_F(SceneFile, Lights) {
         {type = "directional", angular_radius = 45}])");
     const vec3 down(0, -1, 0);
     EXPECT_THAT(scene.lights, ElementsAre(FieldsAre(LightType::point, vec3(4, 2, 0), vec3(1, 2, 3), down, 0, pi / 4, 9,
-                                                    0, std::nullopt, nullptr),
+                                                    0, false, std::nullopt, nullptr),
                                           FieldsAre(LightType::spot, vec3(1), vec3(0), vec3(0, 0, 1), pi / 4, pi / 2,
-                                                    infinity, 0, std::nullopt, nullptr),
+                                                    infinity, 0, false, std::nullopt, nullptr),
                                           FieldsAre(LightType::directional, vec3(1), vec3(0), down, 0, pi / 4, infinity,
-                                                    pi / 4, std::nullopt, nullptr)));
+                                                    pi / 4, false, std::nullopt, nullptr)));
 }
 
 TEST_F(SceneFile, ATextureStandsAloneUnlessItsNumberIsGiven) {

@@ -142,6 +142,31 @@ TEST_F(StudioWindow, ALightIsDraggedByItsMarker) {
     EXPECT_LT(glm::distance(step, vec3(100 * 2 * (1 - before.z) / (picture.w - picture.y), 0, 0)), 1e-4f);
 }
 
+TEST_F(StudioWindow, LightsAreHiddenByTheirBoxesAndShownByTheMenu) {
+    start({"--set", "kernels=general", "--no-denoise"});
+    add("Point light", "point light 1");
+    add("Round light", "round light 1");
+    widgets.click("show point light 1");
+    widgets.click("show round light 1");
+    const Scene dark = saved_scene("squares.toml");
+    EXPECT_TRUE(dark.lights.at(0).is_hidden && dark.area_lights.at(0).is_hidden);
+    widgets.click("Edit/Hide or show");
+    const Scene lit = saved_scene("squares.toml");
+    EXPECT_TRUE(lit.lights.at(0).is_hidden);
+    EXPECT_FALSE(lit.area_lights.at(0).is_hidden) << "it is selected, because it was added last";
+}
+
+TEST_F(StudioWindow, ThePicturesSettingsAreUndone) {
+    start({"--set", "kernels=general", "--no-denoise"});
+    widgets.click("Picture");
+    widgets.click("Transparent");
+    widgets.click("Auto exposure");
+    widgets.click("Edit/Undo");
+    const Settings settings = saved_scene("squares.toml").settings;
+    EXPECT_TRUE(settings.trace.transparent_background);
+    EXPECT_FALSE(settings.display.auto_exposure);
+}
+
 TEST_F(StudioWindow, ClosingTheColourPickerKeepsTheSelection) {
     start();
     widgets.click_at({400, 150});

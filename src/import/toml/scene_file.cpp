@@ -146,6 +146,7 @@ AreaLight read_area_light(Table& table, glm::dvec3 world_offset) {
     if (const auto color = table.find("color")) light.radiance = color->color(radiance);
     light.radiance = glm::min(light.radiance * table.number("intensity", 1, not_negative), max_radiance);
     table.read("visible_to_camera", light.visible_to_camera);
+    table.read("hidden", light.is_hidden);
     return light;
 }
 
@@ -157,6 +158,7 @@ Light read_light(Table& table, Location& location) {
     Light light{.type = static_cast<LightType>(table.require("type").choice(names_of(LightType{})))};
     if (const auto color = table.find("color")) light.intensity = color->color(radiance);
     light.intensity *= table.number("intensity", 1, not_negative);
+    table.read("hidden", light.is_hidden);
     if (!location.follow && light.type != LightType::point) read_direction(table, "direction", light.direction);
     if (light.type == LightType::directional) {
         light.angular_radius = angle("angular_radius", light.angular_radius, 90);

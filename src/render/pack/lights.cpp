@@ -107,6 +107,7 @@ void pack_lights(Emitters emitters, std::span<const Placement> placements, std::
     const uint32_t emitting_triangles = emitters.triangles;
     const Box box = box_of_emitters(emitters, placements);
     for (const Light& light : lights) {
+        if (light.is_hidden) continue;
         if (light.type == LightType::directional) {
             add_distant_light(light, arrays);
         } else if (max_component(light.intensity) > 0) {

@@ -151,8 +151,12 @@ void delete_selection(Workspace& workspace, State& state) {
 void hide_selection(Workspace& workspace, State& state) {
     const Scene& scene = workspace.document()->scene();
     const Targets targets(scene, state.selection);
+    const auto shines = [&](Item item) { return !item.has_surfaces() && !is_hidden_light(scene, item); };
+    const bool hides =
+        !instances_of(scene, state.selection).empty() || std::ranges::any_of(state.selection.items, shines);
+    if (!targets.lights.empty() || !targets.area_lights.empty())
+        workspace.document()->arrange(with_lights_hidden(scene, state.selection.items, hides));
     if (targets.objects.empty() && targets.parts.empty()) return;
-    const bool hides = !instances_of(scene, state.selection).empty();
     std::erase_if(state.selection.items, [](Item item) { return item.kind == Item::Kind::part; });
     workspace.restructure(hides ? "the hiding" : "the showing", [=](Restructuring& next) {
         for (const uint32_t object : targets.objects) next.set_hidden(object, hides);

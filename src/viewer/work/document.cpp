@@ -126,7 +126,8 @@ void Document::arrange(Arrangement arrangement) {
     for (size_t i = 0; i < arrangement.area_lights.size(); ++i) {
         const AreaLight &before = scene.area_lights.at(i), &after = arrangement.area_lights[i];
         if (after != before) changes.instances.push_back(after.instance);
-        changes.materials |= after.radiance != before.radiance || after.visible_to_camera != before.visible_to_camera;
+        changes.materials |= after.radiance != before.radiance || after.visible_to_camera != before.visible_to_camera ||
+                             after.is_hidden != before.is_hidden;
     }
     const std::string_view description = transforms.empty() ? "the lights" : "the transform";
     add_edit(&scene.instances, description, std::move(changes),
@@ -203,6 +204,15 @@ void Document::forget_old_edits() {
 
 void Document::set_viewpoint(Camera& viewpoint, Camera next) {
     add_edit(&viewpoint, "the camera", {}, swapping(viewpoint, std::move(next)));
+}
+
+void Document::set_look(TraceSettings& trace, DisplaySettings& display, const Look& next) {
+    add_edit(&display, "the picture's settings", {}, [&trace, &display, held = next]() mutable {
+        std::swap(display, held.display);
+        std::swap(trace.transparent_background, held.transparent_background);
+        std::swap(trace.transparent_glass, held.transparent_glass);
+        std::swap(trace.filter, held.filter);
+    });
 }
 
 std::string_view Document::move_last_edit(std::vector<Edit>& from, std::vector<Edit>& to) {

@@ -42,6 +42,15 @@ struct MeasuredScene {
     std::optional<SceneText> text;  ///< the scene file's text, after objects have been added or removed
 };
 
+/// The settings that decide how the finished picture looks, as opposed to how it is sampled.
+struct Look {
+    DisplaySettings display;
+    bool transparent_background = false, transparent_glass = false;
+    PixelFilter filter{};
+
+    bool operator==(const Look&) const = default;
+};
+
 /// The open scene, with the edits that can be undone. Only the window's thread uses it: other threads get a snapshot.
 ///
 /// Each edit swaps one value of the scene with a value that the edit holds, so doing it again undoes it. Two counters
@@ -83,6 +92,9 @@ public:
 
     /// Changes the viewer's own camera as an edit that can be undone. `viewpoint` must outlive the document.
     void set_viewpoint(Camera& viewpoint, Camera next);
+
+    /// The same for the viewer's own settings.
+    void set_look(TraceSettings& trace, DisplaySettings& display, const Look& next);
 
     /// Each returns what it has changed, such as "the lights", or an empty string if there was nothing to do.
     std::string_view undo();

@@ -115,4 +115,18 @@ Arrangement Move::by(const mat4& change) const {
     return next;
 }
 
+bool is_hidden_light(const Scene& scene, Item light) {
+    return light.kind == Item::Kind::light ? scene.lights[light.index].is_hidden
+                                           : scene.area_lights[light.index].is_hidden;
+}
+
+Arrangement with_lights_hidden(const Scene& scene, std::span<const Item> items, bool hides) {
+    Arrangement next{.lights = scene.lights, .area_lights = scene.area_lights};
+    for (const auto [kind, index] : items) {
+        if (kind == Item::Kind::light) next.lights[index].is_hidden = hides;
+        if (kind >= Item::Kind::area_light) next.area_lights[index].is_hidden = hides;
+    }
+    return next;
+}
+
 }  // namespace rayscope::viewer

@@ -74,4 +74,10 @@ private:
     Arrangement start_;
 };
 
+/// `light` is an item without surfaces.
+bool is_hidden_light(const Scene& scene, Item light);
+
+/// Hides or shows the lights among `items`.
+Arrangement with_lights_hidden(const Scene& scene, std::span<const Item> items, bool hides);
+
 }  // namespace rayscope::viewer

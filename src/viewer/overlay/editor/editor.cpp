@@ -68,7 +68,7 @@ void Editor::show(const CommandTarget& target, const Box& bounds) {
         "Selection", [&] { show_selected(target, bounds); }, is_newly_picked);
     show_page("Lighting", [&] { show_environment(document, target.requests); });
     show_page("Camera", [&] { show_camera(document, state, view_name_); });
-    show_page("Picture", [&] { show_picture_settings(target.workspace.stream()->picture_size(), state); });
+    show_page("Picture", [&] { show_picture_settings(document, target.workspace.stream()->picture_size(), state); });
     ImGui::EndTabBar();
 }
 

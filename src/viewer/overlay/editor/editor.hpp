@@ -35,7 +35,7 @@ void show_light(Document& document, Item item);
 
 void show_environment(Document& document, Requests& requests);
 void show_camera(Document& document, State& state, std::string& new_name);
-void show_picture_settings(ivec2 picture_size, State& state);
+void show_picture_settings(Document& document, ivec2 picture_size, State& state);
 
 inline float size_of(const Document& document) {
     return document.bounds().empty() ? 10 : std::max(max_component(document.bounds().size()), 1e-9f);

@@ -46,8 +46,12 @@ public:
         ImGui::PushID(static_cast<int>(kind) - 100);
         while (clipper.Step()) {
             for (uint32_t i = begin + clipper.DisplayStart; i < begin + clipper.DisplayEnd; ++i) {
+                const Item item{kind, i};
+                ImGui::PushID(static_cast<int>(i));
                 ImGui::SetCursorPosX(indent);
-                show_row(name_of_row(i), {kind, i});
+                if (!item.has_surfaces()) show_light_switch(name_of_row(i), item);
+                show_row(name_of_row(i), item);
+                ImGui::PopID();
             }
         }
         ImGui::PopID();
@@ -62,6 +66,11 @@ private:
         tooltip("Hides it, or shows it again.");
         ImGui::SameLine();
         return is_clicked;
+    }
+
+    void show_light_switch(const std::string& name, Item light) {
+        if (bool is_shown = !is_hidden_light(scene_, light); check_box("show " + name, is_shown))
+            workspace_.document()->arrange(with_lights_hidden(scene_, {&light, 1}, !is_shown));
     }
 
     /// Hiding renumbers the instances, so this first deselects the parts.
@@ -107,11 +116,11 @@ void show_outline(Workspace& workspace, Selection& selection, bool scrolls_to_se
     ImGui::BeginChild("outline", {0, std::min(em(14), 0.24f * ImGui::GetWindowHeight())}, true);
     Outline outline(workspace, selection, scrolls_to_selection);
     for (uint32_t object = 0; object < scene.objects.size(); ++object) outline.show_object(object);
-    outline.show_rows(Item::Kind::area_light, 0, scene.area_lights.size(), em(3.5f), [&](uint32_t i) {
+    outline.show_rows(Item::Kind::area_light, 0, scene.area_lights.size(), em(2), [&](uint32_t i) {
         return fmt::format("{} light {}", scene.area_lights[i].shape == LightShape::disc ? "round" : "rectangular",
                            i + 1);
     });
-    outline.show_rows(Item::Kind::light, 0, scene.lights.size(), em(3.5f),
+    outline.show_rows(Item::Kind::light, 0, scene.lights.size(), em(2),
                       [&](uint32_t i) { return fmt::format("{} light {}", name_of(scene.lights[i].type), i + 1); });
     ImGui::EndChild();
 }
