@@ -142,6 +142,7 @@ public:
     /// The base colour of each material.
     std::vector<Vector> material_colors() const;
 
+    /// A light that the scene file hides has the intensity 0.
     std::vector<Light> lights() const;
     std::vector<Camera> cameras() const;
 

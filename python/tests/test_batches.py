@@ -192,3 +192,16 @@ def test_a_prepared_scene_looks_the_same_and_follows_changes(renderer, cameras):
     assert agreeing_share(renderer.render(scene, cameras, **options)["picture"], before["picture"]) > 0.99
     scene.add_instance(0, pose(z=1))
     assert renderer.render(scene, cameras, **options)["instance"][0, 8, 12] == 2
+
+
+def test_a_hidden_light_has_no_intensity_until_it_is_given_one(renderer, tmp_path):
+    file = tmp_path / "hidden.toml"
+    file.write_text(
+        "version = 1\nenvironment = { type = 'color', color = 0 }\ncamera = { position = [0, 1, 0.1], fov = 1 }\n"
+        "material.white = { base_color = 1, specular = 0 }\nobject = { shape = 'quad', material = 'white' }\n"
+        "light = { type = 'directional', hidden = true }"
+    )
+    scene = rayscope.load(file)
+    assert scene.light_intensities.tolist() == [[0, 0, 0]]
+    lit = renderer.render(scene, size=(4, 4), spp=1, light_intensities=[[[np.pi] * 3]])["picture"]
+    assert lit[..., :3] == pytest.approx(1, abs=1e-3)

@@ -225,8 +225,10 @@ void WorldLists::convert_lights(const Worlds& worlds, const rayscope::Scene& sce
     check_length("light_poses", worlds.light_poses.size(), count_, lights, "lights");
     for (size_t i = 0; i < std::max(worlds.light_intensities.size(), worlds.light_poses.size()); ++i) {
         rayscope::Light& light = lights_.emplace_back(scene.lights[i % lights]);
-        if (!worlds.light_intensities.empty())
+        if (!worlds.light_intensities.empty()) {
             light.intensity = in_range("light_intensities", worlds.light_intensities[i], 0, max_radiance);
+            light.is_hidden = false;
+        }
         if (worlds.light_poses.empty()) continue;
         naming_entry("light_poses", {i / lights, i % lights}, [&] {
             const glm::dmat4 pose = from_matrix(worlds.light_poses[i]);

@@ -321,7 +321,7 @@ std::vector<Light> Scene::lights() const {
     const std::scoped_lock lock(state_->mutex);
     std::vector<Light> lights;
     for (const rayscope::Light& light : state_->scene.lights) {
-        lights.push_back({std::string(name_of(light.type)), to_vector(light.intensity),
+        lights.push_back({std::string(name_of(light.type)), to_vector(light.is_hidden ? vec3(0) : light.intensity),
                           to_vector(to_file_space(light.position, state_->scene.world_offset)),
                           to_vector(light.direction), glm::degrees(light.inner_angle), glm::degrees(light.outer_angle),
                           glm::degrees(light.angular_radius)});

@@ -93,6 +93,7 @@ struct State {
     bool inspects_pixel = false;
 
     const Side& active_side() const { return sides[side_index]; }
+    Look look() const { return {display, trace.transparent_background, trace.transparent_glass, trace.filter}; }
 
     /// Takes a device's defaults, and sets up both sides. Side A gets the strategy `a`, and `present` if that works.
     /// Side B differs from it by `side_b`, or if that is empty, by its `camera` strategy.

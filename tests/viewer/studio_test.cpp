@@ -156,7 +156,7 @@ TEST_F(StudioWindow, LightsAreHiddenByTheirBoxesAndShownByTheMenu) {
     EXPECT_FALSE(lit.area_lights.at(0).is_hidden) << "it is selected, because it was added last";
 }
 
-TEST_F(StudioWindow, ThePicturesSettingsAreUndone) {
+TEST_F(StudioWindow, ThePicturesSettingsAreUndoneAndDroppedByAReload) {
     start({"--set", "kernels=general", "--no-denoise"});
     widgets.click("Picture");
     widgets.click("Transparent");
@@ -165,6 +165,11 @@ TEST_F(StudioWindow, ThePicturesSettingsAreUndone) {
     const Settings settings = saved_scene("squares.toml").settings;
     EXPECT_TRUE(settings.trace.transparent_background);
     EXPECT_FALSE(settings.display.auto_exposure);
+
+    widgets.click("Auto exposure");
+    widgets.click("File/Reload");
+    ASSERT_TRUE(says("reloaded"));
+    EXPECT_FALSE(saved_scene("squares.toml").settings.display.auto_exposure);
 }
 
 TEST_F(StudioWindow, ClosingTheColourPickerKeepsTheSelection) {

@@ -59,6 +59,7 @@ void add_markers(const Document& document, const Selection& selection, const Pic
                  std::vector<Handle>& handles) {
     const Scene& scene = document.scene();
     const auto add = [&](Item item, const char* kind) {
+        if (is_hidden_light(scene, item) && !selection.contains(item)) return;
         const auto point = area.project(marker_of(scene, document.bounds(), item));
         if (!point || area.size.x < em(4) || area.size.y < em(4)) return;
         const vec2 shown = glm::clamp(*point, area.low + em(1), area.low + area.size - em(1));
@@ -121,10 +122,10 @@ void draw_handle(const Handle& handle, bool is_lit) {
     }
 }
 
-void explain_distant_marker(const Handle& handle, const PictureArea& area, bool is_in_use) {
+void explain_distant_marker(vec2 marker, const PictureArea& area, bool is_in_use) {
     const char* words = is_in_use ? "out of view; drag to fetch it" : "a light";
     const ImVec2 measured = ImGui::CalcTextSize(words);
-    const vec2 size(measured.x, measured.y), margin(em(0.3f), em(0.1f)), marker = handle.points[0];
+    const vec2 size(measured.x, measured.y), margin(em(0.3f), em(0.1f));
     const bool is_on_left = marker.x < area.low.x + 0.5f * area.size.x;
     const vec2 corner = marker + vec2(is_on_left ? em(1.1f) : -em(1.1f) - size.x, -0.5f * size.y);
     PictureArea::canvas().AddRectFilled(to_imgui(corner - margin), to_imgui(corner + size + margin), outline_color,
@@ -238,11 +239,15 @@ bool Gizmo::show(Document& document, State& state, const PictureArea& area, cons
     draw_selected_lights(document, state.selection, area);
     const std::vector<Handle> all = handles(document, state, area);
     const Handle* hovered = nearest_handle(all, {ImGui::GetMousePos().x, ImGui::GetMousePos().y}).handle;
+    // The markers in a corner coincide, so they share a label.
+    std::map<std::pair<float, float>, bool> is_in_use;
     for (const Handle& handle : all) {
         draw_handle(handle, drag_ ? handle.name == drag_->handle.name : &handle == hovered);
-        if (handle.overshoot != vec2(0))
-            explain_distant_marker(handle, area, &handle == hovered || state.selection.contains(*handle.marked));
+        if (handle.overshoot == vec2(0)) continue;
+        is_in_use[{handle.points[0].x, handle.points[0].y}] |=
+            &handle == hovered || state.selection.contains(*handle.marked);
     }
+    for (const auto& [at, is_used] : is_in_use) explain_distant_marker({at.first, at.second}, area, is_used);
     PictureArea::canvas().PopClipRect();
     return takes_press;
 }

@@ -45,7 +45,7 @@ void choose_quality(RenderChoices& choices) {
     edit_flag("Denoise", choices.denoises);
 }
 
-void show_choices(const Document& document, State& state) {
+void show_choices(Document& document, State& state) {
     RenderChoices& choices = state.render;
     static constexpr std::string_view kinds[] = {"still", "turntable"};
     if (size_t kind = choices.is_turntable; choose(labelled("Kind"), kinds, kind)) {
@@ -59,7 +59,8 @@ void show_choices(const Document& document, State& state) {
     }
     choose_size(choices.size);
     choose_quality(choices);
-    edit_flag("Transparent", state.trace.transparent_background);
+    if (Look look = state.look(); edit_flag("Transparent", look.transparent_background))
+        document.set_look(state.trace, state.display, look);
     if (choices.file.empty() && !ImGui::IsAnyItemActive())
         choices.file = unused_name(document, choices.is_turntable ? ".mp4" : ".png");
     ImGui::InputText(labelled("File name").c_str(), &choices.file, ImGuiInputTextFlags_AutoSelectAll);

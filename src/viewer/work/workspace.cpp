@@ -78,7 +78,9 @@ void Workspace::show_reloaded(const std::shared_ptr<Document>& document, const B
     // With another world offset, the viewpoint's coordinates would mean another place.
     const bool has_same_offset = scene.world_offset == document_->scene().world_offset;
     if (!has_same_offset || scene.cameras[0] != store_.stored_camera()) state_.use_camera(*document, 0);
-    if (scene.settings != store_.stored_settings()) state_.use_settings(scene.settings);
+    // Unsaved edits are dropped, and may have been to the settings.
+    if (scene.settings != store_.stored_settings() || document_->has_unsaved_edits())
+        state_.use_settings(scene.settings);
     document->set_time(document_->time());
     replace_document(document, built);
     notices_.note("reloaded " + name_of_source(document->source()));

@@ -89,16 +89,14 @@ void show_camera(Document& document, State& state, std::string& new_name) {
 }
 
 void show_picture_settings(Document& document, ivec2 picture_size, State& state) {
-    const TraceSettings& trace = state.trace;
-    const Look before{state.display, trace.transparent_background, trace.transparent_glass, trace.filter};
-    Look look = before;
+    Look look = state.look();
     edit_flag("Auto exposure", look.display.auto_exposure);
     edit_number("Exposure", look.display.exposure, -12, 12, "%+.1f EV");
     choose_enum("Tone map", look.display.tone_map);
     edit_flag("Transparent", look.transparent_background);
     if (look.transparent_background) edit_flag("   behind glass", look.transparent_glass);
     choose_enum("Pixel filter", look.filter);
-    if (look != before) document.set_look(state.trace, state.display, look);
+    if (look != state.look()) document.set_look(state.trace, state.display, look);
     choose_enum("Layer", state.trace.layer, viewable_layers());
     if (begin_section("Sampling", true)) show_sampling(picture_size, state);
 }
