@@ -17,6 +17,7 @@ namespace {
 
 /// Neighbours are sought only within runs of this many consecutive triangles, so that runs can be paired in parallel.
 constexpr size_t triangles_per_run = 1 << 16;
+constexpr size_t triangles_per_task = 1 << 13;
 
 uint64_t hash_of(vec3 position) {
     const auto bits = std::bit_cast<uvec3>(position);
@@ -60,33 +61,60 @@ struct Candidate {
     }
 };
 
-std::vector<Candidate> find_candidates(std::span<const vec3> positions, std::span<const uvec3> triangles) {
+Box triangle_box(std::span<const vec3> positions, uvec3 triangle) {
+    Box box;
+    for (int i = 0; i < 3; ++i) box.grow(positions[triangle[i]]);
+    return box;
+}
+
+/// For each corner, the corner of an earlier triangle that seems to lie across the opposite edge, or NONE. This is the
+/// only step before the matching itself that cannot be shared among threads, so it does nothing else.
+LargeVector<uint32_t> find_neighbours(std::span<const vec3> positions, std::span<const uvec3> triangles) {
+    LargeVector<uint64_t> hashes(3 * triangles.size());
+    parallel_chunks(triangles.size(), triangles_per_task, [&](size_t begin, size_t end) {
+        for (size_t i = 3 * begin; i < 3 * end; ++i) hashes[i] = hash_of(positions[triangles[i / 3][i % 3]]);
+    });
     EdgeTable edges(triangles.size());
-    std::vector<Box> boxes(triangles.size());
-    std::vector<Candidate> candidates;
-    for (uint32_t triangle = 0; triangle < triangles.size(); ++triangle) {
-        const uvec3 own = triangles[triangle];
-        const vec3 points[] = {positions[own.x], positions[own.y], positions[own.z]};
-        const uint64_t hashes[] = {hash_of(points[0]), hash_of(points[1]), hash_of(points[2])};
-        Box& box = boxes[triangle];
-        for (const vec3 point : points) box.grow(point);
+    LargeVector<uint32_t> neighbours(hashes.size());
+    for (uint32_t first = 0; first < hashes.size(); first += 3) {
         for (uint32_t i = 0; i < 3; ++i) {
-            const uint32_t from = (i + 1) % 3, to = (i + 2) % 3, other = edges.find(hashes[to], hashes[from]);
-            edges.store(hashes[from], hashes[to], 3 * triangle + i);
-            if (other == NONE || other / 3 == triangle) continue;
-            const uvec3 theirs = vertices_from(triangles, other);
-            if (positions[theirs.y] != points[to] || positions[theirs.z] != points[from]) continue;
-            const Box& other_box = boxes[other / 3];
-            const float cost = merged(other_box, box).half_area() / (other_box.half_area() + box.half_area());
-            if (cost <= 1) candidates.push_back({cost, {other, 3 * triangle + i}});
+            const uint64_t from = hashes[first + (i + 1) % 3], to = hashes[first + (i + 2) % 3];
+            neighbours[first + i] = edges.find(to, from);
+            edges.store(from, to, first + i);
         }
     }
+    return neighbours;
+}
+
+/// The candidates whose second triangle is in the given range, from the cheapest up.
+std::vector<Candidate> sorted_candidates(std::span<const vec3> positions, std::span<const uvec3> triangles,
+                                         std::span<const uint32_t> neighbours, uint32_t begin, uint32_t end) {
+    std::vector<Candidate> candidates;
+    if (end - begin > triangles_per_task) {
+        const uint32_t middle = (begin + end) / 2;
+        std::vector<Candidate> first, second;
+        parallel_invoke([&] { first = sorted_candidates(positions, triangles, neighbours, begin, middle); },
+                        [&] { second = sorted_candidates(positions, triangles, neighbours, middle, end); });
+        candidates.reserve(first.size() + second.size());
+        std::merge(first.begin(), first.end(), second.begin(), second.end(), std::back_inserter(candidates));
+        return candidates;
+    }
+    for (uint32_t corner = 3 * begin; corner < 3 * end; ++corner) {
+        const uint32_t other = neighbours[corner];
+        if (other == NONE || other / 3 == corner / 3) continue;
+        const uvec3 own = vertices_from(triangles, corner), theirs = vertices_from(triangles, other);
+        if (positions[theirs.y] != positions[own.z] || positions[theirs.z] != positions[own.y]) continue;
+        const Box box = triangle_box(positions, own), other_box = triangle_box(positions, theirs);
+        const float cost = merged(other_box, box).half_area() / (other_box.half_area() + box.half_area());
+        if (cost <= 1) candidates.push_back({cost, {other, corner}});
+    }
+    std::sort(candidates.begin(), candidates.end());
     return candidates;
 }
 
 std::vector<Pairing> pair_within_run(std::span<const vec3> positions, std::span<const uvec3> triangles) {
-    std::vector<Candidate> candidates = find_candidates(positions, triangles);
-    std::sort(candidates.begin(), candidates.end());
+    const std::vector<Candidate> candidates =
+        sorted_candidates(positions, triangles, find_neighbours(positions, triangles), 0, triangles.size());
     std::vector<Pairing> pairing_of(triangles.size(), {NONE, NONE});
     for (const Candidate& candidate : candidates) {
         Pairing& first = pairing_of[candidate.corners[0] / 3];
