@@ -162,6 +162,7 @@ bool FrameStream::fill_queue(const State& state) {
 }
 
 bool FrameStream::collect(std::optional<double> draw_ms) {
+    const bool had_picture = has_picture();
     bool has_new_picture = false;
     while (std::optional<FinishedFrame> frame = queue_.poll()) {
         has_new_picture = true;
@@ -169,7 +170,9 @@ bool FrameStream::collect(std::optional<double> draw_ms) {
         if (held_samples_ && picture_samples_ >= *held_samples_ && !is_testing()) release_picture();
         if (frame->report.picked && frame->tag.pick_purpose != PickPurpose::inspect) owes_a_click_ = false;
         if (frame->report.picked) pick_results_.push_back({frame->tag.pick_purpose, *frame->report.picked});
-        if (auto& build = frame->report.build_missing_kernels) builds_.build_for_guide(std::move(build), frame->config);
+        // A build would hold up the driver while the first picture is drawn, and the next frame asks for it again.
+        if (auto& build = frame->report.build_missing_kernels; build && had_picture)
+            builds_.build_for_guide(std::move(build), frame->config);
         if (frame->tag.is_part_of_test && test_) test_->record(*frame);
         if (frame->tag.is_typical) record_timing(std::move(*frame), draw_ms);
     }

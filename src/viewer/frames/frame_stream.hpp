@@ -84,7 +84,9 @@ public:
     bool is_sampling() const { return is_sampling_; }
     bool is_building_kernels() const { return is_building_kernels_; }
 
-    void prefer_latency(bool prefers) { queue_.prefer_latency(prefers && !is_testing()); }
+    /// The first picture does not wait for a second frame to be set up either.
+    void prefer_latency(bool prefers) { queue_.prefer_latency((prefers || !has_picture()) && !is_testing()); }
+
     void stop_upgrades() { upgrades_.stop(); }
 
     /// Frees most of the device memory of a stream that will get no more frames, unless its last ones still need it.
