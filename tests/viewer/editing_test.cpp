@@ -183,6 +183,17 @@ TEST_F(Editing, PicksInAFramebufferOfTwiceTheWindowsSize) {
     EXPECT_TRUE(says("focused at 1;", 2));
 }
 
+TEST_F(Editing, AShortcutBetweenTwoRedrawsDoesNotLeaveControlHeld) {
+    start_without_overlay({"--no-denoise"});
+    select_the_green_square();
+    program->send(SIGSTOP);
+    desktop.xdotool("key ctrl+s");
+    program->send(SIGCONT);
+    ASSERT_TRUE(says("saved /"));
+    // With Ctrl, the press would start typing a number.
+    drag_it_away();
+}
+
 TEST_F(Editing, PlaysACameraPath) {
     launch({folder.write("path.toml", squares_scene() + R"(
         [[path]]

@@ -1,5 +1,6 @@
 #include "viewer/overlay/overlay.hpp"
 
+#include <GLFW/glfw3.h>
 #include <backends/imgui_impl_glfw.h>
 #include <backends/imgui_impl_opengl3.h>
 #include <fmt/core.h>
@@ -62,6 +63,8 @@ void Overlay::begin(const Input& input) {
     // ImGui 1.86 would miss a key that goes down and up between two frames.
     ImGuiIO& io = ImGui::GetIO();
     const auto held = std::to_array(io.KeysDown);
+    // The back end sets this only when a key changes, so it would keep what the loop below left in it.
+    io.KeyCtrl = held[GLFW_KEY_LEFT_CONTROL] || held[GLFW_KEY_RIGHT_CONTROL];
     for (const Keystroke press : input.presses) {
         if (press.key >= 0) io.KeysDown[press.key] = true;
         io.KeyCtrl |= press.control;
