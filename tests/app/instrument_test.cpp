@@ -35,8 +35,10 @@ TEST_F(Program, CountsTheSameCallsAsALayerDoes) {
 }
 
 TEST_F(Program, StagesAddUpToTheFrame) {
-    // So many pixels that the gaps between launches are a small part of a frame, on a GPU too.
-    const json result = json_of("bench card.toml --size 2048x1024 --frames 9 --warmup 2 --overhead no");
+    // So much work that the gaps between launches are a small part of a frame, on a GPU too.
+    const json result =
+        json_of("bench " + project_file("scenes/cornell.toml").string() +
+                " --set kernels=general --guiding off --size 2048x1024 --frames 9 --warmup 2 --overhead no");
     EXPECT_THAT(result["stage_share"].get<double>(), testing::AllOf(testing::Gt(0.75), testing::Le(1.05)));
 }
 

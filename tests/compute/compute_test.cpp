@@ -102,8 +102,10 @@ TEST(Programs, KeepTheCompilersWarningsInTheCache) {
     const TemporaryFolder folder;
     const DiskCache cache(folder.path());
     EXPECT_EQ(build(adding_kernel("2"), cache).warnings(), "");
+    // NVIDIA's own cache keeps no warnings, so the source must be new to it.
+    const std::string amount = fmt::format("2\nint forgets_to_return_{}(void) {{}}", digest(folder.path().string()));
     for (const bool from_cache : {false, true}) {
-        const Program program = build(adding_kernel("2\nint forgets_to_return(void) {}"), cache);
+        const Program program = build(adding_kernel(amount), cache);
         EXPECT_EQ(program.came_from_cache(), from_cache);
         EXPECT_THAT(program.warnings(), testing::ContainsRegex("amount.h:3.*non-void"));
     }
