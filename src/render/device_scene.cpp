@@ -28,7 +28,7 @@ void make_leaves_on_device(KernelLibrary& library, size_t count, SceneArrays& ar
 void upload_geometry(DeviceScene& scene, std::optional<Bvh> bvh) {
     const Context& context = scene.kernels->context();
     SceneArrays& arrays = scene.arrays;
-    // All the arrays are counted before any is sent, so that a refusal can say how much the whole scene needs.
+    // All that is still to be sent is counted first, so that a refusal can say how much more the scene needs.
     uint64_t bytes = arrays.texels.device.object ? 0 : scene.layout.texels.bytes;
     for_each_array(arrays, [&](const auto& array) { bytes += array.bytes().size(); });
     if (bvh) bytes += bvh->full_nodes.size() * (sizeof(gpu::FullNode) + sizeof(gpu::CompressedNode));

@@ -2,7 +2,6 @@
 #include "app/command.hpp"
 #include "app/experiment_options.hpp"
 #include "app/reports/reports.hpp"
-#include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/parse.hpp"
 

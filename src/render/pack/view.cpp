@@ -1,5 +1,8 @@
 #include "render/pack/view.hpp"
 
+#include "render/waves.hpp"
+#include "shared/materials.h"
+
 namespace rayscope {
 
 gpu::Camera pack_camera(const Camera& camera, ivec2 image_size) {

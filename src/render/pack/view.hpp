@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/interface.hpp"
+#include "shared/batch.h"
 #include "shared/frame.h"
 
 namespace rayscope {

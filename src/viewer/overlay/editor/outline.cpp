@@ -47,10 +47,11 @@ public:
         while (clipper.Step()) {
             for (uint32_t i = begin + clipper.DisplayStart; i < begin + clipper.DisplayEnd; ++i) {
                 const Item item{kind, i};
+                const std::string name = name_of_row(i);
                 ImGui::PushID(static_cast<int>(i));
                 ImGui::SetCursorPosX(indent);
-                if (!item.has_surfaces()) show_light_switch(name_of_row(i), item);
-                show_row(name_of_row(i), item);
+                if (!item.has_surfaces()) show_light_switch(name, item);
+                show_row(name, item);
                 ImGui::PopID();
             }
         }
