@@ -116,6 +116,12 @@ ExitStatus run_and_report(int count, char** words) {
 }  // namespace
 }  // namespace rayscope
 
+// PoCL aborts as it starts if it has no memory for a thread on each core, and at that moment its LLVM has replaced the
+// handlers of explain_crashes. A driver that calls `abort` gets the program's definition before the C library's.
+extern "C" void abort() noexcept {
+    rayscope::system::explain_or_abort();
+}
+
 int main(int count, char** words) {
     rayscope::enable_assimp_reader(count, words);
     return static_cast<int>(rayscope::run_and_report(count, words));

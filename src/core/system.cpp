@@ -70,15 +70,19 @@ constexpr int crash_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL};
 struct sigaction earlier_crash_actions[NSIG];
 std::string_view (*crash_explainer)() = nullptr;
 
-void on_crash(int signal, siginfo_t* cause, void*) {
+void exit_if_crash_is_explained() {
+    const std::string_view text = crash_explainer ? crash_explainer() : "";
+    if (text.empty()) return;
     // Several threads may run out of memory at once, and only the first is to speak.
     static std::atomic_flag is_ending;
+    while (is_ending.test_and_set()) pause();
+    std::ignore = write(STDERR_FILENO, text.data(), text.size());
+    _exit(EXIT_FAILURE);
+}
+
+void on_crash(int signal, siginfo_t* cause, void*) {
     const bool was_sent_by_another = cause->si_code <= 0 && cause->si_pid != getpid();
-    if (const std::string_view text = was_sent_by_another ? "" : crash_explainer(); !text.empty()) {
-        while (is_ending.test_and_set()) pause();
-        std::ignore = write(STDERR_FILENO, text.data(), text.size());
-        _exit(EXIT_FAILURE);
-    }
+    if (!was_sent_by_another) exit_if_crash_is_explained();
     // A fault happens again on return, and then reaches the earlier handler. A signal that was sent has to be repeated.
     sigaction(signal, &earlier_crash_actions[signal], nullptr);
     if (cause->si_code <= 0) std::raise(signal);
@@ -247,6 +251,15 @@ void explain_crashes(std::string_view (*explain)()) {
         if (!std::exchange(is_kept[signal], true)) earlier_crash_actions[signal] = earlier;
     }
     std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void explain_or_abort() {
+    exit_if_crash_is_explained();
+    std::raise(SIGABRT);
+    std::signal(SIGABRT, SIG_DFL);
+    std::raise(SIGABRT);
+    // Only a thread that blocks the signal gets here. A shell reports the signal with this status.
+    _exit(128 + SIGABRT);
 }
 
 fs::path own_program() {

@@ -116,6 +116,9 @@ void exit_if_stop_requested();
 /// size of files no longer ends the program, but fails like any other.
 void explain_crashes(std::string_view (*explain)());
 
+/// Ends the program as `abort` does, but first asks the function of explain_crashes, whoever handles signals by now.
+[[noreturn]] void explain_or_abort();
+
 // Shared libraries and devices
 
 /// Loads a shared library and leaves it loaded. Returns the loader's message if that fails.

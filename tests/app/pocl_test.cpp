@@ -66,5 +66,12 @@ TEST_F(Pocl, TooLittleMemoryIsNamed) {
     EXPECT_THAT(run(render, "prlimit --data=104857600"), testing::FieldsAre(1, "", HasSubstr("100 MiB (ulimit -d)")));
 }
 
+TEST_F(Pocl, TooLittleMemoryForAThreadOnEachCoreIsNamed) {
+    // PoCL has renamed this variable. The stacks of that many threads take 3,200 MiB.
+    const std::string many_cores = "POCL_MAX_PTHREAD_COUNT=400 POCL_CPU_MAX_CU_COUNT=400 ";
+    EXPECT_THAT(run(render, many_cores + "prlimit --as=1572864000 --stack=8388608"),
+                testing::FieldsAre(1, "", HasSubstr("out of memory; this process's memory is limited to 1500 MiB")));
+}
+
 }  // namespace
 }  // namespace rayscope::test
