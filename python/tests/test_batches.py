@@ -194,6 +194,7 @@ def test_a_prepared_scene_looks_the_same_and_follows_changes(renderer, cameras):
     assert renderer.render(scene, cameras, **options)["instance"][0, 8, 12] == 2
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_hidden_light_has_no_intensity_until_it_is_given_one(renderer, tmp_path):
     file = tmp_path / "hidden.toml"
     file.write_text(

@@ -95,7 +95,9 @@ Result render_with(RendererState& state, const Scene& source, const CameraSource
     const bool has_picture =
         std::ranges::any_of(job.arrays, [](const LayerArray& array) { return array.format.layer == Layer::picture; });
     job.view.denoises = options.denoise && has_picture;
-    if (has_picture && !std::exchange(resident.has_shown_picture, true)) warn_if_dark(scene);
+    // Worlds that set their own lights may switch on one that the scene hides.
+    if (has_picture && worlds.light_intensities.empty() && !std::exchange(resident.has_shown_picture, true))
+        warn_if_dark(scene);
     const StillTotals totals = render_batches(*resident.renderer, scene, job, state.read_back);
     result.rays = totals.rays;
     result.dropped_samples = totals.dropped_samples;
