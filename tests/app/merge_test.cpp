@@ -34,6 +34,13 @@ TEST_F(Merge, FourPartsMakeTheSingleRender) {
     }
 }
 
+TEST_F(Merge, AnOutputThatIsNotWrittenIsNamed) {
+    render_part(0, 1);
+    EXPECT_THAT(run("merge 0.exr -o a.pfm -o b.pfm"),
+                testing::FieldsAre(0, testing::HasSubstr("wrote b.pfm"), testing::HasSubstr("and not a.pfm")));
+    expect_refusal("merge 0.exr", 2, "--output is required");
+}
+
 TEST_F(Merge, APngIsExposedAsTheRenderWas) {
     const std::string looks = "--exposure auto --tonemap agx";
     render_part(0, 32, looks);

@@ -25,8 +25,13 @@ public:
             "PARTS", "", "EXR files from `render`, or checkpoints", [this](auto& text) { parts_.emplace_back(text); },
             Arguments::Need::repeatable);
         arguments.option(
-            "-o,--output", "FILE", "The file to write: .png, .jpg, .exr or .pfm", [this](auto& text) { file_ = text; },
-            Arguments::Need::required);
+            "-o,--output", "FILE", "The file to write: .png, .jpg, .exr or .pfm",
+            [this](auto& text) {
+                if (!file_.empty())
+                    log::warning("-o: `merge` writes only the last file that is named, and not " + file_.string());
+                file_ = text;
+            },
+            Arguments::Need::repeatable);
         arguments.option("--spp", "N", "Fail unless the parts have all of the first N samples",
                          [this](auto& text) { expected_samples_ = parse_integer(text, 1, INT32_MAX); });
         arguments.flag("--denoise", "Denoise the picture; the parts must have been rendered with --denoise", denoises_);
@@ -36,6 +41,7 @@ public:
     }
 
     ExitStatus run() override {
+        if (file_.empty()) throw UsageError("--output is required; see `rayscope merge --help`");
         image_format_of(file_);
         output_.check().write("the output", file_);
         if (const auto& report = output_.json_file(); report && try_read_record(*report)) {
