@@ -31,6 +31,8 @@ protected:
     void expect_refusals(const std::vector<Case>& cases, const std::function<void(const std::string&)>& read) {
         // A plain fork would inherit thread pools without their threads.
         GTEST_FLAG_SET(death_test_style, "threadsafe");
+        // Each thread of the new process would reserve 64 MiB for an arena of its own, which on 16 cores fills the cap.
+        setenv("MALLOC_ARENA_MAX", "1", 1);
         const auto run = [&] {
 #ifndef __SANITIZE_ADDRESS__  // which reserves terabytes
             const rlimit cap{2'000'000'000, 2'000'000'000};
