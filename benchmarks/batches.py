@@ -8,7 +8,7 @@ worlds URDF     the same for 1,024 worlds with an arm on a table, at new joint a
 models FILE...  the seconds to load each model and render 150 denoised views at 512x512 and 16 samples, with `z` and
                 `instance`, as NumPy arrays. Another scene has started the kernels before.
 mitsuba GLB     the same views by Mitsuba 3's batch sensor, without denoising, for a scene of the benchmarks' kind
-memory FILE...  the memory of the process and of the GPU while 1,000 scenes are loaded, rendered and dropped
+memory FILE...  the process's memory on the host and on the GPU while 1,000 scenes are loaded, rendered and dropped
 """
 
 import argparse
@@ -115,7 +115,7 @@ def measure_mitsuba(file: Path) -> None:
 
 
 def measure_memory(renderer: rayscope.Renderer, files: list[Path]) -> None:
-    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader"]
+    query = ["nvidia-smi", "--query-compute-apps=pid,used_memory", "--format=csv,noheader"]
     for count, file in enumerate(itertools.islice(itertools.cycle(files), 1000), 1):
         scene = rayscope.load(file)
         size, output = (32 + count % 7 * 8, 64), "cuda" if count % 2 else "numpy"
@@ -123,7 +123,8 @@ def measure_memory(renderer: rayscope.Renderer, files: list[Path]) -> None:
         renderer.render(scene, scene.orbit(4), size=size, **options)
         if count % 200 == 0:
             host = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
-            device = subprocess.check_output(query, text=True).strip()
+            by_process = dict(line.split(", ") for line in subprocess.check_output(query, text=True).splitlines())
+            device = by_process.get(str(os.getpid()), "unknown")
             print(f"{count} scenes: host {host} MiB, GPU {device}, {len(os.listdir('/proc/self/fd'))} open files")
 
 
