@@ -17,6 +17,14 @@
 namespace rayscope {
 namespace {
 
+/// The answer to a query, which is zero or empty if the query fails. The bindings would leave it uninitialised.
+template <cl_device_info Query>
+auto answer_of(const cl::Device& device) {
+    decltype(device.getInfo<Query>()) answer{};
+    device.getInfo(Query, &answer);
+    return answer;
+}
+
 /// The answer to a query that returns a list. It is empty if the device does not know the query.
 template <class Item>
 std::vector<Item> list_of(cl_device_id device, cl_device_info query) {
@@ -48,31 +56,31 @@ std::optional<Uuid> uuid_of(cl_device_id device, cl_device_info query) {
 }
 
 Device describe(const cl::Platform& platform, const cl::Device& source) {
-    const auto type = source.getInfo<CL_DEVICE_TYPE>();
-    std::istringstream extensions(source.getInfo<CL_DEVICE_EXTENSIONS>());
+    const auto type = answer_of<CL_DEVICE_TYPE>(source);
+    std::istringstream extensions(answer_of<CL_DEVICE_EXTENSIONS>(source));
     Device device{.id = source(),
                   .platform_id = platform(),
-                  .name = source.getInfo<CL_DEVICE_NAME>(),
-                  .vendor_id = source.getInfo<CL_DEVICE_VENDOR_ID>(),
+                  .name = answer_of<CL_DEVICE_NAME>(source),
+                  .vendor_id = answer_of<CL_DEVICE_VENDOR_ID>(source),
                   .platform = platform.getInfo<CL_PLATFORM_NAME>(),
-                  .version = source.getInfo<CL_DEVICE_VERSION>(),
-                  .language = source.getInfo<CL_DEVICE_OPENCL_C_VERSION>(),
-                  .driver = source.getInfo<CL_DRIVER_VERSION>(),
+                  .version = answer_of<CL_DEVICE_VERSION>(source),
+                  .language = answer_of<CL_DEVICE_OPENCL_C_VERSION>(source),
+                  .driver = answer_of<CL_DRIVER_VERSION>(source),
                   .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
                   .is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
-                  .shares_host_memory = source.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0,
-                  .has_images = source.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != 0,
-                  .has_fma = (source.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0,
-                  .compute_units = source.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-                  .clock_mhz = source.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
-                  .float_lanes = source.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(),
-                  .max_group_size = source.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                  .global_memory = source.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-                  .local_memory = source.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
-                  .max_allocation = source.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                  .shares_host_memory = answer_of<CL_DEVICE_HOST_UNIFIED_MEMORY>(source) != 0,
+                  .has_images = answer_of<CL_DEVICE_IMAGE_SUPPORT>(source) != 0,
+                  .has_fma = (answer_of<CL_DEVICE_SINGLE_FP_CONFIG>(source) & CL_FP_FMA) != 0,
+                  .compute_units = answer_of<CL_DEVICE_MAX_COMPUTE_UNITS>(source),
+                  .clock_mhz = answer_of<CL_DEVICE_MAX_CLOCK_FREQUENCY>(source),
+                  .float_lanes = answer_of<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(source),
+                  .max_group_size = answer_of<CL_DEVICE_MAX_WORK_GROUP_SIZE>(source),
+                  .global_memory = answer_of<CL_DEVICE_GLOBAL_MEM_SIZE>(source),
+                  .local_memory = answer_of<CL_DEVICE_LOCAL_MEM_SIZE>(source),
+                  .max_allocation = answer_of<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(source),
                   .extensions = {std::istream_iterator<std::string>(extensions), {}}};
     device.has_tensor_cores = device.has_ptx() && device.has_extension("cl_nv_device_attribute_query") &&
-                              source.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 8;
+                              answer_of<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(source) >= 8;
     if (device.version >= "OpenCL 3") device.features = features_of(device.id);
     if (device.has_extension("cl_khr_device_uuid")) {
         device.uuid = uuid_of(device.id, CL_DEVICE_UUID_KHR);
@@ -88,8 +96,8 @@ Device describe(const cl::Platform& platform, const cl::Device& source) {
 std::string obstacle_of(const cl::Device& source, const Device& device) {
     constexpr size_t smallest_group = 32;
     if (device.name.empty() || device.max_allocation == 0) return "it does not answer: install its driver again";
-    if (!source.getInfo<CL_DEVICE_AVAILABLE>()) return "it is not available: see if another program holds it";
-    if (!source.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) return "its driver has no compiler: install the full driver";
+    if (!answer_of<CL_DEVICE_AVAILABLE>(source)) return "it is not available: see if another program holds it";
+    if (!answer_of<CL_DEVICE_COMPILER_AVAILABLE>(source)) return "its driver has no compiler: install the full driver";
     if (device.language < "OpenCL C 1.2") {
         return fmt::format("it has {}, and the kernels need 1.2: install a newer driver", device.language);
     }

@@ -106,17 +106,21 @@ cl::Program compile(const Context& context, const ProgramSource& source) {
 }
 
 std::vector<KernelParameter> parameters_of(const cl::Kernel& kernel) {
-    std::vector<KernelParameter> parameters(kernel.getInfo<CL_KERNEL_NUM_ARGS>());
-    for (cl_uint i = 0; i < parameters.size(); ++i) {
-        cl_int status = CL_SUCCESS;
-        const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(i, &status);
-        check(status, "ask for a kernel's parameters");
-        parameters[i] = {.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i),
-                         .type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i),
-                         .is_memory = space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT,
-                         .is_local = space == CL_KERNEL_ARG_ADDRESS_LOCAL,
-                         .is_const = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-                                     kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(i) & CL_KERNEL_ARG_TYPE_CONST};
+    constexpr std::string_view action = "ask for a kernel's parameters";
+    cl_uint count = 0;
+    check(kernel.getInfo(CL_KERNEL_NUM_ARGS, &count), action);
+    std::vector<KernelParameter> parameters(count);
+    for (cl_uint i = 0; i < count; ++i) {
+        cl_kernel_arg_address_qualifier space = 0;
+        cl_kernel_arg_type_qualifier qualifiers = 0;
+        check(kernel.getArgInfo(i, CL_KERNEL_ARG_ADDRESS_QUALIFIER, &space), action);
+        check(kernel.getArgInfo(i, CL_KERNEL_ARG_TYPE_QUALIFIER, &qualifiers), action);
+        check(kernel.getArgInfo(i, CL_KERNEL_ARG_NAME, &parameters[i].name), action);
+        check(kernel.getArgInfo(i, CL_KERNEL_ARG_TYPE_NAME, &parameters[i].type), action);
+        parameters[i].is_memory = space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+        parameters[i].is_local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
+        parameters[i].is_const =
+            space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
         // PoCL renames the built-in functions with macros, which also rename a parameter such as `step`.
         if (constexpr std::string_view prefix = "_cl_"; parameters[i].name.starts_with(prefix)) {
             parameters[i].name.erase(0, prefix.size());
@@ -127,7 +131,9 @@ std::vector<KernelParameter> parameters_of(const cl::Kernel& kernel) {
 
 Program::Description describe(const cl::Program& program, const Context& context, const ProgramSource& source) {
     Program::Description description;
-    std::istringstream names(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
+    std::string list;
+    check(program.getInfo(CL_PROGRAM_KERNEL_NAMES, &list), "ask for a program's kernels");
+    std::istringstream names(list);
     for (std::string name; std::getline(names, name, ';');) {
         description.kernels[name] = parameters_of(cl::Kernel(program, name.c_str()));
     }
@@ -266,13 +272,18 @@ Kernel::Kernel(const Program& program, std::string name)
 
 KernelMemory Kernel::memory(const Device& device) const {
     const cl::Device on(device.id);
-    return {name_, kernel_->getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(on),
-            kernel_->getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(on)};
+    const std::string action = "ask for the memory of the kernel " + name_;
+    cl_ulong private_bytes = 0, local_bytes = 0;
+    check(kernel_->getWorkGroupInfo(on, CL_KERNEL_PRIVATE_MEM_SIZE, &private_bytes), action);
+    check(kernel_->getWorkGroupInfo(on, CL_KERNEL_LOCAL_MEM_SIZE, &local_bytes), action);
+    return {name_, private_bytes, local_bytes};
 }
 
 std::array<size_t, 3> Kernel::required_group() const {
-    const auto sides = kernel_->getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(cl::Device());
-    return {sides[0], sides[1], sides[2]};
+    std::array<size_t, 3> sides{};
+    check(kernel_->getWorkGroupInfo(cl::Device(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &sides),
+          "ask for the required work-group of the kernel " + name_);
+    return sides;
 }
 
 void Kernel::set(const KernelArgument& argument) {

@@ -73,6 +73,15 @@ TEST_F(Faults, EachFunctionFailsInTurn) {
     }
 }
 
+TEST_F(Faults, ADeviceThatStopsAnsweringIsLeftOut) {
+    // These calls ask for the numbers that describe the device.
+    for (int from = 12; from <= 20; ++from) {
+        const std::string disguise = fmt::format("LAYER_FAIL='clGetDeviceInfo {} {}'", CL_OUT_OF_HOST_MEMORY, from);
+        const Outcome outcome = run_disguised("devices", disguise);
+        EXPECT_THAT(outcome.out + outcome.err, HasSubstr("it does not answer")) << "from call " << from;
+    }
+}
+
 TEST_F(Faults, ADeviceThatIsLostOrFullSaysSo) {
     sound_picture();
     const int launches = calls_of(render).at("clEnqueueNDRangeKernel");
@@ -101,6 +110,19 @@ TEST_F(Faults, AFailedBuildNamesItsKernels) {
                 ContainsRegex("cannot build the kernels of entry/.*\\.cl for "));
     EXPECT_THAT(render_failing("clCreateProgramWithSource", CL_OUT_OF_HOST_MEMORY, 1, own_cache("empty")).err,
                 ContainsRegex("cannot build the kernels of entry/.*out of memory"));
+}
+
+TEST_F(Faults, AFailedQueryAboutANewProgramLeavesTheCacheSound) {
+    const std::string picture = sound_picture();
+    const std::pair<const char*, int> queries[] = {
+        {"clGetProgramInfo", 1}, {"clGetKernelInfo", 1}, {"clGetKernelArgInfo", 2}};
+    for (const auto& [function, from] : queries) {
+        EXPECT_THAT(render_failing(function, CL_OUT_OF_HOST_MEMORY, from, own_cache("cache")).err,
+                    ContainsRegex("cannot ask for .*out of memory"))
+            << function;
+    }
+    ASSERT_EQ(run(render, own_cache("cache")).status, 0);
+    EXPECT_TRUE(read_file(folder / "a.pfm") == picture);
 }
 
 TEST_F(Faults, ASceneTooLargeSaysWhatItNeedsAndWhatThereIs) {
