@@ -1,5 +1,7 @@
 // The program on PoCL, with a cache that is cold, damaged or full, or with too little memory.
 
+#include <algorithm>
+
 #include "core/files.hpp"
 #include "pictures_fixture.hpp"
 
@@ -13,6 +15,12 @@ protected:
     /// This layer needs the fewest kernels.
     const std::string render = "render card.toml --device portable --aov albedo -o a.pfm";
     const std::string own_caches = "XDG_CACHE_HOME=\"$PWD/cache\" POCL_CACHE_DIR=\"$PWD/cache/pocl\" ";
+
+    void SetUp() override {
+        const nlohmann::json devices = json_of("devices")["devices"];
+        const auto is_pocl = [](const nlohmann::json& one) { return one["platform"] == "Portable Computing Language"; };
+        if (std::none_of(devices.begin(), devices.end(), is_pocl)) GTEST_SKIP() << "needs PoCL";
+    }
 
     /// Changes each file below `cache` whose name ends like this, and returns their number.
     int damage(const std::string& cache, const std::string& ending, void (*change)(std::string&)) const {

@@ -53,9 +53,11 @@ TEST(Media, BoundariesNestTouchAndHoldTheCameraAndCostNoBounce) {
         object = [{ shape = "box", size = 4, material = "thin" }, { shape = "box", size = 1, material = "thick" },
                   { shape = "box", size = 2, translate = [0, 0, -3], material = "thick" }])",
                                   0);
-    EXPECT_THAT(mean_radiance(scene, 4), is_rgb(std::exp(-3 * 0.1f - 3 * 0.5f), 1e-4f));
+    // Each stretch takes one native_exp, which is up to 0.023% too high on Intel's CPU runtime.
+    constexpr float tolerance = 3e-4f;
+    EXPECT_THAT(mean_radiance(scene, 4), is_rgb(std::exp(-3 * 0.1f - 3 * 0.5f), tolerance));
     scene.cameras[0].position.z = 0.25f;
-    EXPECT_THAT(mean_radiance(scene, 4), is_rgb(std::exp(-1.5f * 0.1f - 2.75f * 0.5f), 1e-4f));
+    EXPECT_THAT(mean_radiance(scene, 4), is_rgb(std::exp(-1.5f * 0.1f - 2.75f * 0.5f), tolerance));
 }
 
 TEST(Media, AVolumeThatStandsOnAFloorDimsTheLightBothWays) {
