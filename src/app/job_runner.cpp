@@ -1,5 +1,7 @@
 #include "app/job_runner.hpp"
 
+#include <fmt/format.h>
+
 #include "api/state.hpp"
 #include "app/output.hpp"
 #include "core/cancellation.hpp"

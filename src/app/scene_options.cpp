@@ -4,6 +4,7 @@
 #include "core/names.hpp"
 #include "core/parse.hpp"
 #include "import/staging.hpp"
+#include "job/record.hpp"
 #include "scene/animation.hpp"
 
 namespace rayscope {

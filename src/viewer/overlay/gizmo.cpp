@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <glm/gtx/transform.hpp>
+#include <utility>
 
 #include "viewer/overlay/widgets.hpp"
 
